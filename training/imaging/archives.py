@@ -1,0 +1,129 @@
+"""The files in a zip or a tar. Nothing is ever unpacked under a name that the archive chose."""
+
+import posixpath
+import shutil
+import stat
+import tarfile
+import tempfile
+import threading
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import IO
+
+from training.imaging.errors import UnreadableSource
+from training.imaging.files import LEADS_OUTSIDE, NOT_A_FILE, SourceFile, leads_outside, tidy_path
+from training.imaging.limits import current_limits, describe_bytes
+from training.imaging.zip_names import zip_names
+
+_ENCRYPTED = 0x1
+
+
+def zip_files(path: Path, stack: ExitStack) -> Iterator[SourceFile]:
+    archive = stack.enter_context(zipfile.ZipFile(path))
+    entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+    _check_expansion(sum(entry.file_size for entry in entries), path)
+    if entries and all(entry.flag_bits & _ENCRYPTED for entry in entries):
+        raise UnreadableSource(f"{path.name} has a password. Unpack it and import the folder.")
+    for entry, name in zip(entries, zip_names(entries), strict=True):
+        if not name.endswith("\\"):
+            fetch = partial(_read_zip_entry, archive, entry)
+            name = tidy_path(name)
+            yield SourceFile(name, entry.file_size, str(entry.CRC), fetch, _refusal(entry, name))
+
+
+def _read_zip_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    with archive.open(entry) as stream:
+        return stream.read(entry.file_size)  # An entry can hold far more than it declares.
+
+
+def _refusal(entry: zipfile.ZipInfo, name: str) -> str | None:
+    if leads_outside(name):
+        return LEADS_OUTSIDE
+    if stat.S_ISLNK(entry.external_attr >> 16):
+        return "Links in a zip are not followed."
+    if entry.flag_bits & _ENCRYPTED:
+        return "This entry has a password."
+    return None
+
+
+def tar_files(path: Path, stack: ExitStack, scratch: Path | None) -> Iterator[SourceFile]:
+    archive = stack.enter_context(tarfile.open(path))  # noqa: SIM115 (the stack closes it)
+    content = _TarContent(archive, path, stack, scratch)
+    files: dict[str, SourceFile] = {}
+    links = []
+    total = 0
+    for member in archive:
+        total += member.size + tarfile.BLOCKSIZE
+        _check_expansion(total, path)
+        name = tidy_path(member.name)
+        if member.isdir():
+            continue
+        if leads_outside(name):
+            yield SourceFile(name, refusal=LEADS_OUTSIDE)
+        elif member.issym() or member.islnk():
+            links.append((name, member))
+        elif member.isreg():
+            files[name] = content.keep(name, member)
+        else:
+            yield SourceFile(name, refusal=NOT_A_FILE)
+    yield from files.values()
+    yield from (_follow(name, link, files) for name, link in links)
+
+
+def _follow(name: str, link: tarfile.TarInfo, files: dict[str, SourceFile]) -> SourceFile:
+    base = posixpath.dirname(name) if link.issym() else ""
+    target = posixpath.normpath(posixpath.join(base, tidy_path(link.linkname)))
+    if target in files:
+        return replace(files[target], path=name)
+    missing = "This link leads to no file in the archive."
+    return SourceFile(name, refusal=LEADS_OUTSIDE if leads_outside(target) else missing)
+
+
+class _TarContent:
+    """Reads a tar's members in any order.
+
+    A compressed tar can only be read from its start, so its members are copied, once, into one
+    nameless temporary file.
+    """
+
+    def __init__(
+        self, archive: tarfile.TarFile, path: Path, stack: ExitStack, scratch: Path | None
+    ) -> None:
+        self._archive = archive
+        self._lock = threading.Lock()
+        self._stream: IO[bytes] = stack.enter_context(path.open("rb"))
+        self._is_copy = self._stream.read(262)[257:] != b"ustar"
+        if self._is_copy:
+            self._stream = stack.enter_context(tempfile.TemporaryFile(dir=scratch))  # noqa: SIM115
+
+    def keep(self, name: str, member: tarfile.TarInfo) -> SourceFile:
+        # Data sets are often packed with every time set to zero, so a member's says little.
+        file = SourceFile(name, member.size)
+        if file.reason_not_to_read():
+            return replace(file, refusal=file.reason_not_to_read())
+        offset = member.offset_data
+        if self._is_copy and (content := self._archive.extractfile(member)):
+            offset = self._stream.tell()
+            shutil.copyfileobj(content, self._stream)
+        return replace(file, fetch=partial(self._read, offset, member.size))
+
+    def _read(self, offset: int, size: int) -> bytes:
+        with self._lock:
+            self._stream.seek(offset)
+            return self._stream.read(size)
+
+
+def _check_expansion(unpacked: int, path: Path) -> None:
+    limits = current_limits()
+    if unpacked > limits.unpacked_bytes(0) and unpacked > limits.unpacked_bytes(
+        path.stat().st_size
+    ):
+        raise UnreadableSource(
+            f"{path.name} unpacks to at least {describe_bytes(unpacked)}, over "
+            f"{limits.archive_ratio:g} times its size. If you trust it, unpack it and import the "
+            "folder, or raise SAMEKIND_MAX_ARCHIVE_RATIO."
+        )

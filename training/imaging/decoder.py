@@ -1,0 +1,167 @@
+"""The one decoder: a file's bytes to upright RGB pixels."""
+
+import io
+import os
+import sys
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pi_heif
+from PIL import ExifTags, Image, ImageFile, PngImagePlugin, UnidentifiedImageError
+
+from training.imaging import advice
+from training.imaging.colour import NARROW_SPAN, to_eight_bits, to_rgb
+from training.imaging.errors import UnreadableImage
+from training.imaging.limits import MEGA, current_limits
+
+ImageSource = bytes | str | os.PathLike[str]
+
+# Pillow knows many more, some of which start other programs.
+FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "PPM")
+_DAMAGED = "The image is damaged or incomplete"
+_SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*")
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+# Photo editors write profiles and histories above Pillow's own limit of 1 MB.
+PngImagePlugin.MAX_TEXT_CHUNK = 32 * MEGA
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """`width` and `height` are the upright original's, even where `image` is reduced."""
+
+    image: Image.Image
+    width: int
+    height: int
+    format: str
+    has_more_pages: bool
+
+
+def decode(source: ImageSource, at_least: int | None = None) -> Image.Image:
+    """The first page of an image file: upright, 8-bit sRGB, with no metadata.
+
+    With `at_least`, a JPEG may come back at a half, a quarter or an eighth of its size, which is
+    several times quicker, but with neither side below `at_least`. Raises `UnreadableImage`.
+    """
+    return decode_with_details(source, at_least).image
+
+
+def decode_with_details(source: ImageSource, at_least: int | None = None) -> Decoded:
+    data = source if isinstance(source, bytes) else _read(Path(source))
+    try:
+        return _decode(data, at_least)
+    except UnreadableImage:
+        raise
+    except UnidentifiedImageError:
+        raise UnreadableImage(_why_unidentified(data)) from None
+    except Image.DecompressionBombError:
+        raise UnreadableImage(_too_many_pixels()) from None
+    except MemoryError:
+        raise UnreadableImage("The image is too large for this machine's memory.") from None
+    except Exception as error:  # Damaged files raise nearly every type there is.
+        raise UnreadableImage(f"{_DAMAGED} ({str(error).strip()[:120]}).") from error
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise UnreadableImage(f"The file cannot be read: {error.strerror}.") from error
+
+
+def _decode(data: bytes, at_least: int | None) -> Decoded:
+    opened = _open(data)
+    # A phone's JPEG often holds a second picture, a depth or gain map, that nobody would miss.
+    kind = "JPEG" if opened.format == "MPO" else str(opened.format)
+    has_more_pages = kind != "JPEG" and getattr(opened, "is_animated", False)
+    width, height = opened.size
+    if at_least and kind == "JPEG":
+        opened.draft(None, (at_least, at_least))
+    image = _load(opened, data)
+    turn = _turn(opened)
+    image = to_rgb(image)
+    if image is opened:
+        image = image.copy()  # The file object would carry its metadata along.
+    if turn is not None:
+        image = image.transpose(turn)
+    if kind != "JPEG":
+        width, height = image.size
+    elif turn is not None and turn not in (_TURNS[2], _TURNS[3], _TURNS[4]):
+        width, height = height, width
+    return Decoded(image, width, height, kind, has_more_pages)
+
+
+def _open(data: bytes) -> ImageFile.ImageFile:
+    Image.MAX_IMAGE_PIXELS = limit = current_limits().pixels
+    opened = Image.open(io.BytesIO(data), formats=FORMATS)
+    if opened.width * opened.height > limit:  # Pillow itself refuses only at twice its limit.
+        raise Image.DecompressionBombError
+    return opened
+
+
+def _load(opened: ImageFile.ImageFile, data: bytes) -> Image.Image:
+    """Pillow keeps only the high byte of 16-bit colour, which is black if 12 bits are used."""
+    is_deep_colour = opened.mode in ("RGB", "RGBA") and any(
+        ";16" in _raw_mode(tile.args) and "BGR" not in _raw_mode(tile.args) for tile in opened.tile
+    )
+    opened.load()
+    if not is_deep_colour:
+        return opened
+    high = np.asarray(opened)[..., :3]
+    if high.max() >= NARROW_SPAN >> 8:
+        return opened
+    low = np.asarray(_with_low_bytes(_open(data)))[..., :3]
+    image = Image.fromarray(to_eight_bits(high.astype(np.uint16) << 8 | low))
+    if opened.mode == "RGBA":
+        image.putalpha(opened.getchannel("A"))
+    return image
+
+
+def _raw_mode(arguments: object) -> str:
+    return str(arguments[0] if isinstance(arguments, tuple) and arguments else arguments)
+
+
+def _with_low_bytes(opened: ImageFile.ImageFile) -> ImageFile.ImageFile:
+    """Read with the opposite byte order, the "high" byte that Pillow keeps is the low one."""
+    opposite = {"B": "L", "L": "B", "N": "B" if sys.byteorder == "little" else "L"}
+    for index, tile in enumerate(opened.tile):
+        mode = _raw_mode(tile.args)
+        swapped = mode[:-1] + opposite[mode[-1]]
+        arguments = (swapped, *tile.args[1:]) if isinstance(tile.args, tuple) else swapped
+        opened.tile[index] = tile._replace(args=arguments)
+    return opened
+
+
+def _turn(loaded: Image.Image) -> Image.Transpose | None:
+    """What makes the picture upright. TIFF and HEIC are turned as they load, and then say 1."""
+    try:
+        return _TURNS.get(loaded.getexif().get(ExifTags.Base.Orientation, 1))
+    except Exception:  # Broken metadata is no reason to refuse good pixels.
+        return None
+
+
+def _why_unidentified(data: bytes) -> str:
+    if not data:
+        return "The file is empty."
+    if data.startswith(_SIGNATURES):
+        return f"{_DAMAGED}, or is a variant of its format that cannot be read. Save it as PNG."
+    return advice.advice_for_content(data) or advice.NOT_AN_IMAGE
+
+
+def _too_many_pixels() -> str:
+    return (
+        f"The image has more than {current_limits().pixels / MEGA:g} megapixels. "
+        "Shrink it, or raise SAMEKIND_MAX_MEGAPIXELS."
+    )

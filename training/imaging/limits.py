@@ -1,0 +1,46 @@
+"""Limits that stop a bomb. They sit above what people bring, and the environment can move them."""
+
+import os
+from dataclasses import dataclass
+
+MEGA = 1_000_000
+
+
+@dataclass(frozen=True)
+class Limits:
+    pixels: int
+    file_bytes: int
+    archive_ratio: float
+
+    def unpacked_bytes(self, archive_bytes: int) -> int:
+        """How large an archive may become. Small ones get room, as plain scans pack very well."""
+        return max(int(self.archive_ratio * archive_bytes), 4 * self.file_bytes)
+
+
+def current_limits() -> Limits:
+    return Limits(
+        pixels=round(_number("SAMEKIND_MAX_MEGAPIXELS", 250) * MEGA),
+        file_bytes=round(_number("SAMEKIND_MAX_FILE_MB", 500) * MEGA),
+        archive_ratio=_number("SAMEKIND_MAX_ARCHIVE_RATIO", 100),
+    )
+
+
+def describe_bytes(count: float) -> str:
+    """A size as people say it: "340 kB", "1.2 GB"."""
+    for unit in ("bytes", "kB", "MB", "GB"):
+        if count < 999.5:
+            return f"{count:.3g} {unit}"
+        count /= 1000
+    return f"{count:,.1f} TB"
+
+
+def _number(name: str, default: float) -> float:
+    text = os.environ.get(name)
+    if not text:
+        return default
+    try:
+        if 0 < (value := float(text)) < float("inf"):
+            return value
+    except ValueError:
+        pass
+    raise RuntimeError(f"{name} must be a number above zero, not {text!r}.")
