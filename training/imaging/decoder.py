@@ -112,20 +112,28 @@ def _open(data: bytes) -> ImageFile.ImageFile:
 
 
 def _load(opened: ImageFile.ImageFile, data: bytes) -> Image.Image:
-    """Pillow keeps only the high byte of 16-bit colour, which is black if 12 bits are used."""
-    is_deep_colour = opened.mode in ("RGB", "RGBA") and any(
-        ";16" in _raw_mode(tile.args) and "BGR" not in _raw_mode(tile.args) for tile in opened.tile
-    )
+    stored_as = _raw_mode(opened.tile[0].args) if opened.tile else ""
     opened.load()
-    if not is_deep_colour:
-        return opened
-    high = np.asarray(opened)[..., :3]
-    if high.max() >= NARROW_SPAN >> 8:
-        return opened
-    low = np.asarray(_with_low_bytes(_open(data)))[..., :3]
-    image = Image.fromarray(to_eight_bits(high.astype(np.uint16) << 8 | low))
-    if opened.mode == "RGBA":
-        image.putalpha(opened.getchannel("A"))
+    if stored_as in ("L;2", "L;4") and "transparency" in opened.info:
+        # Pillow scales the pixels to eight bits, but not the grey that is marked clear.
+        opened.info["transparency"] *= 85 if stored_as == "L;2" else 17
+    if opened.mode in ("RGB", "RGBA") and stored_as.startswith("RGB") and ";16" in stored_as:
+        return _from_deep_colour(opened, data)
+    return opened
+
+
+def _from_deep_colour(loaded: Image.Image, data: bytes) -> Image.Image:
+    """Pillow keeps only the high byte of 16-bit colour, which is black if 12 bits are used."""
+    high = np.asarray(loaded)[..., :3]
+    clear = loaded.info.get("transparency")
+    if clear is None and high.max() >= NARROW_SPAN >> 8:
+        return loaded
+    values = high.astype(np.uint16) << 8 | np.asarray(_with_low_bytes(_open(data)))[..., :3]
+    image = Image.fromarray(to_eight_bits(values))
+    if clear is not None:
+        image.putalpha(Image.fromarray((values != clear).any(axis=2)).convert("L"))
+    elif loaded.mode == "RGBA":
+        image.putalpha(loaded.getchannel("A"))
     return image
 
 
