@@ -1,0 +1,1 @@
+"""The Django side of SameKind: everything with a database or a request."""

@@ -1,0 +1,51 @@
+"""What every command shares: a ready data folder, and refusals without a traceback."""
+
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser, call_command
+from django.db import OperationalError, connection
+from django.db.migrations.executor import MigrationExecutor
+from filelock import FileLock
+
+from annotator import home
+from annotator.errors import Refusal
+
+
+def prepare_data_folder() -> None:
+    """Create the data folder and migrate the database. Safe from several processes at once."""
+    with FileLock(home.create() / "migrate.lock"):
+        try:
+            executor = MigrationExecutor(connection)
+        except OperationalError as error:
+            raise Refusal(f"Cannot open the database: {error}") from error
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+
+
+class SameKindCommand(BaseCommand):
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        "--version",
+        "--verbosity",
+        "--settings",
+        "--pythonpath",
+        "--no-color",
+        "--force-color",
+    }
+    needs_data_folder = True
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        spelling = subcommand.replace("_", "-") if prog_name == "samekind" else subcommand
+        return super().create_parser(prog_name, spelling, **kwargs)
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        # Progress goes to stderr too, so it must not be coloured as an error.
+        self.stderr.style_func = None
+        try:
+            if self.needs_data_folder:
+                prepare_data_folder()
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(str(refusal)) from refusal
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted.", returncode=130) from None

@@ -1,0 +1,1 @@
+"""Browsing the images, their labels and the classes."""

@@ -1,0 +1,1 @@
+"""Importing, storing and serving images."""

@@ -1,0 +1,1 @@
+"""Background work: job rows, Celery and recovery."""

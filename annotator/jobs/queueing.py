@@ -1,0 +1,65 @@
+"""Asking for work, and calling it off."""
+
+import logging
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from annotator.jobs.kinds import KINDS, JobKind
+from annotator.jobs.models import Job, JobState
+from annotator.projects.models import Project
+
+logger = logging.getLogger(__name__)
+
+
+def enqueue(
+    kind: JobKind,
+    project: Project,
+    params: dict[str, Any] | None = None,
+    *,
+    user: User | None = None,
+    wake_worker: bool = True,
+) -> Job:
+    """Add a job, or return the waiting one of a kind that coalesces.
+
+    The row is part of the caller's transaction; a worker is woken after it commits.
+    """
+    waiting = Job.objects.filter(project=project, kind=kind.name, state=JobState.QUEUED)
+    if kind.coalesces and (job := waiting.first()):
+        return job
+    job = Job(project=project, kind=kind.name, coalesces=kind.coalesces, created_by=user)
+    job.params = params or {}
+    try:
+        with transaction.atomic():
+            job.save()
+    except IntegrityError:
+        if rival := waiting.first():
+            return rival
+        raise
+    if wake_worker:
+        transaction.on_commit(lambda: wake(job))
+    return job
+
+
+def wake(job: Job) -> None:
+    # Imported late: Celery takes longer to load than many commands take to run.
+    from annotator.jobs.celery import TASK_NAME, application
+
+    try:
+        application().send_task(TASK_NAME, args=[job.pk], queue=KINDS[job.kind].queue.value)
+    except Exception as error:
+        logger.warning("The broker is away, so job %s waits for the sweeper: %s", job.pk, error)
+
+
+def cancel(job: Job) -> None:
+    """A waiting job ends at once; a running one when it next reports progress."""
+    this = Job.objects.filter(pk=job.pk)
+    this.filter(state=JobState.QUEUED).update(state=JobState.CANCELLED, finished_at=timezone.now())
+    this.filter(state=JobState.RUNNING).update(cancel_requested=True)
+    job.refresh_from_db()
+
+
+def latest_job(kind: JobKind, project: Project) -> Job | None:
+    return Job.objects.filter(project=project, kind=kind.name).order_by("-id").first()

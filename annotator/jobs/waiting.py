@@ -1,0 +1,38 @@
+"""Seeing a job through from a command, whether or not workers are running."""
+
+import time
+
+from tqdm import tqdm
+
+from annotator.errors import Refusal
+from annotator.jobs.kinds import KINDS
+from annotator.jobs.models import Job, JobState
+from annotator.jobs.recovery import requeue_abandoned
+from annotator.jobs.running import run_job
+
+
+def run_and_wait(job: Job) -> Job:
+    """Run the job here unless a worker has it, with a progress bar on stderr.
+
+    Raises `Refusal` if it fails or is cancelled.
+    """
+    label = KINDS[job.kind].label
+    layout = "{desc}: {percentage:3.0f}% |{bar}| {n}/{total_fmt} [{elapsed}<{remaining}]{postfix}"
+    with tqdm(desc=label, bar_format=layout, leave=False, delay=1, mininterval=1) as bar:
+
+        def show(current: Job) -> None:
+            bar.total = current.total
+            bar.set_postfix_str(current.message, refresh=False)
+            bar.update(current.done - bar.n)
+
+        while not job.finished:
+            if not run_job(job.pk, show):
+                time.sleep(0.2)
+                requeue_abandoned()
+            job.refresh_from_db()
+            show(job)
+    if job.state == JobState.FAILED:
+        raise Refusal(job.error)
+    if job.state == JobState.CANCELLED:
+        raise Refusal(f"{label} was cancelled.")
+    return job

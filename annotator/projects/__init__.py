@@ -1,0 +1,1 @@
+"""Projects, their classes and members, and who may do what."""

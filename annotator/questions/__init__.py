@@ -1,0 +1,1 @@
+"""The queue, leases, answers and decisions."""

@@ -1,0 +1,101 @@
+"""The one place where answers are written and retracted, with the totals kept in step."""
+
+from collections.abc import Iterable, Sequence
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotator.images.models import Image, ImageRole
+from annotator.projects.classes import current_class_ids
+from annotator.projects.models import ImageClass, Project
+from annotator.projects.revisions import lock_tally, raise_revision
+from annotator.questions.models import Answer, Claim, Outcome, Statement
+
+# An unsaved answer, and the unsaved statements that it makes.
+Entry = tuple[Answer, Sequence[Statement]]
+
+
+def pair_statement(image_id: int, other_id: int, same: bool) -> Statement:
+    claim = Claim.SAME if same else Claim.DIFFERENT
+    return Statement(claim=claim, image_id=image_id, other_id=other_id)
+
+
+def label_statement(image_id: int, class_ids: Iterable[int], negated: bool = False) -> Statement:
+    claim = Claim.NONE_OF if negated else Claim.ONE_OF
+    return Statement(claim=claim, image_id=image_id, class_ids=sorted(set(class_ids)))
+
+
+@transaction.atomic(savepoint=False)
+def record_answers(project: Project, entries: Sequence[Entry]) -> None:
+    """Save answers, all or none, and ask for a round."""
+    if not entries:
+        return
+    answers = [answer for answer, _ in entries]
+    # Raising the revision first locks the tally, so answer ids commit in order.
+    raise_revision(
+        project,
+        answer_count=sum(answer.outcome != Outcome.SKIPPED for answer in answers),
+        seconds_spent=sum(answer.seconds or 0 for answer in answers),
+        money_spent=sum(answer.cost or 0 for answer in answers),
+    )
+    for answer in answers:
+        answer.project = project
+    Answer.objects.bulk_create(answers, batch_size=500)
+    statements = []
+    for answer, said in entries:
+        for statement in said:
+            statement.project, statement.answer = project, answer
+            statements.append(statement)
+    Statement.objects.bulk_create(statements, batch_size=500)
+    offer_examples(project, statements)
+
+
+@transaction.atomic(savepoint=False)
+def retract(answer: Answer) -> None:
+    """Undo an answer. Its time and cost stay spent."""
+    project = answer.project
+    lock_tally(project)
+    if Answer.objects.filter(pk=answer.pk, retracted_at=None).update(retracted_at=timezone.now()):
+        forgotten = forget_examples(project, answer.statements.all())
+        counted = answer.outcome != Outcome.SKIPPED
+        raise_revision(project, answer_count=-counted, classes_revision=forgotten)
+
+
+def _full_labels(statements: Iterable[Statement]) -> list[tuple[int, int]]:
+    return [
+        (statement.image_id, statement.class_ids[0])
+        for statement in statements
+        if statement.claim == Claim.ONE_OF and len(statement.class_ids) == 1
+    ]
+
+
+def offer_examples(project: Project, statements: Iterable[Statement]) -> None:
+    """Give classes that lack an example thumbnail the first pool image named as theirs."""
+    labels = _full_labels(statements)
+    if not labels:
+        return
+    lacking = set(project.classes.filter(example_image_id=None).values_list("id", flat=True))
+    found = 0
+    for image_id, class_id in labels:
+        shown = Image.objects.filter(pk=image_id, role=ImageRole.POOL, excluded=False)
+        if class_id in lacking and shown.exists():
+            ImageClass.objects.filter(pk=class_id).update(example_image_id=image_id)
+            lacking.remove(class_id)
+            found += 1
+    if found:
+        raise_revision(project, classes_revision=1)
+
+
+def forget_examples(project: Project, statements: Iterable[Statement]) -> bool:
+    """Drop the examples that rest on these statements. The next round finds others."""
+    labels = _full_labels(statements)
+    today = current_class_ids(project) if labels else {}
+    return bool(
+        sum(
+            ImageClass.objects.filter(pk=today[class_id], example_image_id=image_id).update(
+                example_image_id=None
+            )
+            for image_id, class_id in labels
+            if class_id in today
+        )
+    )

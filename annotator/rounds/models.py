@@ -1,0 +1,85 @@
+from django.db import models
+
+from annotator.projects.models import Project
+
+
+class Body(models.Model):
+    """A backbone at an image size. Features and model versions each belong to one."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="bodies")
+    # The project's settings when it was made. A deep round's body inherits them.
+    source = models.CharField(max_length=500)
+    image_size = models.PositiveIntegerField()
+    # Where storage keeps trained weights. Empty for a body that loads from `source`.
+    folder = models.CharField(max_length=500, blank=True)
+    active = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project"], condition=models.Q(active=True), name="one_active_body"
+            )
+        ]
+
+
+class FeatureShard(models.Model):
+    """A file of cached backbone features for some images."""
+
+    body = models.ForeignKey(Body, models.CASCADE, related_name="shards")
+    file = models.CharField(max_length=500)
+    image_count = models.PositiveIntegerField()
+
+
+class VersionKind(models.TextChoices):
+    QUICK = "quick"
+    DEEP = "deep"
+
+
+class AuditRoster(models.Model):
+    """A sorted list of audit image ids, shared by all the versions that predicted just those."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64)
+    image_ids = models.BinaryField()
+
+
+class ModelVersion(models.Model):
+    """A trained model. It never changes, except that its files may be pruned."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    kind = models.CharField(max_length=10, choices=VersionKind)
+    body = models.ForeignKey(Body, models.RESTRICT, related_name="versions")
+    head = models.CharField(max_length=20)
+    # The class behind each of the model's outputs.
+    class_ids = models.JSONField()
+    # Where storage keeps the weights and the predictions. Empty once they are pruned.
+    folder = models.CharField(max_length=500, blank=True)
+    pinned = models.BooleanField(default=False)
+
+    # What it was trained on: the tally, and the newest answer, when the round began.
+    evidence_revision = models.PositiveBigIntegerField()
+    last_answer_id = models.PositiveBigIntegerField()
+    answer_count = models.PositiveIntegerField()
+    seconds_spent = models.FloatField()
+    money_spent = models.FloatField()
+    image_count = models.PositiveIntegerField()
+
+    device = models.CharField(max_length=100)
+    training_seconds = models.FloatField()
+    losses = models.JSONField(default=dict)
+    validation_pair_count = models.PositiveIntegerField(default=0)
+    validation_pair_accuracy = models.FloatField(null=True)
+    # Kept for good, so that a pruned version can be scored again as audit labels arrive.
+    audit_roster = models.ForeignKey(AuditRoster, models.RESTRICT, related_name="+")
+    audit_outputs = models.BinaryField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "number"], name="numbered_once"),
+            models.UniqueConstraint(
+                fields=["project"], condition=models.Q(pinned=True), name="one_pinned_version"
+            ),
+        ]

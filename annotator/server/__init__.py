@@ -1,0 +1,1 @@
+"""Running the web server and the workers."""

@@ -1,0 +1,1 @@
+"""Members, the quality of their answers, review and erasure."""

@@ -1,0 +1,76 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from django.conf import settings
+from django.test import Client
+from playwright.sync_api import sync_playwright
+
+AXE = Path(__file__).resolve().parents[2] / "node_modules/axe-core/axe.min.js"
+QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        names = [os.environ.get("CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+        found = [*map(shutil.which, names), shutil.which(playwright.chromium.executable_path)]
+        if not any(found):
+            pytest.skip("needs Chromium: put it on PATH, or run `playwright install chromium`")
+        executable = next(filter(None, found))
+        browser = playwright.chromium.launch(executable_path=executable, args=QUIET_FLAGS)
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def new_page(browser):
+    """`new_page(**context_options)`. A script error or a blocked resource fails the test."""
+    contexts, faults = [], []
+
+    def note_policy_violation(message):
+        if "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    def make(**options):
+        context = browser.new_context(**{"viewport": {"width": 1280, "height": 800}} | options)
+        context.on("weberror", lambda fault: faults.append(str(fault.error)))
+        context.on("console", note_policy_violation)
+        contexts.append(context)
+        return context.new_page()
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+@pytest.fixture
+def page_as(live_server, transactional_db, new_page):
+    """`page_as(user)` is a signed-in page on a test server, which has no workers."""
+
+    def make(user, **options):
+        client = Client()
+        client.force_login(user)
+        name = settings.SESSION_COOKIE_NAME
+        page = new_page(base_url=live_server.url, **options)
+        cookie = {"name": name, "value": client.cookies[name].value, "url": live_server.url}
+        page.context.add_cookies([cookie])
+        return page
+
+    return make
+
+
+@pytest.fixture
+def assert_accessible():
+    if not AXE.exists():
+        pytest.skip("needs axe-core: run `npm ci`")
+
+    def check(page):
+        page.evaluate(AXE.read_text())
+        violations = page.evaluate("axe.run().then(results => results.violations)")
+        serious = [each for each in violations if each["impact"] in ("serious", "critical")]
+        assert not [(each["id"], [node["html"] for node in each["nodes"]]) for each in serious]
+
+    return check

@@ -1,0 +1,77 @@
+from pathlib import Path
+
+import pytest
+from django.contrib.auth.models import User
+from rest_framework.test import APIClient
+
+from annotator.projects.creation import create_project
+from annotator.projects.models import Membership, Role
+from tests.factories import CLASSES, write_photos
+
+
+@pytest.fixture(autouse=True)
+def _own_files(settings, tmp_path_factory, request):
+    if {"db", "transactional_db"} & set(request.fixturenames) or "django_db" in request.keywords:
+        settings.MEDIA_ROOT = tmp_path_factory.mktemp("files")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not folder.is_dir():
+        pytest.skip("needs the maintainers' data folder, which is not part of the project")
+    return folder
+
+
+@pytest.fixture
+def owner(db):
+    return User.objects.create_user("olive")
+
+
+@pytest.fixture
+def project(owner):
+    return create_project("Fruit", owner=owner, classes=CLASSES, seed=1, image_size=32)
+
+
+def _member(project, name, role):
+    user = User.objects.create_user(name)
+    Membership.objects.create(project=project, user=user, role=role)
+    return user
+
+
+@pytest.fixture
+def reviewer(project):
+    return _member(project, "rita", Role.REVIEWER)
+
+
+@pytest.fixture
+def annotator(project):
+    return _member(project, "andy", Role.ANNOTATOR)
+
+
+@pytest.fixture
+def outsider(db):
+    return User.objects.create_user("oscar")
+
+
+@pytest.fixture
+def admin(db):
+    return User.objects.create_superuser("ada")
+
+
+@pytest.fixture
+def as_user(db):
+    """`as_user(owner)` is a client signed in as them, for pages and the API alike."""
+
+    def sign_in(user):
+        client = APIClient()
+        client.force_login(user)
+        return client
+
+    return sign_in
+
+
+@pytest.fixture(scope="session")
+def photos(tmp_path_factory):
+    """A read-only folder of 90 small pictures in the class folders apple, lime and plum."""
+    return write_photos(tmp_path_factory.mktemp("photos"), per_class=30)

@@ -1,0 +1,21 @@
+import atexit
+import os
+import shutil
+import tempfile
+
+os.environ["SAMEKIND_HOME"] = tempfile.mkdtemp(prefix="samekind-tests-")
+atexit.register(shutil.rmtree, os.environ["SAMEKIND_HOME"], ignore_errors=True)
+for variable in ("REDIS_URL", "DATABASE_URL", "SAMEKIND_URL", "SAMEKIND_HOST"):
+    os.environ.pop(variable, None)
+os.environ["SAMEKIND_BODY"] = "tiny"
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop running
+
+from annotator.settings import *  # noqa: E402, F403
+from annotator.settings import DATABASES, SAMEKIND_HOME  # noqa: E402
+
+# A file, as in the product, so that threads and subprocesses see the same database.
+DATABASES["default"]["TEST"] = {"NAME": str(SAMEKIND_HOME / "samekind.sqlite3")}
+DATABASES["default"]["CONN_MAX_AGE"] = 0
+DATABASES["default"]["OPTIONS"]["init_command"] = "PRAGMA journal_mode=WAL; PRAGMA synchronous=OFF"
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+WHITENOISE_AUTOREFRESH = True  # Otherwise every test client lists all static files again
