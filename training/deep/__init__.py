@@ -1,0 +1,1 @@
+"""Training the body itself: the first paper's algorithm, and the product's deep rounds."""

@@ -1,0 +1,96 @@
+"""Where to compute, and at what precision."""
+
+import ctypes
+import functools
+import platform
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+import torch
+
+T = TypeVar("T")
+
+BFLOAT16_GAIN = (
+    1.3  # Less than this could be timing noise, and is not worth the lost precision.
+)
+
+
+def best_device() -> torch.device:
+    """CUDA, else MPS, else the CPU."""
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    if torch.backends.mps.is_available():
+        return torch.device("mps")
+    return torch.device("cpu")
+
+
+@functools.cache
+def fast_dtype(device_type: str) -> torch.dtype:
+    """The type for mixed precision on this kind of device: float32 where nothing is faster."""
+    if device_type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return torch.bfloat16 if native else torch.float16
+    # Many CPUs only emulate bfloat16, several times slower, and no flag says so reliably.
+    if device_type == "cpu" and (
+        _product_seconds(torch.bfloat16) * BFLOAT16_GAIN
+        < _product_seconds(torch.float32)
+    ):
+        return torch.bfloat16
+    return torch.float32
+
+
+def mixed_precision(device: torch.device, enabled: bool = True) -> torch.autocast:
+    """A context in which layers run at `fast_dtype`."""
+    dtype = fast_dtype(device.type) if enabled else torch.float32
+    if dtype == torch.float32:
+        return torch.autocast("cpu", enabled=False)
+    return torch.autocast(device.type, dtype=dtype)
+
+
+def with_smaller_batches(
+    attempt: Callable[[int], T], batch_size: int, least: int = 1
+) -> T:
+    """Call `attempt(batch_size)`, halving the size each time that the device runs out of memory."""
+    while True:
+        try:
+            return attempt(batch_size)
+        except RuntimeError as error:
+            if not _is_out_of_memory(error) or batch_size // 2 < least:
+                raise
+        # Outside the handler, whose traceback keeps the failed attempt's tensors alive.
+        batch_size //= 2
+        if torch.cuda.is_available():
+            torch.cuda.empty_cache()
+
+
+def reuse_freed_memory() -> None:
+    """Have glibc keep freed tensors' memory, for a process that does nothing but train.
+
+    By default each large activation is mapped afresh, and the page faults take about a fifth of
+    a small net's training time on a CPU.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3  # From malloc.h.
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)
+        ctypes.CDLL(None).mallopt(trim_threshold, 512 << 20)
+
+
+def _is_out_of_memory(error: RuntimeError) -> bool:
+    # Only CUDA raises the dedicated class; MPS and the CPU allocator say it in words.
+    words = ("out of memory", "can't allocate memory")
+    return isinstance(error, torch.OutOfMemoryError) or any(
+        word in str(error) for word in words
+    )
+
+
+def _product_seconds(dtype: torch.dtype) -> float:
+    """The best of a few timings of one matrix product, in CPU time so that load does not count."""
+    rows, weights = torch.ones(512, 384, dtype=dtype), torch.ones(768, 384, dtype=dtype)
+    timings = []
+    for _ in range(4):
+        start, wall_start = time.thread_time(), time.perf_counter()
+        torch.nn.functional.linear(rows, weights)
+        # Windows counts CPU time in steps longer than the product takes.
+        timings.append(time.thread_time() - start or time.perf_counter() - wall_start)
+    return min(timings)

@@ -1,0 +1,1 @@
+"""The losses of Duan and Príncipe, "Labels, Information, and Computation"."""
