@@ -25,13 +25,15 @@ const TIMEOUT_MS = 30_000;
  * @returns {Promise<any>}
  */
 export async function request(method, path, body, options = {}) {
-  const headers = new Headers({ Accept: "application/json", "X-CSRFToken": csrfToken() });
+  const headers = new Headers(options.headers);
+  headers.set("Accept", "application/json");
+  headers.set("X-CSRFToken", csrfToken());
   /** @type {RequestInit} */
-  const init = { method, headers };
+  const init = { ...options, method, headers };
   if (body instanceof FormData) {
     init.body = body; // An upload takes as long as it takes.
   } else {
-    init.signal = AbortSignal.timeout(TIMEOUT_MS);
+    init.signal ??= AbortSignal.timeout(TIMEOUT_MS);
     if (body !== undefined) {
       headers.set("Content-Type", "application/json");
       init.body = JSON.stringify(body);
@@ -39,7 +41,7 @@ export async function request(method, path, body, options = {}) {
   }
   let response, text;
   try {
-    response = await fetch(new URL(path, `${location.origin}/api/v1/`), { ...init, ...options });
+    response = await fetch(new URL(path, `${location.origin}/api/v1/`), init);
     text = await response.text();
   } catch {
     throw new ApiError("The server cannot be reached.", 0);

@@ -1,0 +1,180 @@
+/** Answers and undos on their way to the server, kept in the browser until it has them. */
+
+/**
+ * @typedef {import("../api.js").ApiError} ApiError
+ *
+ * @typedef {object} Entry
+ * @property {number} question
+ * @property {number} revision
+ * @property {object | null} body The answer, or null for an undo.
+ * @property {number} at When it was given.
+ *
+ * @typedef {object} Listener
+ * @property {() => void} changed
+ * @property {(question: number) => void} answeredElsewhere In another tab.
+ * @property {(entry: Entry, error: ApiError) => void} refused
+ */
+
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 5000;
+
+/**
+ * Each entry has a storage key of its own and never changes, so tabs cannot overwrite each other's.
+ * Any tab may send any entry: the server takes a revision once.
+ */
+export class Outbox {
+  /** @type {ApiError | null} Why the last attempt left something unsaved. */
+  error = null;
+  /** False when the browser refuses storage, so that closing the tab would lose entries. */
+  durable = true;
+  /** @type {Map<string, Entry>} */
+  #unsaved = new Map();
+  /** @type {Map<number, Entry>} The newest entry for each question, saved or not. */
+  #newest = new Map();
+  #sending = false;
+  #retryMs = FIRST_RETRY_MS;
+  #retryTimer = 0;
+
+  /**
+   * @param {string} prefix Names the person and the project.
+   * @param {import("./server.js").Server} server
+   * @param {Listener} listener
+   */
+  constructor(prefix, server, listener) {
+    this.prefix = prefix;
+    this.server = server;
+    this.listener = listener;
+    this.#store((storage) => Object.keys(storage).forEach((key) => this.#adopt(key, storage.getItem(key))));
+    addEventListener("storage", (event) => this.#changedElsewhere(event));
+    addEventListener("online", () => this.flush());
+  }
+
+  get size() {
+    return this.#unsaved.size;
+  }
+
+  /**
+   * Whether a leased question has an answer that the server had not seen when it replied.
+   * @param {import("./types.js").LeasedQuestion} question
+   */
+  hasAnswered(question) {
+    const entry = this.#newest.get(question.id);
+    return entry !== undefined && entry.body !== null && entry.revision > question.revision;
+  }
+
+  /**
+   * An undo follows its answer and does not replace it, because undone time is still paid for.
+   * @param {import("./types.js").LeasedQuestion} question
+   * @param {object | null} body
+   */
+  add(question, body) {
+    const revision = Math.max(question.revision, this.#newest.get(question.id)?.revision ?? 0) + 1;
+    const entry = { question: question.id, revision, body, at: Date.now() };
+    const key = `${this.prefix}${question.id}:${revision}`;
+    this.#unsaved.set(key, entry);
+    this.#newest.set(question.id, entry);
+    this.#store((storage) => storage.setItem(key, JSON.stringify(entry)));
+    this.listener.changed();
+    this.flush();
+  }
+
+  /** Send everything, and come back later for what fails. */
+  async flush() {
+    if (this.#sending) return;
+    this.#sending = true;
+    clearTimeout(this.#retryTimer);
+    this.error = await this.#sendAll();
+    this.#sending = false;
+    this.#retryMs = this.error ? Math.min(this.#retryMs * 2, LONGEST_RETRY_MS) : FIRST_RETRY_MS;
+    if (this.size) this.#retryTimer = setTimeout(() => this.flush(), this.error ? this.#retryMs : 0);
+    this.listener.changed();
+  }
+
+  /** One question's trouble holds up its own later entries, but no others. */
+  async #sendAll() {
+    let failure = null;
+    const blocked = new Set();
+    const entries = [...this.#unsaved].sort(([, a], [, b]) => a.at - b.at || a.revision - b.revision);
+    for (const [key, entry] of entries) {
+      if (blocked.has(entry.question) || !this.#unsaved.has(key)) continue;
+      const error = await this.server.save(entry).then(() => null, (/** @type {ApiError} */ error) => error);
+      if (error && !isFinal(error)) {
+        if (error.status === 0) return error;
+        failure = error;
+        blocked.add(entry.question);
+        continue;
+      }
+      this.#unsaved.delete(key);
+      this.#store((storage) => storage.removeItem(key));
+      if (error) this.#refuse(entry, error);
+    }
+    return failure;
+  }
+
+  /**
+   * @param {Entry} entry
+   * @param {ApiError} error
+   */
+  #refuse(entry, error) {
+    // With no answer on record here, the question is shown again if the server still offers it.
+    if (this.#newest.get(entry.question) === entry) this.#newest.set(entry.question, { ...entry, body: null });
+    this.listener.refused(entry, error);
+  }
+
+  /** @param {StorageEvent} event */
+  #changedElsewhere({ key, newValue }) {
+    if (!key?.startsWith(this.prefix)) return;
+    if (newValue === null) this.#unsaved.delete(key);
+    const entry = this.#adopt(key, newValue);
+    if (entry?.body) this.listener.answeredElsewhere(entry.question);
+    if (entry) {
+      // The other tab normally sends it; this one takes over if that one is closed first.
+      clearTimeout(this.#retryTimer);
+      this.#retryTimer = setTimeout(() => this.flush(), LONGEST_RETRY_MS);
+    }
+    if (!this.size) this.error = null;
+    this.listener.changed();
+  }
+
+  /**
+   * @param {string} key
+   * @param {string | null} text
+   */
+  #adopt(key, text) {
+    const entry = key.startsWith(this.prefix) ? parse(text) : null;
+    if (!entry) return null;
+    this.#unsaved.set(key, entry);
+    if (entry.revision >= (this.#newest.get(entry.question)?.revision ?? 0)) this.#newest.set(entry.question, entry);
+    return entry;
+  }
+
+  /** @param {(storage: Storage) => void} use */
+  #store(use) {
+    try {
+      use(localStorage);
+    } catch {
+      this.durable = false;
+    }
+  }
+}
+
+/**
+ * Sending the same thing again cannot help, unlike after a sign-in, a wait or a restart.
+ * @param {ApiError} error
+ */
+function isFinal({ status }) {
+  return status >= 400 && status < 500 && ![401, 403, 408, 429].includes(status);
+}
+
+/**
+ * @param {string | null} text
+ * @returns {Entry | null}
+ */
+function parse(text) {
+  try {
+    const entry = JSON.parse(text ?? "null");
+    return Number.isInteger(entry?.question) && Number.isInteger(entry.revision) ? entry : null;
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,138 @@
+/** The searchable list of classes beside an image to name. */
+
+import { el, fill } from "../dom.js";
+import { numberKeys, search } from "./classes.js";
+
+/** @typedef {import("./server.js").ImageClass} ImageClass */
+
+/** Rows are added as the list scrolls, so 500 classes paint as quickly as 50. */
+const ROWS_AT_A_TIME = 48;
+
+export class Picker {
+  /** @type {Set<string>} The names shown as selected. */
+  selected = new Set();
+  /** @type {ImageClass[]} */
+  #matches = [];
+  /** The row that Enter picks, or -1. */
+  #active = -1;
+
+  /**
+   * @param {ImageClass[]} classes
+   * @param {boolean} allowNew
+   * @param {(name: string) => void} pick
+   */
+  constructor(classes, allowNew, pick) {
+    this.classes = classes;
+    this.allowNew = allowNew;
+    this.pick = pick;
+    this.keys = numberKeys(classes);
+    this.field = el("input", {
+      type: "text",
+      role: "combobox",
+      "aria-label": "Class",
+      "aria-controls": "classes",
+      "aria-expanded": "true",
+      placeholder: allowNew ? (classes.length ? "Find or add a class" : "Name the first class") : "Find a class",
+      autocomplete: "off",
+      autocapitalize: "off",
+      spellcheck: "false",
+      maxlength: 200,
+      oninput: () => this.#filter(),
+    });
+    this.list = el("div", { id: "classes", role: "listbox", "aria-label": "Classes", onscroll: () => this.#scrolled() });
+    this.hint = el("p", { class: "muted small", role: "status" });
+    this.element = el("div", { class: "picker" }, el("div", { class: "search" }, this.field, el("kbd", {}, "/")), this.hint, this.list);
+    this.#filter();
+  }
+
+  /** Typing starts at once where number keys cannot reach every class, but no phone keyboard pops up. */
+  focusIfNeeded() {
+    const needed = this.keys.size < this.classes.length || !this.classes.length;
+    if (needed && !matchMedia("(pointer: coarse)").matches) this.field.focus();
+  }
+
+  /** Empty the search, and show the selection. */
+  reset() {
+    if (this.field.value) {
+      this.field.value = "";
+      this.#filter();
+    }
+    this.#highlight(-1);
+  }
+
+  /** @param {string} key */
+  press(key) {
+    const numbered = this.field.value ? undefined : this.keys.get(key);
+    if (numbered) this.pick(numbered.name);
+    else if (key === "Enter" && this.#active >= 0) this.pick(this.#matches[this.#active].name);
+    else if (key === "ArrowDown") this.#highlight(Math.min(this.#active + 1, this.#matches.length - 1));
+    else if (key === "ArrowUp") this.#highlight(Math.max(this.#active - 1, -1));
+    else if (key === "/") this.field.focus();
+    else if (key === "Escape" && this.field.value) this.reset();
+    else if (key === "Escape" && document.activeElement === this.field) this.field.blur();
+    else return false;
+    return true;
+  }
+
+  #filter() {
+    const text = this.field.value.trim().replace(/\s+/g, " ");
+    const exists = this.classes.some(({ name }) => name.toLowerCase() === text.toLowerCase());
+    const fresh = this.allowNew && text && !exists ? [{ name: text, example_url: null }] : [];
+    this.#matches = [...search(this.classes, text), ...fresh];
+    this.hint.textContent = this.#matches.length ? "" : this.#whyEmpty(text);
+    this.list.hidden = !this.#matches.length;
+    this.field.ariaExpanded = String(!this.list.hidden);
+    fill(this.list);
+    this.#extend(ROWS_AT_A_TIME);
+    this.#highlight(text && this.#matches.length ? 0 : -1);
+  }
+
+  /** @param {string} text */
+  #whyEmpty(text) {
+    if (text) return "No class has that name, and this project takes no new ones.";
+    return this.allowNew ? "There are no classes yet. Type a name for this image's class." : "This project has no classes yet.";
+  }
+
+  #scrolled() {
+    const { scrollTop, scrollHeight, clientHeight, children } = this.list;
+    if (scrollTop + 2 * clientHeight > scrollHeight) this.#extend(children.length + ROWS_AT_A_TIME);
+  }
+
+  /** @param {number} count */
+  #extend(count) {
+    const start = this.list.children.length;
+    this.list.append(...this.#matches.slice(start, count).map((item, offset) => this.#row(item, start + offset)));
+  }
+
+  /**
+   * @param {ImageClass} item
+   * @param {number} index
+   */
+  #row(item, index) {
+    const isNew = !this.classes.includes(item);
+    const key = this.field.value ? null : [...this.keys].find(([, keyed]) => keyed === item)?.[0];
+    return el(
+      "div",
+      { id: `class-${index}`, role: "option", "aria-selected": String(this.selected.has(item.name)), onclick: () => this.pick(item.name) },
+      item.example_url
+        ? el("img", { class: "example", src: item.example_url, alt: "", loading: "lazy" })
+        : el("span", { class: "example", "aria-hidden": "true" }, isNew && "+"),
+      el("span", { class: "name" }, isNew ? `New class “${item.name}”` : item.name),
+      key && el("kbd", { "aria-hidden": "true" }, key),
+      el("kbd", { class: "enter", "aria-hidden": "true" }, "↵"),
+    );
+  }
+
+  /** @param {number} active */
+  #highlight(active) {
+    this.#active = active;
+    this.#extend(active + 1);
+    [...this.list.children].forEach((row, index) => {
+      row.classList.toggle("active", index === active);
+      row.ariaSelected = String(this.selected.has(this.#matches[index].name));
+    });
+    if (active < 0) return this.field.removeAttribute("aria-activedescendant");
+    this.field.setAttribute("aria-activedescendant", `class-${active}`);
+    this.list.children[active].scrollIntoView({ block: "nearest" });
+  }
+}

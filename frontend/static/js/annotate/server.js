@@ -1,0 +1,46 @@
+/** The routes that the annotation screen calls. */
+
+import { getAll, request } from "../api.js";
+
+/**
+ * @typedef {object} Lease
+ * @property {import("./types.js").LeasedQuestion[]} questions
+ * @property {"open" | "no_images" | "importing" | "held_by_others" | "paused" | "finished"} state
+ * @property {string | null} notice
+ * @property {number} answered
+ * @property {number} classes_revision
+ * @property {boolean} allow_new_classes
+ *
+ * @typedef {{name: string, example_url: string | null}} ImageClass
+ */
+
+export class Server {
+  /**
+   * @param {string} slug
+   * @param {string} userId
+   */
+  constructor(slug, userId) {
+    this.project = `projects/${slug}`;
+    // If someone else signs in from another tab, these answers must not become theirs.
+    this.headers = { "X-Expected-User": userId };
+  }
+
+  /**
+   * @param {number} count The total to hold.
+   * @returns {Promise<Lease>}
+   */
+  lease(count) {
+    return request("POST", `${this.project}/questions/lease/`, { count }, { headers: this.headers });
+  }
+
+  /** @param {import("./outbox.js").Entry} entry */
+  save({ question, revision, body }) {
+    const options = { headers: this.headers, keepalive: true };
+    return request(body ? "PUT" : "DELETE", `questions/${question}/answer/`, { ...body, revision }, options);
+  }
+
+  /** @returns {Promise<ImageClass[]>} */
+  classes() {
+    return getAll(`${this.project}/classes/`);
+  }
+}

@@ -1,0 +1,35 @@
+/** The shapes that the annotation screen's modules pass between them. */
+
+/**
+ * @typedef {object} LeasedQuestion
+ * @property {number} id
+ * @property {"pair" | "label" | "grid"} kind
+ * @property {{id: number, url: string}[]} images In a grid, the first is the reference.
+ * @property {number} revision The last one that the server saw from this person.
+ *
+ * @typedef {LeasedQuestion & {pictures: import("./picture.js").Picture[]}} Question
+ *
+ * @typedef {{same: boolean} | {classes: string[]} | {not_classes: string[]} | {matches: number[]}
+ *   | {unusable: number[]} | {unsure: true} | {skip: true}} Answer
+ *
+ * @typedef {object} Choice One of the large buttons under the images.
+ * @property {string} label
+ * @property {string} key
+ * @property {() => void} run
+ * @property {boolean} [disabled]
+ *
+ * @typedef {object} View What is on the stage, and what can be done with it.
+ * @property {HTMLElement} element
+ * @property {() => string} prompt
+ * @property {() => Choice[]} choices At most three.
+ * @property {(key: string) => boolean} [press] Handles a key of its own; true if it did.
+ * @property {() => void} [unusable] Marks an image, or asks which.
+ * @property {() => void} [mounted]
+ *
+ * @typedef {object} Host What a view may ask of the screen.
+ * @property {(answer: Answer, words: string) => void} answer `words` say what Undo would undo.
+ * @property {() => void} redraw Reads the view's prompt and choices again.
+ * @property {Choice} unsure
+ */
+
+export {};
