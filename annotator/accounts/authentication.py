@@ -1,4 +1,5 @@
 from django.contrib.auth.models import User
+from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions
 
 from annotator.accounts.models import Token
@@ -13,3 +14,18 @@ class TokenAuthentication(authentication.TokenAuthentication):
         except Token.DoesNotExist:
             raise exceptions.AuthenticationFailed("This token is unknown or revoked.") from None
         return token.user, token
+
+
+class TokenScheme(OpenApiAuthenticationExtension):
+    """Defining this class is what puts the scheme on the OpenAPI page."""
+
+    target_class = TokenAuthentication
+    name = "token"
+
+    def get_security_definition(self, auto_schema: object) -> dict[str, str]:
+        return {
+            "type": "apiKey",
+            "in": "header",
+            "name": "Authorization",
+            "description": "`Token`, a space, and a token from your account page.",
+        }
