@@ -1,0 +1,96 @@
+"""The small model that a quick round produces. Inference needs only NumPy."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from safetensors import safe_open
+from safetensors.numpy import save_file
+from scipy.special import expit, logit
+
+from training.learning.arrays import softmax, unit
+
+FORMAT = 1
+TENSORS = ("mean", "projection", "offset", "weight", "bias")
+
+
+def pair_clues(first: np.ndarray, second: np.ndarray, agreement: np.ndarray) -> np.ndarray:
+    """[n, 3] what P(same) is a logistic function of: class agreement, cosine, and a constant."""
+    cosine = np.einsum("ij,ij->i", first, second)
+    return np.column_stack([logit(agreement.clip(1e-4, 1 - 1e-4)), cosine, np.ones_like(cosine)])
+
+
+@dataclass(frozen=True, eq=False)
+class QuickModel:
+    """A projection to unit length and a linear head, over raw backbone features [n, D].
+
+    The head's first `class_count` rows are the named classes; any others are unnamed groups.
+    """
+
+    mean: np.ndarray  # [D]
+    projection: np.ndarray  # [D, P]
+    offset: np.ndarray  # [P]
+    weight: np.ndarray  # [K, P]
+    bias: np.ndarray  # [K]
+    class_count: int
+    same_weights: tuple[float, ...] = (1.0, 0.0, 0.0)
+
+    def project(self, features: np.ndarray) -> np.ndarray:
+        """[n, P] rows of unit length."""
+        features = np.asarray(features, dtype=np.float32)
+        if features.ndim != 2 or features.shape[1] != len(self.mean):
+            raise ValueError(f"Expected features of shape [n, {len(self.mean)}]: {features.shape}.")
+        return unit(unit(features - self.mean) @ self.projection - self.offset)
+
+    def probabilities(self, features: np.ndarray) -> np.ndarray:
+        """[n, class_count] over the named classes."""
+        return softmax(self._logits(self.project(features))[:, : self.class_count])
+
+    def same_probability(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """[n] the chance that row i of `first` and row i of `second` share a class."""
+        left, right = self.project(first), self.project(second)
+        agreement = np.sum(softmax(self._logits(left)) * softmax(self._logits(right)), axis=1)
+        return expit(pair_clues(left, right, agreement) @ np.array(self.same_weights))
+
+    def _logits(self, projected: np.ndarray) -> np.ndarray:
+        return projected @ self.weight.T + self.bias
+
+    def tensors(self) -> dict[str, np.ndarray]:
+        """The arrays, ready for safetensors."""
+        return {name: np.ascontiguousarray(getattr(self, name), np.float32) for name in TENSORS}
+
+    def metadata(self) -> dict[str, Any]:
+        """Everything else, ready for JSON."""
+        return {
+            "format": FORMAT,
+            "class_count": int(self.class_count),
+            "same_weights": list(self.same_weights),
+        }
+
+    @classmethod
+    def from_parts(cls, tensors: dict[str, np.ndarray], metadata: dict[str, Any]) -> Self:
+        """The inverse of `tensors` and `metadata`."""
+        if metadata.get("format") != FORMAT or not set(TENSORS) <= set(tensors):
+            raise ValueError("This is not a model that this version of SameKind can read.")
+        return cls(
+            **{name: tensors[name] for name in TENSORS},
+            class_count=metadata["class_count"],
+            same_weights=tuple(metadata["same_weights"]),
+        )
+
+    def save(self, path: str | Path) -> None:
+        """Write one safetensors file, whole or not at all."""
+        partial = f"{path}.partial"
+        save_file(self.tensors(), partial, metadata={"samekind": json.dumps(self.metadata())})
+        os.replace(partial, path)
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Read what `save` wrote."""
+        with safe_open(str(path), framework="np") as file:
+            names = file.keys()
+            metadata = json.loads((file.metadata() or {}).get("samekind", "{}"))
+            return cls.from_parts({name: file.get_tensor(name) for name in names}, metadata)

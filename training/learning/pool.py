@@ -1,0 +1,91 @@
+"""What can be worked out from the images alone, and so is kept between rounds."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from training.learning.arrays import unit
+from training.learning.neighbours import cell_centres, most_similar, nearest_neighbours
+
+MOST_DIMENSIONS = 256
+NEIGHBOURS = 10
+CELLS = 200
+SAMPLE = 20_000
+REBUILD_GROWTH = 1.25
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """The images to learn from: their features in a compact basis, and who is near whom."""
+
+    mean: np.ndarray  # [D]
+    basis: np.ndarray  # [D, P]
+    points: np.ndarray  # [N, P] = unit(features - mean) @ basis
+    neighbours: np.ndarray  # [N, NEIGHBOURS], nearest first
+    centres: np.ndarray  # [cells, P]
+    built_size: int
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    @classmethod
+    def build(cls, features: np.ndarray, rng: np.random.Generator) -> Self:
+        """From raw backbone features [N, D]."""
+        features = _checked(features)
+        mean = features.mean(axis=0, dtype=np.float64).astype(np.float32)
+        basis = _principal_axes(unit(features[rng.permutation(len(features))[:SAMPLE]] - mean))
+        points = unit(features - mean) @ basis
+        neighbours = nearest_neighbours(unit(points), 0, NEIGHBOURS, rng)
+        centres = cell_centres(points, min(CELLS, -(-len(points) // 10)), rng)
+        return cls(mean, basis, points, neighbours, centres, len(points))
+
+    def extended(self, features: np.ndarray, rng: np.random.Generator) -> Self:
+        """The pool for `features`, whose first rows are the ones that this pool has."""
+        if len(features) == len(self):
+            return self
+        if not len(self) < len(features) <= REBUILD_GROWTH * self.built_size:
+            return self.build(features, rng)
+        added = unit(_checked(features[len(self) :]) - self.mean) @ self.basis
+        points = np.concatenate([self.points, added])
+        neighbours = nearest_neighbours(unit(points), len(self), NEIGHBOURS, rng)
+        return replace(self, points=points, neighbours=np.vstack([self.neighbours, neighbours]))
+
+    @cached_property
+    def cell(self) -> np.ndarray:
+        """[N] each image's k-means cell."""
+        return most_similar(self.points, self.centres, 1)[:, 0]
+
+    @cached_property
+    def graph(self) -> sparse.csr_array:
+        """[N, N] the symmetric neighbour graph W, scaled as D^-1/2 W D^-1/2."""
+        rows = np.repeat(np.arange(len(self)), NEIGHBOURS)
+        columns = self.neighbours.ravel()
+        weights = np.tile(1 / np.sqrt(np.arange(1, NEIGHBOURS + 1)), len(self)) * (rows != columns)
+        links = sparse.csr_array((weights, (rows, columns)), shape=(len(self), len(self)))
+        links = links + links.T
+        scale = sparse.diags_array(1 / np.sqrt(np.maximum(links.sum(axis=1), 1e-6)))
+        return sparse.csr_array(scale @ links @ scale, dtype=np.float32)
+
+    @cached_property
+    def typicality(self) -> np.ndarray:
+        """[N] in 0..1: the rank of each image's similarity to its neighbours."""
+        points = unit(self.points)
+        closeness = sum(np.einsum("ij,ij->i", points, points[near]) for near in self.neighbours.T)
+        return (np.argsort(np.argsort(closeness)) + 1).astype(np.float32) / len(self)
+
+
+def _checked(features: np.ndarray) -> np.ndarray:
+    features = np.asarray(features, dtype=np.float32)
+    if features.ndim != 2 or features.size == 0:
+        raise ValueError(f"Expected features of shape [N, D] with N, D > 0: {features.shape}.")
+    if not np.isfinite(features).all():
+        raise ValueError("Some features are not finite numbers.")
+    return features
+
+
+def _principal_axes(sample: np.ndarray) -> np.ndarray:
+    axes = np.linalg.eigh(sample.T @ sample)[1]
+    return np.ascontiguousarray(axes[:, ::-1][:, :MOST_DIMENSIONS])

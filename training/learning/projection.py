@@ -1,0 +1,33 @@
+"""The projection, learned from pairs: it shrinks the directions in which one class varies."""
+
+import numpy as np
+
+from training.evidence import Pairs
+from training.learning.arrays import shares
+
+SHRINKAGE = 1.0
+PRIOR_PAIRS = 100
+MOST_PAIRS = 50_000
+
+
+def learn_projection(
+    points: np.ndarray, pairs: Pairs, trust: np.ndarray, rows: np.ndarray, belief: np.ndarray
+) -> np.ndarray:
+    """[P, P] (S + cI)^-1/2, for S the scatter of differences within "same" pairs.
+
+    This is the closed-form metric of relevant component analysis. The answered `pairs` count by
+    their `trust` [M]. The pairs that `belief` [R, K] implies among `rows` are never listed: their
+    scatter is that about the class means.
+    """
+    same = np.flatnonzero(pairs.same)[-MOST_PAIRS:]
+    gaps = points[pairs.images[same, 0]] - points[pairs.images[same, 1]]
+    gaps *= np.sqrt(trust[same, None] / 2, dtype=np.float32)
+    weight = belief.sum(axis=1)
+    members = points[rows] * np.sqrt(weight)[:, None]
+    means = shares(belief.T) @ points[rows] * np.sqrt(belief.sum(axis=0))[:, None]
+    scatter = gaps.T @ gaps + members.T @ members - means.T @ means
+    variances, axes = np.linalg.eigh(scatter)
+    variances = variances.clip(0)
+    count = trust[same].sum() + weight.sum()
+    floor = (SHRINKAGE + PRIOR_PAIRS / (count + 1)) * variances.mean() + 1e-4
+    return (axes * np.sqrt(floor / (variances + floor)) @ axes.T).astype(np.float32)

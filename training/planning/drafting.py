@@ -1,0 +1,161 @@
+"""Drafting one question at a time, for each of the reasons to ask one."""
+
+import numpy as np
+
+from training.learning import Fit
+from training.planning.discovery import novel_images
+from training.planning.history import History
+from training.planning.merges import doubtful_splits
+from training.planning.references import References
+from training.planning.request import GRID_SIZE, Asked, Question, Rules
+from training.planning.shortlist import Shortlist
+
+RANDOM_TRIES = 50
+
+
+class Drafter:
+    """Each method gives its next question, or None when it has no more. No image is asked twice."""
+
+    def __init__(
+        self, fit: Fit, rules: Rules, asked: Asked, count: int, rng: np.random.Generator
+    ) -> None:
+        self._fit, self._rules, self._rng = fit, rules, rng
+        self.history = history = History(fit, rules, asked)
+        self._references = References(fit, history, rules.references, rng)
+        picks = count * (GRID_SIZE if rules.allows("grid") else 1)
+        self._shortlist = Shortlist(fit, history, self._references.classes(), picks, rng)
+        self._novel = novel_images(fit, history, rules.references, rng)
+        self._splits = iter(doubtful_splits(fit, history))
+        sizes = np.bincount(history.best, minlength=len(fit.known))[fit.class_count :]
+        self._unnamed = iter(fit.anchors[np.argsort(-sizes[: len(fit.anchors)])].tolist())
+        self._unmarked = np.flatnonzero(fit.unusable < 1)
+        self._strangers: list[int] = []
+        self._compares = rules.allows("pair") or rules.allows("grid")
+
+    def most_valuable(self, may_label: bool) -> Question | None:
+        """The question with the highest expected gain for each second."""
+        shortlist, rules = self._shortlist, self._rules
+        while self._fit.known.any():
+            pair, place, index = shortlist.best_pair() if rules.allows("pair") else (0.0, -1, -1)
+            grid, column = shortlist.best_grid(GRID_SIZE) if rules.allows("grid") else (0.0, -1)
+            label, named = shortlist.best_label() if may_label else (0.0, -1)
+            gains = {"pair": pair, "grid": grid, "label": label}
+            kind = max(gains, key=lambda kind: gains[kind] / rules.price(kind))
+            if not gains[kind]:
+                break
+            if kind == "label":
+                shortlist.take(named)
+                return self._label(int(shortlist.rows[named]), "uncertain")
+            if question := self._grid(column) if kind == "grid" else self._pair(place, index):
+                return question
+        return None
+
+    def novel_label(self, reason: str) -> Question | None:
+        """A label for an unnamed group, or else for an image unlike those placed so far."""
+        for images in (self._unnamed, self._novel):
+            for image in images:
+                if self.history.free[image] and not self.history.named[image]:
+                    return self._label(image, reason)
+        return None
+
+    def novel_comparison(self) -> Question | None:
+        """A novel image beside the likeliest class that it has not been compared with."""
+        classes = self._references.classes()
+        for image in self._novel if self._compares else ():
+            if not self.history.free[image]:
+                continue
+            if not classes:
+                if question := self._introduce(image):
+                    return question
+                continue
+            tries = self.history.tries_of(image, len(self._fit.known))
+            for index in sorted(classes, key=lambda index: -self._fit.belief[image, index]):
+                if (
+                    not tries[index]
+                    and (other := self._references.beside(image, index)) is not None
+                ):
+                    self._occupy(image)
+                    return self._comparison(other, image, "explore")
+        return None
+
+    def merge(self) -> Question | None:
+        """Members of two groups that may be one class."""
+        for kept, unnamed in self._splits if self._compares else ():
+            for image in self._references.in_order(unnamed):
+                other = self._references.beside(image, kept)
+                if other is not None and self.history.free[image]:
+                    return self._comparison(other, image, "merge")
+        return None
+
+    def random_pair(self) -> Question | None:
+        """A pair drawn uniformly from those not yet shown."""
+        if not self._rules.allows("pair") or len(self._unmarked) < 2:
+            return None
+        for first, second in self._rng.choice(self._unmarked, (RANDOM_TRIES, 2)).tolist():
+            if self.history.is_new(first, second):
+                return self._comparison(first, second, "random")
+        return None
+
+    def _introduce(self, image: int) -> Question | None:
+        """Before any class exists: an image beside one met earlier, or beside its own neighbour."""
+        pool = self._fit.pool
+        order = np.argsort(pool.points[self._strangers] @ -pool.points[image])
+        met = [self._strangers[place] for place in order]
+        near = [row for row in pool.neighbours[image].tolist() if self.history.usable[row]]
+        self._strangers.append(image)
+        others = near + met if len(met) % 3 == 1 else met + near
+        fresh = [row for row in others if self.history.is_new(image, row)]
+        fresh.sort(key=lambda row: self.history.one_subject(image, row))
+        return self._comparison(fresh[0], image, "explore") if fresh else None
+
+    def _pair(self, place: int, index: int) -> Question | None:
+        image = int(self._shortlist.rows[place])
+        reference = self._references.beside(image, index)
+        if reference is None:
+            self._shortlist.rule_out(place, index)
+            return None
+        self._shortlist.take(place, index)
+        self._occupy(image)
+        again = self._shortlist.tries[place, index] or self.history.placed[image] >= 0
+        return self._comparison(reference, image, "recheck" if again else "uncertain")
+
+    def _grid(self, index: int) -> Question | None:
+        shortlist, history = self._shortlist, self.history
+        allowed = np.ones(len(shortlist.rows), dtype=bool)
+        reference, candidates = None, list[int]()
+        while len(candidates) < GRID_SIZE:
+            gain, place = shortlist.best_for(index, allowed)
+            if not gain:
+                break
+            image, allowed[place] = int(shortlist.rows[place]), False
+            if reference is None:
+                if (reference := self._references.beside(image, index)) is None:
+                    shortlist.rule_out(place, index)
+                    continue
+            elif not history.is_new(image, reference) or history.one_subject(image, reference):
+                continue
+            shortlist.take(place, index)
+            history.spend(image, reference)
+            self._occupy(image)
+            candidates.append(image)
+        if reference is None:
+            return None
+        if len(candidates) == 1:
+            return self._comparison(reference, candidates[0], "uncertain")
+        return Question(
+            "grid", (reference, *self._rng.permutation(candidates).tolist()), "uncertain"
+        )
+
+    def _comparison(self, reference: int, image: int, reason: str) -> Question:
+        self.history.spend(reference, image)
+        if not self._rules.allows("pair"):
+            return Question("grid", (reference, image), reason)
+        return Question("pair", tuple(self._rng.permutation([reference, image]).tolist()), reason)
+
+    def _label(self, image: int, reason: str) -> Question:
+        self._occupy(image)
+        return Question("label", (image,), reason)
+
+    def _occupy(self, image: int) -> None:
+        self.history.free[image] = False
+        self._shortlist.skip(image)

@@ -1,0 +1,52 @@
+"""The usual way: label random images, and fit a well-tuned logistic regression."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+
+from training.learning.arrays import unit
+
+STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0, 300.0)  # scikit-learn's C, for rows of unit length
+USUAL_STRENGTH = 30.0
+FOLDS = 4
+
+
+def logistic_regression(
+    features: np.ndarray, rows: np.ndarray, labels: np.ndarray, rng: np.random.Generator
+) -> Callable[[np.ndarray], np.ndarray]:
+    """A function from raw features to classes, fitted on `labels` of some `rows` of the pool.
+
+    Features are centred on the pool and scaled to unit length. The penalty is chosen by
+    cross-validation on the labels.
+    """
+    if len(np.unique(labels)) < 2:
+        return lambda raw: np.full(len(raw), labels[0] if len(labels) else -1)
+    mean = features.mean(axis=0)
+    points = unit(features[rows] - mean)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        strength = _best_strength(points, labels, rng)
+        model = LogisticRegression(C=strength, max_iter=300).fit(points, labels)
+    return lambda raw: model.predict(unit(raw - mean))
+
+
+def _best_strength(points: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> float:
+    order = rng.permutation(len(labels))
+    fold = np.empty(len(labels), dtype=np.int64)
+    fold[order[np.argsort(labels[order], kind="stable")]] = np.arange(len(labels)) % FOLDS
+    right = np.zeros(len(STRENGTHS))
+    for held in (fold == index for index in range(FOLDS)):
+        if not held.any() or len(np.unique(labels[~held])) < 2:
+            continue
+        model = LogisticRegression(max_iter=100, warm_start=True)
+        for place, strength in enumerate(STRENGTHS):
+            model.set_params(C=strength).fit(points[~held], labels[~held])
+            right[place] += np.sum(model.predict(points[held]) == labels[held])
+    # Neighbouring strengths vote too, since a few held-out labels make a noisy judge.
+    smoothed = np.convolve(np.pad(right, 1, mode="edge"), [1, 2, 1], mode="valid")
+    tie_break = np.abs(np.log(np.array(STRENGTHS) / USUAL_STRENGTH)) / 100
+    return STRENGTHS[int(np.argmax(smoothed - tie_break))]
