@@ -1,0 +1,40 @@
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from training.bodies.loading import load_backbone
+from training.bundle import Classifier
+from training.bundle.readout import Readout
+from training.embedding import embed
+from training.learning.arrays import unit
+from training.learning.model import QuickModel
+
+COLOURS = [(200, 40, 40), (70, 190, 60), (90, 50, 170), (230, 220, 40)]
+
+
+@pytest.fixture(scope="session")
+def swatches():
+    """120 noisy squares, which take the four colours in turn."""
+    rng = np.random.default_rng(0)
+    shades = np.tile(COLOURS, (30, 1)) + rng.normal(0, 8, (120, 3))
+    return rng.normal(shades[:, None, None], 10, (120, 16, 16, 3)).clip(0, 255).astype(np.uint8)
+
+
+@pytest.fixture(scope="session")
+def classifier(swatches):
+    """Nearest class mean, where blue was merged into red and yellow was removed."""
+    backbone = load_backbone("tiny", 16, torch.device("cpu"))
+    features = embed(backbone, swatches)
+    mean, width = features.mean(axis=0), backbone.feature_dim
+    centres = unit(features[:40].reshape(10, 4, -1).mean(axis=0) - mean)
+    zeros = np.zeros(width, np.float32)
+    model = QuickModel(mean, np.eye(width, dtype=np.float32), zeros, 4 * centres, zeros[:4], 4)
+    readout = Readout.of(model, ["rød", "green", "rød", None], features[:40])
+    return Classifier(backbone, readout.calibrated(features[40:], [None] * 80, 0.9), {"version": 7})
+
+
+@pytest.fixture
+def green_file(tmp_path, swatches):
+    Image.fromarray(swatches[1]).resize((40, 30)).save(tmp_path / "green.png")
+    return tmp_path / "green.png"

@@ -1,0 +1,152 @@
+"""A backbone and a readout together: images in, named classes out."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+
+from training.bodies.backbone import Backbone
+from training.bodies.loading import load_backbone, save_backbone
+from training.bodies.names import BackboneUnavailable
+from training.bundle import manifest
+from training.bundle.manifest import UnreadableBundle
+from training.bundle.readout import Readout
+from training.bundle.thresholds import Thresholds
+from training.embedding import embed
+from training.imaging import SourceFile, UnreadableImage, decode_square
+from training.learning.model import QuickModel
+
+BATCH = 64
+DECODERS = 4
+DAMAGE = (OSError, ValueError, LookupError, TypeError, SafetensorError, BackboneUnavailable)
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The flags are None where the model had too few validation images to set a threshold."""
+
+    top: list[tuple[str, float]]  # Classes and their probabilities, likeliest first.
+    familiarity: float
+    uncertain: bool | None
+    unfamiliar: bool | None
+
+    @property
+    def label(self) -> str:
+        return self.top[0][0]
+
+    @property
+    def confidence(self) -> float:
+        return self.top[0][1]
+
+
+@dataclass(frozen=True, eq=False)
+class Classifier:
+    backbone: Backbone
+    readout: Readout
+    origin: dict[str, Any] = field(default_factory=dict)  # Where it came from, for its readers.
+
+    @property
+    def classes(self) -> list[str]:
+        return self.readout.classes
+
+    def preprocess(self, image: str | Path | bytes) -> np.ndarray:
+        """An image file, by path or content, as the model sees it: uint8 [S, S, 3]."""
+        return decode_square(image, self.backbone.image_size)
+
+    def predict(self, image: str | Path | bytes, top: int = 3) -> Prediction:
+        """Classify one image file. Raises `UnreadableImage`."""
+        return self.predict_pixels(self.preprocess(image)[None], top)[0]
+
+    def predict_pixels(self, pixels: np.ndarray, top: int = 3) -> list[Prediction]:
+        """Classify preprocessed images, uint8 [n, S, S, 3]."""
+        if top < 1:
+            raise ValueError("Ask for at least one class.")
+        features = embed(self.backbone, pixels)
+        scores = self.readout.probabilities(features), self.readout.familiarity(features)
+        return [self._prediction(*pair, top) for pair in zip(*scores, strict=True)]
+
+    def predict_files(
+        self, files: Sequence[SourceFile], top: int = 3
+    ) -> Iterator[tuple[SourceFile, Prediction | UnreadableImage]]:
+        """Classify what `training.imaging.open_source` lists, in order and in bounded memory."""
+        with ThreadPoolExecutor(DECODERS) as decoders:
+            for start in range(0, len(files), BATCH):
+                batch = files[start : start + BATCH]
+                decoded = list(decoders.map(self._pixels_or_error, batch))
+                good = [pixels for pixels in decoded if isinstance(pixels, np.ndarray)]
+                predictions = iter(self.predict_pixels(np.stack(good), top) if good else ())
+                for file, pixels in zip(batch, decoded, strict=True):
+                    yield file, next(predictions) if isinstance(pixels, np.ndarray) else pixels
+
+    def _pixels_or_error(self, file: SourceFile) -> np.ndarray | UnreadableImage:
+        try:
+            return self.preprocess(file.read())
+        except UnreadableImage as error:
+            return error
+
+    def _prediction(self, probabilities: np.ndarray, familiarity: float, top: int) -> Prediction:
+        limits = self.readout.thresholds
+        best = np.argsort(-probabilities, kind="stable")[:top]
+        return Prediction(
+            top=[(self.classes[index], float(probabilities[index])) for index in best],
+            familiarity=float(familiarity),
+            uncertain=_below(probabilities.max(), limits.confidence),
+            unfamiliar=_below(familiarity, limits.familiarity),
+        )
+
+    def description(self) -> dict[str, Any]:
+        """What a program needs in order to feed the model and read its results."""
+        return {
+            "format": manifest.FORMAT,
+            "origin": self.origin,
+            "classes": self.classes,
+            "outputs": self.readout.outputs,
+            "preprocessing": {
+                "image_size": self.backbone.image_size,
+                "colour": "RGB, 8 bits, turned upright by the EXIF orientation",
+                "resize": "the whole picture squeezed to a square, bicubic with antialiasing",
+                "normalisation": "inside the model",
+            },
+            "thresholds": asdict(self.readout.thresholds),
+        }
+
+    def save(self, folder: str | Path) -> None:
+        """Write the bundle: safetensors and JSON only."""
+        folder = Path(folder)
+        save_backbone(self.backbone, folder)
+        self.readout.model.save(folder / manifest.HEAD_FILE)
+        save_file({"examples": self.readout.examples}, folder / manifest.EXAMPLES_FILE)
+        manifest.write_manifest(folder, self.description())  # Last, as it marks a whole bundle.
+
+    @classmethod
+    def load(cls, path: str | Path, device: torch.device | None = None) -> Self:
+        """Read a bundle from its folder or a zip of it. Raises `UnreadableBundle`."""
+        try:
+            with manifest.unpacked(Path(path).expanduser()) as folder:
+                description = manifest.read_manifest(folder)
+                readout = Readout(
+                    QuickModel.load(folder / manifest.HEAD_FILE),
+                    tuple(description["outputs"]),
+                    load_file(folder / manifest.EXAMPLES_FILE)["examples"],
+                    Thresholds(**description["thresholds"]),
+                )
+                backbone = load_backbone(folder.resolve(), device=device)
+                if backbone.feature_dim != len(readout.model.mean):
+                    raise ValueError("its files come from different models")
+                return cls(backbone, readout, description["origin"])
+        except UnreadableBundle:
+            raise
+        except (*DAMAGE, zipfile.BadZipFile, zlib.error) as error:
+            raise UnreadableBundle(f"The model at {path} is damaged: {error}") from error
+
+
+def _below(score: float, threshold: float | None) -> bool | None:
+    return None if threshold is None else float(score) < threshold

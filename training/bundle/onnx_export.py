@@ -1,0 +1,78 @@
+"""The whole classifier as one ONNX graph, from resized pixels to probabilities."""
+
+import copy
+import json
+import logging
+import warnings
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import normalize
+
+from training.bodies.backbone import to_unit_range
+from training.bundle.classifier import Classifier
+from training.bundle.manifest import write_manifest
+
+ONNX_FILE = "model.onnx"
+
+
+class OnnxUnavailable(RuntimeError):
+    """The message is written for the user."""
+
+
+class _Graph(nn.Module):
+    """`Readout`, restated in torch for the exporter to trace."""
+
+    def __init__(self, classifier: Classifier) -> None:
+        super().__init__()
+        readout, model = classifier.readout, classifier.readout.model
+        self.backbone = copy.deepcopy(classifier.backbone).cpu()
+        self.mean, self.offset = _constant(model.mean), _constant(model.offset)
+        self.projection = _constant(model.projection)
+        self.weight = _constant(model.weight[readout.kept])
+        self.bias = _constant(model.bias[readout.kept])
+        self.merger = _constant(readout.merger)
+        self.examples = _constant(readout.examples)
+
+    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
+        directions = normalize(self.backbone(to_unit_range(images)) - self.mean)
+        projected = normalize(directions @ self.projection - self.offset)
+        probabilities = (projected @ self.weight.T + self.bias).softmax(dim=1) @ self.merger
+        return probabilities, (directions @ self.examples.T).amax(dim=1)
+
+
+def _constant(array: np.ndarray) -> nn.Parameter:
+    return nn.Parameter(torch.tensor(array, dtype=torch.float32), requires_grad=False)
+
+
+def export_onnx(classifier: Classifier, folder: str | Path) -> None:
+    """Write model.onnx, and the classes, preprocessing and thresholds beside it and inside it.
+
+    `images` uint8 [n, S, S, 3] gives `probabilities` [n, classes] and `familiarity` [n].
+    """
+    if not (find_spec("onnx") and find_spec("onnxscript")):
+        raise OnnxUnavailable("ONNX export needs two more packages: pip install onnx onnxscript")
+    size = classifier.backbone.image_size
+    # The exporter warns about its own internals, which a user can do nothing about.
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with warnings.catch_warnings(action="ignore"):
+        program = torch.onnx.export(
+            _Graph(classifier).eval(),
+            (torch.zeros(2, size, size, 3, dtype=torch.uint8),),
+            input_names=["images"],
+            output_names=["probabilities", "familiarity"],
+            dynamic_shapes=({0: torch.export.Dim("n")},),
+            dynamo=True,
+            verbose=False,
+        )
+    assert program is not None
+    for node in program.model.graph.all_nodes():
+        node.metadata_props.clear()  # Stack traces, with the paths of the exporting machine.
+    program.model.metadata_props["samekind"] = json.dumps(classifier.description())
+    folder = Path(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    program.save(folder / ONNX_FILE)
+    write_manifest(folder, classifier.description())
