@@ -1,0 +1,1 @@
+"""Table 3 and Figure 3 of "General supervision via probabilistic transformations"."""
