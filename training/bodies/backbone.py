@@ -37,12 +37,8 @@ class Backbone(nn.Module):
         super().__init__()
         self.spec = spec
         self.net = net
-        self.register_buffer(
-            "mean", torch.tensor(spec.mean).view(1, -1, 1, 1), persistent=False
-        )
-        self.register_buffer(
-            "std", torch.tensor(spec.std).view(1, -1, 1, 1), persistent=False
-        )
+        self.register_buffer("mean", torch.tensor(spec.mean).view(1, -1, 1, 1), persistent=False)
+        self.register_buffer("std", torch.tensor(spec.std).view(1, -1, 1, 1), persistent=False)
         self.eval()
         with torch.no_grad():
             blank = torch.zeros(1, 3, self.working_size, self.working_size)
@@ -73,6 +69,4 @@ def resize(images: Tensor, size: int) -> Tensor:
     """[B, C, S, S] to [B, C, size, size]."""
     if images.shape[-1] == size:
         return images
-    return nn.functional.interpolate(
-        images, size=(size, size), mode="bilinear", antialias=True
-    )
+    return nn.functional.interpolate(images, size=(size, size), mode="bilinear", antialias=True)

@@ -38,12 +38,8 @@ class Block(nn.Module):
         """[B, T, W] to [B, T, W]."""
         qkv = self.qkv(self.norm1(tokens)).unflatten(2, (3, self.heads, -1))
         attended = functional.scaled_dot_product_attention(*qkv.permute(2, 0, 3, 1, 4))
-        tokens = tokens.addcmul(
-            self.mix(attended.transpose(1, 2).flatten(2)), self.scale1
-        )
-        return tokens.addcmul(
-            self.fc2(functional.gelu(self.fc1(self.norm2(tokens)))), self.scale2
-        )
+        tokens = tokens.addcmul(self.mix(attended.transpose(1, 2).flatten(2)), self.scale1)
+        return tokens.addcmul(self.fc2(functional.gelu(self.fc1(self.norm2(tokens)))), self.scale2)
 
 
 class Dinov2(nn.Module):
@@ -51,9 +47,7 @@ class Dinov2(nn.Module):
         super().__init__()
         width, patch = config["hidden_size"], config["patch_size"]
         self.class_token = nn.Parameter(torch.zeros(1, 1, width))
-        self.positions = nn.Parameter(
-            torch.zeros(1, 1 + (image_size // patch) ** 2, width)
-        )
+        self.positions = nn.Parameter(torch.zeros(1, 1 + (image_size // patch) ** 2, width))
         self.patches = nn.Conv2d(3, width, patch, stride=patch)
         heads, depth = config["num_attention_heads"], config["num_hidden_layers"]
         self.blocks = nn.Sequential(
@@ -64,9 +58,7 @@ class Dinov2(nn.Module):
     def forward(self, images: Tensor) -> Tensor:
         """[B, 3, S, S] to the class token beside the mean patch token, [B, 2W]."""
         patches = self.patches(images).flatten(2).transpose(1, 2)
-        tokens = torch.cat(
-            [self.class_token.expand(len(images), -1, -1), patches], dim=1
-        )
+        tokens = torch.cat([self.class_token.expand(images.shape[0], -1, -1), patches], dim=1)
         tokens = self.norm(self.blocks(tokens + self.positions))
         return torch.cat([tokens[:, 0], tokens[:, 1:].mean(dim=1)], dim=1)
 
@@ -81,9 +73,7 @@ def supports(config: dict[str, Any]) -> bool:
     )
 
 
-def from_hub_weights(
-    hub: dict[str, Tensor], depth: int, grid: int
-) -> dict[str, Tensor]:
+def from_hub_weights(hub: dict[str, Tensor], depth: int, grid: int) -> dict[str, Tensor]:
     """A hub checkpoint under this module's names, for images of `grid` by `grid` patches."""
     hub = {key.removeprefix("dinov2."): value.float() for key, value in hub.items()}
     weights = {
@@ -99,15 +89,10 @@ def from_hub_weights(
             layers[f"{ours}.fc{n}"] = f"{theirs}.mlp.fc{n}"
             weights[f"{ours}.scale{n}"] = hub[f"{theirs}.layer_scale{n}.lambda1"]
         for kind in ("weight", "bias"):
-            parts = [
-                f"{theirs}.attention.attention.{p}.{kind}"
-                for p in ("query", "key", "value")
-            ]
+            parts = [f"{theirs}.attention.attention.{p}.{kind}" for p in ("query", "key", "value")]
             weights[f"{ours}.qkv.{kind}"] = torch.cat([hub[part] for part in parts])
     for ours, theirs in layers.items():
-        weights |= {
-            f"{ours}.{kind}": hub[f"{theirs}.{kind}"] for kind in ("weight", "bias")
-        }
+        weights |= {f"{ours}.{kind}": hub[f"{theirs}.{kind}"] for kind in ("weight", "bias")}
     return weights
 
 

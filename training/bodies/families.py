@@ -35,9 +35,7 @@ def import_transformers() -> Any:
 
 def drop_classifier(net: nn.Module) -> nn.Module:
     """Remove a torchvision classifier's last linear layer, wherever its architecture keeps it."""
-    names = [
-        name for name, layer in net.named_modules() if isinstance(layer, nn.Linear)
-    ]
+    names = [name for name, layer in net.named_modules() if isinstance(layer, nn.Linear)]
     if names:
         net.set_submodule(names[-1], nn.Identity())
     return net
@@ -46,9 +44,7 @@ def drop_classifier(net: nn.Module) -> nn.Module:
 def _timm(spec: BackboneSpec) -> nn.Module:
     import timm
 
-    return timm.create_model(
-        spec.config["architecture"], num_classes=0, **spec.config["arguments"]
-    )
+    return timm.create_model(spec.config["architecture"], num_classes=0, **spec.config["arguments"])
 
 
 def _torchvision(spec: BackboneSpec) -> nn.Module:

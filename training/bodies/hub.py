@@ -31,9 +31,7 @@ def model_folder(name: str) -> Path:
         raise BackboneUnavailable(
             f"“{name}” has no {WEIGHTS}. Choose a model with safetensors weights in one file."
         ) from error
-    except (
-        Exception
-    ) as error:  # The hub's client passes on the errors of whatever HTTP library.
+    except Exception as error:  # The hub's client passes on the errors of whatever HTTP library.
         raise download_failed(name, error) from error
 
 
@@ -48,6 +46,4 @@ def download_failed(name: str, error: Exception) -> BackboneUnavailable:
 def _download(name: str) -> Path:
     # A download retries for minutes when there is no network; this one request fails in seconds.
     hub.get_hf_file_metadata(hub.hf_hub_url(name, WEIGHTS), timeout=REACH_SECONDS)
-    return Path(
-        hub.snapshot_download(name, allow_patterns=[CONFIG, WEIGHTS, PREPROCESSING])
-    )
+    return Path(hub.snapshot_download(name, allow_patterns=[CONFIG, WEIGHTS, PREPROCESSING]))

@@ -56,14 +56,9 @@ def save_backbone(backbone: Backbone, folder: str | Path) -> None:
     """Write a folder that `load_backbone` reads with no network."""
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
-    weights = {
-        key: value.cpu().contiguous()
-        for key, value in backbone.net.state_dict().items()
-    }
+    weights = {key: value.cpu().contiguous() for key, value in backbone.net.state_dict().items()}
     save_file(weights, folder / WEIGHTS_FILE)
-    (folder / SPEC_FILE).write_text(
-        json.dumps(asdict(backbone.spec), indent=2), encoding="utf-8"
-    )
+    (folder / SPEC_FILE).write_text(json.dumps(asdict(backbone.spec), indent=2), encoding="utf-8")
 
 
 def _load(source: str, image_size: int) -> Backbone:
@@ -88,9 +83,7 @@ def _load(source: str, image_size: int) -> Backbone:
 
 def _load_saved(folder: Path) -> Backbone:
     fields = json.loads((folder / SPEC_FILE).read_text(encoding="utf-8"))
-    spec = BackboneSpec(
-        **fields | {"mean": tuple(fields["mean"]), "std": tuple(fields["std"])}
-    )
+    spec = BackboneSpec(**fields | {"mean": tuple(fields["mean"]), "std": tuple(fields["std"])})
     net = BUILDERS[spec.family](spec)
     net.load_state_dict(load_file(folder / WEIGHTS_FILE))
     return Backbone(spec, net)

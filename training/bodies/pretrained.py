@@ -32,18 +32,14 @@ def from_hub_folder(name: str, folder: Path, image_size: int) -> Backbone:
     config = json.loads((folder / CONFIG).read_text(encoding="utf-8"))
     if "architecture" in config:
         return _from_timm(name, folder, config, image_size)
-    spec = BackboneSpec(
-        name, "transformers", image_size, config, **_normalisation(folder)
-    )
+    spec = BackboneSpec(name, "transformers", image_size, config, **_normalisation(folder))
     if dinov2.supports(config):
         return _from_dinov2(spec, folder)
     model = import_transformers().AutoModel.from_pretrained(
         folder, use_safetensors=True, trust_remote_code=False
     )
     # Most transformers accept only the size that they were trained at.
-    return Backbone(
-        replace(spec, working_size=config.get("image_size")), Pooled(model.float())
-    )
+    return Backbone(replace(spec, working_size=config.get("image_size")), Pooled(model.float()))
 
 
 def from_torchvision(name: str, image_size: int) -> Backbone:
@@ -52,18 +48,12 @@ def from_torchvision(name: str, image_size: int) -> Backbone:
 
     architecture = name.removeprefix("torchvision/")
     if architecture not in models.list_models(models):
-        raise BackboneUnavailable(
-            f"torchvision has no image classifier called “{architecture}”."
-        )
+        raise BackboneUnavailable(f"torchvision has no image classifier called “{architecture}”.")
     weights = models.get_model_weights(architecture)["DEFAULT"]
     timeout = socket.getdefaulttimeout()
-    socket.setdefaulttimeout(
-        2 * REACH_SECONDS
-    )  # torch.hub's downloads have none of their own.
+    socket.setdefaulttimeout(2 * REACH_SECONDS)  # torch.hub's downloads have none of their own.
     try:
-        net = drop_classifier(
-            models.get_model(architecture, weights=weights, progress=False)
-        )
+        net = drop_classifier(models.get_model(architecture, weights=weights, progress=False))
     except OSError as error:
         raise download_failed(name, error) from error
     finally:
@@ -83,9 +73,7 @@ def _from_dinov2(spec: BackboneSpec, folder: Path) -> Backbone:
     patch = config["patch_size"]
     grid = max(1, round(spec.image_size / patch))
     spec = replace(spec, family="dinov2", config=config, working_size=grid * patch)
-    with torch.device(
-        "meta"
-    ):  # Skips drawing random weights that are about to be replaced.
+    with torch.device("meta"):  # Skips drawing random weights that are about to be replaced.
         net = BUILDERS["dinov2"](spec)
     weights = dinov2.from_hub_weights(
         load_file(folder / WEIGHTS), config["num_hidden_layers"], grid
@@ -94,9 +82,7 @@ def _from_dinov2(spec: BackboneSpec, folder: Path) -> Backbone:
     return Backbone(spec, net)
 
 
-def _from_timm(
-    name: str, folder: Path, config: dict[str, Any], image_size: int
-) -> Backbone:
+def _from_timm(name: str, folder: Path, config: dict[str, Any], image_size: int) -> Backbone:
     settings = config.get("pretrained_cfg", config)
     arguments = dict(config.get("model_args", {}))
     arguments.pop("num_classes", None)
@@ -109,15 +95,11 @@ def _from_timm(
         {"architecture": config["architecture"], "arguments": arguments},
         mean=tuple(settings["mean"]),
         std=tuple(settings["std"]),
-        working_size=settings["input_size"][-1]
-        if settings.get("fixed_input_size")
-        else None,
+        working_size=settings["input_size"][-1] if settings.get("fixed_input_size") else None,
     )
     net = BUILDERS["timm"](spec)
     weights = load_file(folder / WEIGHTS)
-    net.load_state_dict(
-        {key: weights[key] for key in net.state_dict()}
-    )  # Less the classifier.
+    net.load_state_dict({key: weights[key] for key in net.state_dict()})  # Less the classifier.
     return Backbone(spec, net)
 
 

@@ -38,7 +38,10 @@ class Augmentation:
     def _matrices(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Affine maps [B, 2, 3] from output to input coordinates, which run from -1 to 1."""
         turn, shear, zoom_x, zoom_y, shift_x, shift_y = rng.uniform(-1, 1, (6, count))
-        cos, sin = np.cos(turn * math.radians(self.degrees)), np.sin(turn * math.radians(self.degrees))
+        cos, sin = (
+            np.cos(turn * math.radians(self.degrees)),
+            np.sin(turn * math.radians(self.degrees)),
+        )
         mirror = rng.choice([-1, 1], count) if self.flips else 1
         x, y = np.exp(zoom_x * self.zoom) * mirror, np.exp(zoom_y * self.zoom)
         rows = [

@@ -136,7 +136,11 @@ def _descend(
     schedule: Schedule,
 ) -> list[float]:
     optimiser = torch.optim.SGD(
-        model.parameters(), momentum=0.9, nesterov=True, weight_decay=schedule.weight_decay, fused=True
+        model.parameters(),
+        momentum=0.9,
+        nesterov=True,
+        weight_decay=schedule.weight_decay,
+        fused=True,
     )
     descent = Descent(optimiser, _device(model))
     means = []
