@@ -12,12 +12,12 @@ from training.learning.calibration import calibrate
 from training.learning.pool import Pool
 from training.learning.reliability import estimate_rates
 
-PASSES = 2
+PASSES = 3
 SWEEPS = 3
 RATE_STEPS = 2
 USUAL_WEIGHTS = (6.0, 0.5)
 FIRST_SHARPNESS = 6.0
-SURENESS = 2.0
+SURENESS = 0.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,9 +12,10 @@ from safetensors.numpy import save_file
 from scipy.special import expit, logit
 
 from training.learning.arrays import softmax, unit
+from training.learning.feature_map import FeatureMap
 
 FORMAT = 1
-TENSORS = ("mean", "projection", "offset", "weight", "bias")
+TENSORS = ("mean", "basis", "landmarks", "projection", "offset", "weight", "bias")
 
 
 def pair_clues(first: np.ndarray, second: np.ndarray, agreement: np.ndarray) -> np.ndarray:
@@ -24,15 +25,12 @@ def pair_clues(first: np.ndarray, second: np.ndarray, agreement: np.ndarray) -> 
 
 
 @dataclass(frozen=True, eq=False)
-class QuickModel:
+class QuickModel(FeatureMap):
     """A projection to unit length and a linear head, over raw backbone features [n, D].
 
     The head's first `class_count` rows are the named classes; any others are unnamed groups.
     """
 
-    mean: np.ndarray  # [D]
-    projection: np.ndarray  # [D, P]
-    offset: np.ndarray  # [P]
     weight: np.ndarray  # [K, P]
     bias: np.ndarray  # [K]
     class_count: int
@@ -40,10 +38,7 @@ class QuickModel:
 
     def project(self, features: np.ndarray) -> np.ndarray:
         """[n, P] rows of unit length."""
-        features = np.asarray(features, dtype=np.float32)
-        if features.ndim != 2 or features.shape[1] != len(self.mean):
-            raise ValueError(f"Expected features of shape [n, {len(self.mean)}]: {features.shape}.")
-        return unit(unit(features - self.mean) @ self.projection - self.offset)
+        return unit(self.apply(features))
 
     def probabilities(self, features: np.ndarray) -> np.ndarray:
         """[n, class_count] over the named classes."""

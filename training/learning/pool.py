@@ -8,12 +8,11 @@ import numpy as np
 from scipy import sparse
 
 from training.learning.arrays import unit
+from training.learning.feature_map import FeatureMap
 from training.learning.neighbours import cell_centres, most_similar, nearest_neighbours
 
-MOST_DIMENSIONS = 256
 NEIGHBOURS = 10
 CELLS = 200
-SAMPLE = 20_000
 REBUILD_GROWTH = 1.25
 
 
@@ -21,9 +20,8 @@ REBUILD_GROWTH = 1.25
 class Pool:
     """The images to learn from: their features in a compact basis, and who is near whom."""
 
-    mean: np.ndarray  # [D]
-    basis: np.ndarray  # [D, P]
-    points: np.ndarray  # [N, P] = unit(features - mean) @ basis
+    feature_map: FeatureMap
+    points: np.ndarray  # [N, P]
     neighbours: np.ndarray  # [N, NEIGHBOURS], nearest first
     centres: np.ndarray  # [cells, P]
     built_size: int
@@ -35,12 +33,11 @@ class Pool:
     def build(cls, features: np.ndarray, rng: np.random.Generator) -> Self:
         """From raw backbone features [N, D]."""
         features = _checked(features)
-        mean = features.mean(axis=0, dtype=np.float64).astype(np.float32)
-        basis = _principal_axes(unit(features[rng.permutation(len(features))[:SAMPLE]] - mean))
-        points = unit(features - mean) @ basis
+        feature_map = FeatureMap.learn(features, rng)
+        points = feature_map.apply(features)
         neighbours = nearest_neighbours(unit(points), 0, NEIGHBOURS, rng)
         centres = cell_centres(points, min(CELLS, -(-len(points) // 10)), rng)
-        return cls(mean, basis, points, neighbours, centres, len(points))
+        return cls(feature_map, points, neighbours, centres, len(points))
 
     def extended(self, features: np.ndarray, rng: np.random.Generator) -> Self:
         """The pool for `features`, whose first rows are the ones that this pool has."""
@@ -48,7 +45,7 @@ class Pool:
             return self
         if not len(self) < len(features) <= REBUILD_GROWTH * self.built_size:
             return self.build(features, rng)
-        added = unit(_checked(features[len(self) :]) - self.mean) @ self.basis
+        added = self.feature_map.apply(_checked(features[len(self) :]))
         points = np.concatenate([self.points, added])
         neighbours = nearest_neighbours(unit(points), len(self), NEIGHBOURS, rng)
         return replace(self, points=points, neighbours=np.vstack([self.neighbours, neighbours]))
@@ -84,8 +81,3 @@ def _checked(features: np.ndarray) -> np.ndarray:
     if not np.isfinite(features).all():
         raise ValueError("Some features are not finite numbers.")
     return features
-
-
-def _principal_axes(sample: np.ndarray) -> np.ndarray:
-    axes = np.linalg.eigh(sample.T @ sample)[1]
-    return np.ascontiguousarray(axes[:, ::-1][:, :MOST_DIMENSIONS])

@@ -20,7 +20,7 @@ from training.learning.unusable import chance_unusable
 
 SPARE_CLASSES = 3
 MOST_UNANSWERED = 4000
-UNANSWERED_WEIGHT = 500
+UNANSWERED_WEIGHT = 2000
 PENALTY = 0.03
 NEVER = -30.0
 
@@ -112,8 +112,9 @@ def _train(pool, evidence, inference, belief, unusable, class_count, head, rng):
     pairs = evidence.pairs()
     trust = 1 - pairs.chance_wrong(belief[pairs.images], inference.rates)
     projection = learn_projection(pool.points, pairs, trust, taught, targets)
-    offset = pool.points.mean(axis=0) @ projection
-    projected = unit(pool.points[taught] @ projection - offset)
+    fixed = pool.feature_map
+    offset = fixed.offset @ projection
+    projected = unit(pool.points[taught] @ projection)
     weight = np.zeros((len(known), len(offset)), dtype=np.float32)
     bias = np.where(known, 0, NEVER).astype(np.float32)
     losses = []
@@ -131,5 +132,13 @@ def _train(pool, evidence, inference, belief, unusable, class_count, head, rng):
     clues = pair_clues(ends[:, 0], ends[:, 1], np.sum(chances[:, 0] * chances[:, 1], axis=1))
     same_weights = calibrate_pairs(clues, recent.same)
     return QuickModel(
-        pool.mean, pool.basis @ projection, offset, weight, bias, class_count, same_weights
+        fixed.mean,
+        fixed.basis,
+        fixed.landmarks,
+        fixed.projection @ projection,
+        offset,
+        weight,
+        bias,
+        class_count,
+        same_weights,
     ), losses
