@@ -1,7 +1,10 @@
 from django.contrib.auth.models import User
 from django.db import models
 
+from annotator.jobs.models import Job
 from annotator.projects.models import ImageClass, Project
+
+MAX_SUBJECT_LENGTH = 500
 
 
 class ImageRole(models.TextChoices):
@@ -10,11 +13,41 @@ class ImageRole(models.TextChoices):
     AUDIT = "audit"
 
 
+class Labels(models.TextChoices):
+    """What an import makes of folder and file names."""
+
+    NONE = "none", "Nothing: ignore them"
+    FOLDERS = "folders", "Folders are classes: learn from them"
+    TRUTH = "truth", "Folders are classes: use them only to measure accuracy"
+    REFERENCES = "references", "Each file is a reference image, named after its class"
+
+
 class ImageImport(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
     name = models.CharField(max_length=500)
+    # A path on the server, or empty where the files were uploaded.
+    source = models.TextField(blank=True)
+    labels = models.CharField(max_length=10, choices=Labels, default=Labels.NONE)
+    # Folder levels: 1 is the outermost, -1 holds the file.
+    class_level = models.SmallIntegerField(null=True, blank=True)
+    subject_level = models.SmallIntegerField(null=True, blank=True)
+    has_subject_table = models.BooleanField(default=False)
+    # The latest run. There is none until the owner starts the import.
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    file_count = models.PositiveIntegerField(default=0)
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+
+
+class UploadedPiece(models.Model):
+    """An uploaded file, or a part of a large one, waiting in storage for its import."""
+
+    origin = models.ForeignKey(ImageImport, models.CASCADE, related_name="pieces")
+    path = models.TextField()
+    file_size = models.PositiveBigIntegerField()
+    offset = models.PositiveBigIntegerField()
+    size = models.PositiveBigIntegerField()
+    sha256 = models.CharField(max_length=64)
 
 
 class Image(models.Model):
@@ -23,20 +56,56 @@ class Image(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="images")
     origin = models.ForeignKey(ImageImport, models.SET_NULL, null=True, related_name="images")
     sha256 = models.CharField(max_length=64)
+    # The first of its `paths`.
     path = models.TextField()
+    format = models.CharField(max_length=10, blank=True)
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
-    subject = models.CharField(max_length=500, blank=True)
+    subject = models.CharField(max_length=MAX_SUBJECT_LENGTH, blank=True)
     role = models.CharField(max_length=10, choices=ImageRole)
     is_reference = models.BooleanField(default=False)
     true_class = models.ForeignKey(ImageClass, models.SET_NULL, null=True, related_name="+")
+    # The label that an import has already given it, so that importing again gives none twice.
+    named_class = models.ForeignKey(
+        ImageClass, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
     excluded = models.BooleanField(default=False)
 
     class Meta:
-        indexes = [models.Index(fields=["project", "role", "id"])]
+        indexes = [
+            models.Index(fields=["project", "role", "id"]),
+            models.Index(fields=["project", "id"]),
+            models.Index(fields=["project", "subject", "role"]),
+            models.Index(
+                fields=["project", "role", "id"],
+                condition=models.Q(true_class__isnull=False),
+                name="images_with_truth",
+            ),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["project", "sha256"], name="one_image_for_same_bytes")
         ]
+
+
+class ImagePath(models.Model):
+    """One of the paths at which an image's bytes were found."""
+
+    image = models.ForeignKey(Image, models.CASCADE, related_name="paths", db_index=False)
+    path = models.TextField()
+    # Of the file as it was then. A later import does not read a file whose fingerprint is here.
+    fingerprint = models.BigIntegerField(db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["image", "path"], name="each_path_once")]
+
+
+class FileNote(models.Model):
+    """Why a file was skipped or, where it has an image, what its owner should know."""
+
+    origin = models.ForeignKey(ImageImport, models.CASCADE, related_name="notes")
+    image = models.ForeignKey(Image, models.CASCADE, null=True, related_name="+")
+    path = models.TextField()
+    text = models.TextField()
 
 
 # Ids stay under 15 digits, which JavaScript and spreadsheets hold exactly.
@@ -49,3 +118,7 @@ def screen_url(image_id: int) -> str:
 
 def thumbnail_url(image_id: int) -> str:
     return f"/images/{image_id}/thumbnail"
+
+
+def full_url(image_id: int) -> str:
+    return f"/images/{image_id}/full"

@@ -15,7 +15,14 @@ from pathlib import Path
 from typing import IO
 
 from training.imaging.errors import UnreadableSource
-from training.imaging.files import LEADS_OUTSIDE, NOT_A_FILE, SourceFile, leads_outside, tidy_path
+from training.imaging.files import (
+    LEADS_OUTSIDE,
+    NOT_A_FILE,
+    SourceFile,
+    leads_outside,
+    stamp_of,
+    tidy_path,
+)
 from training.imaging.limits import current_limits, describe_bytes
 from training.imaging.zip_names import zip_names
 
@@ -95,16 +102,17 @@ class _TarContent:
     ) -> None:
         self._archive = archive
         self._lock = threading.Lock()
+        # Data sets are often packed with every time set to zero, so a member's own says little.
+        self._stamp = stamp_of(path.stat())
         self._stream: IO[bytes] = stack.enter_context(path.open("rb"))
         self._is_copy = self._stream.read(262)[257:] != b"ustar"
         if self._is_copy:
             self._stream = stack.enter_context(tempfile.TemporaryFile(dir=scratch))  # noqa: SIM115
 
     def keep(self, name: str, member: tarfile.TarInfo) -> SourceFile:
-        # Data sets are often packed with every time set to zero, so a member's says little.
-        file = SourceFile(name, member.size)
-        if file.reason_not_to_read():
-            return replace(file, refusal=file.reason_not_to_read())
+        file = SourceFile(name, member.size, self._stamp)
+        if reason := file.reason_not_to_read():
+            return replace(file, refusal=reason)
         offset = member.offset_data
         if self._is_copy and (content := self._archive.extractfile(member)):
             offset = self._stream.tell()

@@ -14,7 +14,7 @@ def folder_classes(paths: Iterable[str], level: int | None = None) -> dict[str, 
     set or name its splits: `photos/train/cat/indoors/1.jpg` is a cat. `level` picks one instead.
     """
     paths = list(paths)
-    level = level or _class_level({tuple(path.split("/")[:-1]) for path in paths})
+    level = level or class_level(paths)
     names = {path: folder_at(path, level) for path in paths}
     return {path: name for path, name in names.items() if name and name != _NO_CLASS}
 
@@ -28,7 +28,9 @@ def folder_at(path: str, level: int) -> str:
     return unicodedata.normalize("NFC", folders[level - 1 if level > 0 else level]).strip()
 
 
-def _class_level(folders: set[tuple[str, ...]]) -> int:
+def class_level(paths: Iterable[str]) -> int:
+    """The first level whose folders neither wrap the whole set nor name its splits."""
+    folders = {tuple(path.split("/")[:-1]) for path in paths}
     level = 1
     while True:
         names = {parts[level - 1] for parts in folders if len(parts) >= level}

@@ -35,6 +35,7 @@ _TURNS = {
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Photo editors write profiles and histories above Pillow's own limit of 1 MB.
 PngImagePlugin.MAX_TEXT_CHUNK = 32 * MEGA
+_SUFFIXES = {suffix for suffix, kind in Image.registered_extensions().items() if kind in FORMATS}
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
@@ -72,6 +73,11 @@ def decode_with_details(source: ImageSource, at_least: int | None = None) -> Dec
         raise UnreadableImage("The image is too large for this machine's memory.") from None
     except Exception as error:  # Damaged files raise nearly every type there is.
         raise UnreadableImage(f"{_DAMAGED} ({str(error).strip()[:120]}).") from error
+
+
+def has_image_suffix(path: str) -> bool:
+    """A hint for when reading every file would cost too much. The content has the last word."""
+    return "." + path.rpartition(".")[2].lower() in _SUFFIXES
 
 
 def _read(path: Path) -> bytes:

@@ -1,6 +1,7 @@
 """One file of a folder or an archive, not yet read."""
 
 import lzma
+import os
 import re
 import tarfile
 import zipfile
@@ -74,6 +75,10 @@ class SourceFile:
                 "Shrink it, or raise SAMEKIND_MAX_FILE_MB."
             )
         return None
+
+
+def stamp_of(status: os.stat_result) -> str:
+    return f"{status.st_ino}:{status.st_mtime_ns}:{status.st_ctime_ns}"
 
 
 def is_litter(path: str) -> bool:

@@ -18,6 +18,7 @@ from training.imaging.files import (
     NOT_A_FILE,
     SourceFile,
     is_litter,
+    stamp_of,
     storable,
 )
 
@@ -87,10 +88,8 @@ def _walk(folder: str, prefix: str, root: str) -> Iterator[SourceFile]:
 def _file(location: str, name: str, status: os.stat_result) -> SourceFile:
     if not stat.S_ISREG(status.st_mode):
         return SourceFile(name, refusal=NOT_A_FILE)
-    stamp = f"{status.st_ino}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-    return SourceFile(name, status.st_size, stamp, partial(_read, location))
+    return SourceFile(name, status.st_size, stamp_of(status), partial(_read, location))
 
 
 def _read(location: str) -> bytes:
-    with open(location, "rb") as stream:
-        return stream.read()
+    return Path(location).read_bytes()

@@ -3,6 +3,7 @@
 import struct
 import zipfile
 from collections.abc import Sequence
+from itertools import pairwise
 
 import charset_normalizer
 
@@ -40,7 +41,7 @@ def _guess_encoding(names: list[bytes]) -> str:
     """Western European unless the bytes above ASCII come in runs, as whole words of them do."""
     text = b"\n".join(names)
     high = [index for index, byte in enumerate(text[:20_000]) if byte > 127]
-    in_runs = sum(after - before == 1 for before, after in zip(high, high[1:], strict=False))
+    in_runs = sum(after - before == 1 for before, after in pairwise(high))
     if in_runs * 3 <= len(high):
         return "cp850"
     best = charset_normalizer.from_bytes(text, cp_isolation=_OTHER_SCRIPTS, threshold=1).best()

@@ -1,0 +1,133 @@
+"""Giving a batch of examined files their rows, in one short transaction."""
+
+import secrets
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from annotator.images.importing.examining import Found, Skipped
+from annotator.images.importing.files import fingerprint
+from annotator.images.importing.naming import Names
+from annotator.images.labels import give_classes, given_class_id, show_as_examples
+from annotator.images.models import ID_LIMIT, FileNote, Image, ImageImport, ImagePath, Labels
+from annotator.images.roles import make_references, save_with_roles
+from annotator.projects.classes import class_names
+from annotator.projects.revisions import lock_tally
+from training.imaging.files import MAX_PATH_LENGTH
+
+MORE_PAGES = "It has several pages or frames, and only the first is used."
+NO_CLASS = "Its folder or name gives no class, so it has no label."
+NO_SUBJECT = "No subject is given for it, so it stands alone."
+CANNOT_JOIN = (
+    "It gets no subject: answers already depend on it and on that subject's other images, some to "
+    "learn from and some to measure accuracy."
+)
+CANNOT_BE_REFERENCE = "It cannot be a reference: it, or its subject, already measures accuracy."
+
+
+@transaction.atomic
+def save_batch(origin: ImageImport, names: Names, results: Sequence[Found | Skipped]) -> None:
+    lock_tally(origin.project)
+    batch = _Batch(origin, names, results)
+    batch.save_images()
+    batch.save_paths()
+    if origin.labels == Labels.REFERENCES:
+        batch.save_references()
+    elif origin.labels != Labels.NONE:
+        batch.save_classes()
+    FileNote.objects.bulk_create(batch.notes)
+
+
+class _Batch:
+    def __init__(
+        self, origin: ImageImport, names: Names, results: Sequence[Found | Skipped]
+    ) -> None:
+        self.origin, self.project, self.names = origin, origin.project, names
+        self.notes: list[FileNote] = []
+        self.files: list[tuple[Found, Image]] = []
+        hashes = [each.sha256 for each in results if isinstance(each, Found)]
+        images = {image.sha256: image for image in self.project.images.filter(sha256__in=hashes)}
+        for each in results:
+            if isinstance(each, Skipped):
+                self.note(None, each.file.path, each.reason)
+            elif each.sha256 in images:
+                self.files.append((each, images[each.sha256]))
+            elif each.was_read:  # Otherwise its image was erased a moment ago.
+                images[each.sha256] = self._new_image(each)
+                self.files.append((each, images[each.sha256]))
+
+    def note(self, image: Image | None, path: str, text: str) -> None:
+        note = FileNote(origin=self.origin, image=image, path=path[:MAX_PATH_LENGTH], text=text)
+        self.notes.append(note)
+
+    def _new_image(self, found: Found) -> Image:
+        image = Image(
+            id=secrets.randbelow(ID_LIMIT),
+            project_id=self.project.pk,
+            origin_id=self.origin.pk,
+            sha256=found.sha256,
+            path=found.file.path,
+            format=found.format,
+            width=found.width,
+            height=found.height,
+        )
+        if found.has_more_pages:
+            self.note(image, image.path, MORE_PAGES)
+        return image
+
+    def save_images(self) -> None:
+        """New images, and known ones that gain a subject."""
+        changed = {image.pk: image for _, image in self.files if not image.role}
+        for found, image in self.files:
+            path = found.file.path
+            subject = self.names.subjects.get(path)
+            if subject and not image.subject:
+                image.subject = subject
+                changed[image.pk] = image
+            elif subject and subject != image.subject:
+                self.note(image, path, f"The same image has the subject “{image.subject}” already.")
+            elif not image.subject and self.names.subjects:
+                self.note(image, path, NO_SUBJECT)
+        for image in save_with_roles(self.project, list(changed.values())):
+            self.note(image, image.path, CANNOT_JOIN)
+
+    def save_paths(self) -> None:
+        marks = {
+            (image.pk, found.file.path): fingerprint(self.project.pk, found.file)
+            for found, image in self.files
+            if found.was_read
+        }
+        ImagePath.objects.bulk_create(
+            [ImagePath(image_id=pk, path=path, fingerprint=m) for (pk, path), m in marks.items()],
+            update_conflicts=True,
+            unique_fields=["image", "path"],
+            update_fields=["fingerprint"],
+        )
+
+    def save_classes(self) -> None:
+        """An image keeps the first class that it is given."""
+        today = class_names(self.project)
+        named: dict[int, tuple[Image, str]] = {}
+        for found, image in self.files:
+            name = self.names.classes.get(found.file.path)
+            given = today.get(given_class_id(self.origin, image) or 0)
+            if name is None:
+                self.note(image, found.file.path, NO_CLASS)
+            elif given is None and image.pk not in named:
+                named[image.pk] = (image, name)
+            elif found.was_read and name != (kept := given or named[image.pk][1]):
+                self.note(image, found.file.path, f"The same image has the class “{kept}” already.")
+        give_classes(self.origin, list(named.values()))
+
+    def save_references(self) -> None:
+        classes = self.names.classes
+        named = [(i.pk, classes[f.file.path]) for f, i in self.files if f.file.path in classes]
+        refused = set(make_references(self.project, [pk for pk, _ in named]))
+        for found, image in self.files:
+            if image.pk in refused:
+                self.note(image, found.file.path, CANNOT_BE_REFERENCE)
+        self.save_classes()
+        today = class_names(self.project)
+        given = {image.pk: today.get(image.named_class_id or 0) for _, image in self.files}
+        agreed = [(pk, name) for pk, name in named if pk not in refused and given[pk] == name]
+        show_as_examples(self.project, agreed)

@@ -1,0 +1,125 @@
+"""The disk and time that an import will take, worked out from a sample of its files."""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from annotator.images import storage
+from annotator.images.importing.disk import room
+from annotator.images.importing.files import known_hashes, open_files
+from annotator.images.importing.summary import counted
+from annotator.images.models import ImageImport
+from annotator.images.renditions import render
+from annotator.jobs.running import Run
+from training.imaging import SourceFile, UnreadableImage, decode
+from training.imaging.limits import MEGA, describe_bytes
+from training.imaging.sources import is_archive_name
+
+LARGE_FILES = 5000
+LARGE_BYTES = 1000 * MEGA
+SAMPLE_FILES = 24
+SAMPLE_SECONDS = 2
+PREVIEWS = 6
+# What a sample does not show: each file's rows, and writing its bytes to an ordinary disk.
+SECONDS_A_FILE = 0.0007
+BYTES_A_SECOND = 150 * MEGA
+BLOCK_BYTES = 4096
+
+
+@dataclass(frozen=True)
+class Estimate:
+    files: int
+    disk_bytes: int
+    seconds: float
+    room_bytes: int | None
+
+    @property
+    def is_large(self) -> bool:
+        return self.files >= LARGE_FILES or self.disk_bytes >= LARGE_BYTES or not self.fits
+
+    @property
+    def fits(self) -> bool:
+        return self.room_bytes is None or self.disk_bytes <= self.room_bytes
+
+    def sentence(self) -> str:
+        disk = f"about {describe_bytes(self.disk_bytes)} of disk"
+        if self.room_bytes is not None:
+            disk += f" ({'' if self.fits else 'only '}{describe_bytes(self.room_bytes)} is free)"
+        return f"{counted(self.files, 'new file')} will take {disk} and {_duration(self.seconds)}."
+
+
+def estimate_import(origin: ImageImport) -> Estimate:
+    """For a path on this machine. It changes nothing, so `origin` need not be saved."""
+    with open_files(origin) as files:
+        return _extrapolate(_new_files(origin, files))
+
+
+def run_estimate(run: Run) -> dict[str, Any]:
+    """A browser sends only a sample of a large upload first, with the `totals` of all of it."""
+    origin = ImageImport.objects.get(pk=run.params["import"])
+    run.progress(0, message="Listing the files")
+    with open_files(origin, unpack_uploads=False) as files:
+        new = _new_files(origin, files)
+        estimate = _extrapolate(new, run.params.get("totals"))
+        previews = _keep_previews(origin, new) if estimate.is_large else 0
+    return asdict(estimate) | {
+        "is_large": estimate.is_large,
+        "fits": estimate.fits,
+        "sentence": estimate.sentence(),
+        "previews": previews,
+    }
+
+
+def preview_name(origin: ImageImport, number: int) -> str:
+    return f"{storage.waiting_folder(origin)}/preview-{number}"
+
+
+def _new_files(origin: ImageImport, files: Sequence[SourceFile]) -> list[SourceFile]:
+    usable = [f for f in files if not f.reason_not_to_read() and not is_archive_name(f.path)]
+    if origin.project_id is None:
+        return usable
+    known = known_hashes(origin.project, usable)
+    return [file for file, sha256 in zip(usable, known, strict=True) if sha256 is None]
+
+
+def _extrapolate(files: Sequence[SourceFile], totals: dict[str, int] | None = None) -> Estimate:
+    count = totals["files"] if totals else len(files)
+    size = totals["bytes"] if totals else sum(file.size for file in files)
+    decoding = size * _seconds_a_byte(files) / storage.thread_count()
+    seconds = decoding + count * SECONDS_A_FILE + size / BYTES_A_SECOND
+    # A file takes whole blocks. An upload is kept beside its images until the import ends.
+    disk = max(size + count * BLOCK_BYTES // 2, count * BLOCK_BYTES) * (2 if totals else 1)
+    return Estimate(count, disk, seconds, room())
+
+
+def _seconds_a_byte(files: Sequence[SourceFile]) -> float:
+    began, size = time.monotonic(), 0
+    for file in files[:SAMPLE_FILES]:
+        with suppress(UnreadableImage):
+            decode(file.read(), at_least=1)
+        size += file.size
+        if time.monotonic() - began > SAMPLE_SECONDS:
+            break
+    return (time.monotonic() - began) / size if size else 1 / BYTES_A_SECOND
+
+
+def _keep_previews(origin: ImageImport, files: Sequence[SourceFile]) -> int:
+    longest = storage.RENDITIONS["screen"]
+    kept = 0
+    for file in files[:SAMPLE_FILES]:
+        with suppress(UnreadableImage):
+            storage.put(preview_name(origin, kept), render(decode(file.read(), longest), longest))
+            kept += 1
+        if kept == PREVIEWS:
+            break
+    return kept
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 50:
+        return "under a minute"
+    if seconds < 90 * 60:
+        return f"about {counted(round(seconds / 60), 'minute')}"
+    return f"about {counted(round(seconds / 3600), 'hour')}"

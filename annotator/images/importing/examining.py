@@ -1,0 +1,53 @@
+"""Reading, checking and storing one file. This runs in threads, and never touches the database."""
+
+import hashlib
+from dataclasses import dataclass
+
+from annotator.images import storage
+from annotator.images.renditions import render
+from training.imaging import SourceFile, UnreadableImage, decode_with_details
+from training.imaging.advice import NOT_AN_IMAGE, advice_for_name
+
+# Above this, a picture that has no quick reduced decoding would keep an annotator waiting.
+SLOW_PIXELS = 3_000_000
+
+
+@dataclass(frozen=True)
+class Found:
+    """A stored image. A file that was known without reading it has only its hash."""
+
+    file: SourceFile
+    sha256: str
+    width: int = 0
+    height: int = 0
+    format: str = ""
+    has_more_pages: bool = False
+
+    @property
+    def was_read(self) -> bool:
+        return bool(self.format)
+
+
+@dataclass(frozen=True)
+class Skipped:
+    file: SourceFile
+    reason: str
+
+
+def examine(project_id: int, file: SourceFile, known_sha256: str | None) -> Found | Skipped:
+    if known_sha256 and storage.holds(storage.original_name(project_id, known_sha256), file.size):
+        return Found(file, known_sha256)
+    try:
+        data = file.read()
+        # Even at an eighth of its size, all of a JPEG is read, so damage shows now and not later.
+        decoded = decode_with_details(data, at_least=1)
+    except UnreadableImage as error:
+        by_name = advice_for_name(file.path) if str(error) == NOT_AN_IMAGE else None
+        return Skipped(file, by_name or str(error))
+    sha256 = hashlib.sha256(data).hexdigest()
+    storage.put(storage.original_name(project_id, sha256), data)
+    if decoded.image.width * decoded.image.height > SLOW_PIXELS:
+        screen = render(decoded.image, storage.RENDITIONS["screen"])
+        storage.put(storage.rendition_name(project_id, sha256, "screen"), screen)
+    details = decoded.width, decoded.height, decoded.format, decoded.has_more_pages
+    return Found(file, sha256, *details)

@@ -1,0 +1,55 @@
+"""An import's files, wherever they come from, in the order that it takes them."""
+
+import hashlib
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from annotator import home
+from annotator.errors import Refusal
+from annotator.images.bulk import in_parts
+from annotator.images.importing.uploads import uploaded_files
+from annotator.images.models import ImageImport, ImagePath
+from annotator.projects.models import Project
+from training.imaging import SourceFile, UnreadableSource, open_source
+
+
+@contextmanager
+def open_files(origin: ImageImport, unpack_uploads: bool = True) -> Iterator[list[SourceFile]]:
+    """Shuffled, so that the first to arrive are a fair sample, however the folders are sorted."""
+    scratch = home.create() / "tmp"
+    with ExitStack() as stack:
+        try:
+            if origin.source:
+                files = stack.enter_context(open_source(origin.source, scratch))
+                files = _without_data_folder(files, Path(origin.source))
+            else:
+                files = uploaded_files(origin, stack, scratch, unpack_uploads)
+        except UnreadableSource as error:
+            raise Refusal(str(error)) from error
+        random.Random(0).shuffle(files)
+        yield files
+
+
+def _without_data_folder(files: list[SourceFile], source: Path) -> list[SourceFile]:
+    """Where the data folder lies inside the source, an import would find its own copies."""
+    if not home.location().is_relative_to(source):
+        return files
+    inside = home.location().relative_to(source).as_posix() + "/"
+    return [file for file in files if not file.path.startswith(inside)]
+
+
+def fingerprint(project_id: int, file: SourceFile) -> int:
+    text = f"{project_id}:{file.size}:{file.stamp}:{file.path}"
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], signed=True)
+
+
+def known_hashes(project: Project, files: Sequence[SourceFile]) -> list[str | None]:
+    """The SHA-256 of each file that came in before and has not changed since, without reading."""
+    marks = [fingerprint(project.pk, file) for file in files]
+    known: dict[int, str] = {}
+    for part in in_parts(marks):
+        rows = ImagePath.objects.filter(fingerprint__in=part)
+        known.update(rows.values_list("fingerprint", "image__sha256"))
+    return [known.get(mark) for mark in marks]

@@ -1,0 +1,82 @@
+"""The import job. Every step is safe to repeat, so running it again is how an import resumes."""
+
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+from annotator.errors import Refusal
+from annotator.images import storage
+from annotator.images.importing.batch import MORE_PAGES, save_batch
+from annotator.images.importing.disk import require_room
+from annotator.images.importing.examining import Found, Skipped, examine
+from annotator.images.importing.files import known_hashes, open_files
+from annotator.images.importing.naming import Names, read_names
+from annotator.images.importing.summary import counts_of
+from annotator.images.models import ImageImport
+from annotator.jobs.running import Run
+from annotator.projects.classes import ensure_classes
+from annotator.projects.models import Project
+from training.imaging import SourceFile
+from training.imaging.decoder import has_image_suffix
+
+FIRST_BATCH = 8
+LARGEST_BATCH = 500
+BATCH_SECONDS = 1.0
+# Below this mean size, threads lose more to the GIL than they gain.
+SMALL_FILE_BYTES = 4000
+
+
+def run_import(run: Run) -> dict[str, int]:
+    origin = ImageImport.objects.select_related("project").get(pk=run.params["import"])
+    run.progress(0, message="Listing the files")
+    with open_files(origin) as files:
+        names = read_names(origin, [file.path for file in files])
+        _prepare(origin, names, len(files))
+        done = 0
+        for results in _examined_batches(origin.project, files):
+            save_batch(origin, names, results)
+            done += len(results)
+            run.progress(done, len(files), "Importing images")
+    counts = counts_of(origin)
+    if counts["skipped"] == counts["files"]:
+        first = origin.notes.order_by("path").first()
+        example = f" {first.path}: {first.text}" if first else ""
+        raise Refusal(f"No image was found in {origin.name}.{example}")
+    storage.delete_waiting_files(origin)
+    return counts
+
+
+def _prepare(origin: ImageImport, names: Names, file_count: int) -> None:
+    origin.file_count = file_count
+    origin.save(update_fields=["file_count"])
+    # An interrupted run's notes are made again, but for those that only a new image gets.
+    origin.notes.exclude(text=MORE_PAGES).delete()
+    if not origin.project.classes.exists():
+        # All at once, so that they are listed by name and not in the order of the shuffle.
+        likely = {name for path, name in names.classes.items() if has_image_suffix(path)}
+        ensure_classes(origin.project, sorted(likely))
+
+
+def _examined_batches(
+    project: Project, files: Sequence[SourceFile]
+) -> Iterator[list[Found | Skipped]]:
+    """Batches start small, so that annotation can begin at once, and grow to a second's work."""
+    start, size = 0, FIRST_BATCH
+    with ThreadPoolExecutor(storage.thread_count()) as threads:
+        while batch := files[start : start + size]:
+            began = time.monotonic()
+            known = known_hashes(project, batch)
+            require_room(
+                sum(
+                    file.size
+                    for file, sha256 in zip(batch, known, strict=True)
+                    if not sha256 and not file.reason_not_to_read()
+                )
+            )
+            small = sum(file.size for file in batch) < SMALL_FILE_BYTES * len(batch)
+            each = map if small and storage.is_local() else threads.map
+            yield list(each(partial(examine, project.pk), batch, known))
+            start += len(batch)
+            fitting = int(size * BATCH_SECONDS / max(time.monotonic() - began, 0.001))
+            size = max(FIRST_BATCH, min(fitting, 4 * size, LARGEST_BATCH))

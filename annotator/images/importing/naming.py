@@ -1,0 +1,89 @@
+"""What an import's folder names, file names and subject table say about each path."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from annotator.errors import Refusal
+from annotator.images import storage
+from annotator.images.importing.starting import subject_table_name
+from annotator.images.models import MAX_SUBJECT_LENGTH, ImageImport, Labels
+from annotator.images.tables import read_subjects
+from annotator.projects.classes import clean_name
+from annotator.projects.models import Project
+from training.imaging.class_folders import class_level, folder_at, folder_classes
+from training.imaging.decoder import has_image_suffix
+
+_COPY_NUMBER = re.compile(r"\s*\(\d+\)$")
+_NUMBER = re.compile(r"[\s_-]+\d+$")
+
+
+@dataclass(frozen=True)
+class Names:
+    """By path. A path that has no class or no subject is absent."""
+
+    classes: dict[str, str]
+    subjects: dict[str, str]
+
+
+def read_names(origin: ImageImport, paths: Sequence[str]) -> Names:
+    classes = {}
+    if origin.labels == Labels.REFERENCES:
+        classes = _from_file_names(origin.project, paths)
+    elif origin.labels != Labels.NONE:
+        classes = folder_classes(paths, origin.class_level or _class_level(origin, paths))
+        if paths and not classes:
+            raise Refusal("Folders were to name the classes, but no image is in a class folder.")
+    return Names(_as_project_spells(origin.project, classes), _subjects(origin, paths))
+
+
+def _class_level(origin: ImageImport, paths: Sequence[str]) -> int:
+    # A folder of notes beside the images should not be taken for a class.
+    level = class_level([path for path in paths if has_image_suffix(path)] or paths)
+    return level + 1 if level == origin.subject_level else level
+
+
+def _from_file_names(project: Project, paths: Sequence[str]) -> dict[str, str]:
+    """`apple (2).jpg` is an apple. So is `apple_2.jpg`, but only if apple is otherwise a class."""
+    stems = {path: _COPY_NUMBER.sub("", PurePosixPath(path).stem) for path in paths}
+    listed = {name.casefold() for name in project.classes.current().values_list("name", flat=True)}
+    known = listed | {stem.casefold() for stem in stems.values()}
+
+    def class_of(stem: str) -> str:
+        shorter = _NUMBER.sub("", stem)
+        return shorter if stem.casefold() not in listed and shorter.casefold() in known else stem
+
+    return {path: class_of(stem) for path, stem in stems.items()}
+
+
+def _as_project_spells(project: Project, classes: dict[str, str]) -> dict[str, str]:
+    """A folder `Apple` means the class `apple`, unless letter case tells two of them apart."""
+    cleaned = {}
+    for name in set(classes.values()):
+        try:
+            cleaned[name] = clean_name(name)
+        except Refusal:
+            continue
+    listed = set(project.classes.current().values_list("name", flat=True))
+    ours = Counter(name.casefold() for name in set(cleaned.values()))
+    theirs = Counter(name.casefold() for name in listed)
+    plain = {n.casefold(): n for n in listed if ours[n.casefold()] == theirs[n.casefold()] == 1}
+    spelt = {given: plain.get(name.casefold(), name) for given, name in cleaned.items()}
+    return {path: spelt[name] for path, name in classes.items() if name in spelt}
+
+
+def _subjects(origin: ImageImport, paths: Sequence[str]) -> dict[str, str]:
+    if origin.has_subject_table:
+        table = storage.read(subject_table_name(origin))
+        numbered = ((path, number) for number, path in enumerate(paths))
+        rows = read_subjects(origin.project, table, numbered)
+        return {paths[number]: subject for number, (subject, _) in rows.items()}
+    if not origin.subject_level:
+        return {}
+    folders = {path: folder_at(path, origin.subject_level) for path in paths}
+    subjects = {path: name[:MAX_SUBJECT_LENGTH] for path, name in folders.items() if name}
+    if paths and not subjects:
+        raise Refusal(f"No image has a folder at level {origin.subject_level} to name its subject.")
+    return subjects

@@ -1,0 +1,94 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from rest_framework import serializers
+
+from annotator.images.importing.uploads import Piece
+from annotator.images.models import Labels
+from annotator.images.tables import KINDS
+from training.imaging.limits import MEGA
+
+# A piece is held in memory while it is stored.
+MAX_REQUEST_BYTES = 64 * MEGA
+_LARGEST = 2**53
+
+
+def _within_limit(*files: UploadedFile) -> None:
+    if sum(file.size or 0 for file in files) > MAX_REQUEST_BYTES:
+        raise serializers.ValidationError(
+            f"One request may carry at most {MAX_REQUEST_BYTES // MEGA} MB."
+        )
+
+
+def _level(help_text: str) -> serializers.IntegerField:
+    help_text += ": 1 is the outermost, and -1 holds the file."
+    return serializers.IntegerField(
+        min_value=-50, max_value=50, required=False, allow_null=True, help_text=help_text
+    )
+
+
+class ImportSerializer(serializers.Serializer):
+    id = serializers.IntegerField(read_only=True)
+    name = serializers.CharField(max_length=500, required=False, allow_blank=True)
+    labels = serializers.ChoiceField(Labels.choices, default=Labels.NONE.value)
+    class_level = _level("The folder that names the class")
+    subject_level = _level("The folder that names the subject")
+    subject_table = serializers.FileField(
+        required=False, write_only=True, validators=[_within_limit]
+    )
+    path = serializers.CharField(
+        source="source",
+        required=False,
+        allow_blank=True,
+        help_text="A folder or an archive on the server. For administrators only.",
+    )
+
+    def validate_subject_table(self, file: UploadedFile) -> bytes:
+        return file.read()
+
+
+class PlaceSerializer(serializers.Serializer):
+    path = serializers.CharField(max_length=4096, trim_whitespace=False)
+    offset = serializers.IntegerField(min_value=0, max_value=_LARGEST, default=0)
+    size = serializers.IntegerField(min_value=0, max_value=_LARGEST, required=False)
+
+
+class UploadSerializer(serializers.Serializer):
+    file = serializers.ListField(child=serializers.FileField(allow_empty_file=True))
+    places = serializers.JSONField(
+        required=False,
+        help_text="For each file, `{path}` with its folders. For a piece of a large file, "
+        "`{path, offset, size}`, where `size` is that of the whole.",
+    )
+
+    def validate_places(self, places: Any) -> list[dict[str, Any]]:
+        return PlaceSerializer(many=True).run_validation(places)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        _within_limit(*attrs["file"])
+        attrs.setdefault("places", [{"path": file.name, "offset": 0} for file in attrs["file"]])
+        if len(attrs["places"]) != len(attrs["file"]):
+            raise serializers.ValidationError("Give one place for each file.")
+        return attrs
+
+    def pieces(self) -> Iterator[Piece]:
+        sent = self.validated_data
+        for file, place in zip(sent["file"], sent["places"], strict=True):
+            yield Piece(place["path"], place.get("size", file.size), place["offset"], file.read())
+
+
+class SizesSerializer(serializers.Serializer):
+    files = serializers.IntegerField(min_value=0, max_value=_LARGEST)
+    bytes = serializers.IntegerField(min_value=0, max_value=_LARGEST)
+
+
+class TotalsSerializer(serializers.Serializer):
+    totals = SizesSerializer(
+        required=False, help_text="Of the whole upload, where only a sample has been sent so far."
+    )
+
+
+class TableSerializer(serializers.Serializer):
+    kind = serializers.ChoiceField(KINDS)
+    file = serializers.FileField(validators=[_within_limit])

@@ -1,0 +1,33 @@
+"""What an import brought in, in numbers and in words."""
+
+from django.template.defaultfilters import pluralize
+
+from annotator.images.models import ImageImport
+
+
+def counts_of(origin: ImageImport) -> dict[str, int]:
+    """`known` files had the same bytes as an image that was already in. It is final at the end."""
+    added = origin.images.count()
+    skipped = origin.notes.filter(image=None).count()
+    return {
+        "files": origin.file_count,
+        "added": added,
+        "known": max(0, origin.file_count - added - skipped),
+        "skipped": skipped,
+        "warnings": origin.notes.exclude(image=None).count(),
+    }
+
+
+def describe(counts: dict[str, int]) -> str:
+    parts = [f"{counted(counts['added'], 'image')} added"]
+    if counts["known"]:
+        parts.append(f"{counts['known']:,} already there")
+    if counts["skipped"]:
+        parts.append(f"{counted(counts['skipped'], 'file')} skipped")
+    if counts["warnings"]:
+        parts.append(counted(counts["warnings"], "warning"))
+    return ", ".join(parts) + "."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{pluralize(count)}"

@@ -1,0 +1,14 @@
+from annotator.jobs.kinds import JobKind, Queue
+
+_HANDLERS = "annotator.images.importing"
+
+IMPORT = JobKind("import_images", "Importing images", f"{_HANDLERS}.job.run_import", Queue.FILES)
+ESTIMATE = JobKind(
+    "estimate_import", "Sizing up an import", f"{_HANDLERS}.estimate.run_estimate", Queue.FILES
+)
+TABLE = JobKind(
+    "import_image_table",
+    "Importing subjects or references",
+    "annotator.images.tables.run_table_import",
+    Queue.FILES,
+)

@@ -1,0 +1,26 @@
+"""Types of command-line argument."""
+
+from argparse import ArgumentTypeError
+from pathlib import Path
+from typing import NamedTuple
+
+from training.imaging.files import storable
+
+
+class TableFile(NamedTuple):
+    name: str
+    content: bytes
+
+
+def table_file(text: str) -> TableFile:
+    path = Path(text).expanduser()
+    try:
+        return TableFile(storable(path.name), path.read_bytes())
+    except OSError as error:
+        raise ArgumentTypeError(f"cannot read {text}: {error.strerror}") from error
+
+
+def folder_level(text: str) -> int:
+    if not 0 < abs(int(text)) <= 50:
+        raise ArgumentTypeError("1 is the outermost folder, and -1 holds the file")
+    return int(text)

@@ -1,0 +1,64 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from annotator.commands import SameKindCommand
+from annotator.images.importing.estimate import estimate_import
+from annotator.images.importing.starting import existing_path, start_import
+from annotator.images.importing.summary import describe
+from annotator.images.management.arguments import folder_level, table_file
+from annotator.images.models import FileNote, ImageImport, Labels
+from annotator.jobs.waiting import run_and_wait
+from annotator.projects.creation import find_or_create_project, find_project
+
+LEVELS = "1 is the outermost folder, and -1 holds the file"
+
+
+class Command(SameKindCommand):
+    help = "Import a folder, a zip or a tar of images, making the project if it is new."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("project", help="a project's name or slug")
+        parser.add_argument("source", type=Path, help="a folder or an archive")
+        parser.add_argument(
+            "--labels",
+            choices=Labels.values,
+            default=Labels.NONE.value,
+            help="folder names are ignored (none), become full labels (folders) or are kept aside "
+            "as ground truth (truth); or each file is a reference named after its class",
+        )
+        parser.add_argument("--class-level", type=folder_level, metavar="N", help=LEVELS)
+        subjects = parser.add_mutually_exclusive_group()
+        subjects.add_argument("--subject-level", type=folder_level, metavar="N", help=LEVELS)
+        subjects.add_argument(
+            "--subjects", type=table_file, metavar="TABLE", help="has the columns path and subject"
+        )
+        parser.add_argument(
+            "--dry-run", action="store_true", help="only state the disk and time it would take"
+        )
+
+    def handle(self, *, project: str, source: Path, dry_run: bool, **options: Any) -> None:
+        # This comes first, so that a source which cannot be read leaves no empty project behind.
+        planned = ImageImport(project=find_project(project), source=str(existing_path(source)))
+        estimate = estimate_import(planned)
+        if dry_run:
+            self.stdout.write(estimate.sentence())
+            return
+        if estimate.is_large:
+            self.stderr.write(estimate.sentence())
+        job = start_import(
+            find_or_create_project(project),
+            source,
+            options["labels"],
+            wake_worker=False,
+            class_level=options["class_level"],
+            subject_level=options["subject_level"],
+            subject_table=options["subjects"] and options["subjects"].content,
+        )
+        run_and_wait(job)
+        for note in FileNote.objects.filter(origin__job=job).order_by("path").iterator():
+            kind = "Warning" if note.image_id else "Skipped"
+            path = note.path if note.path.isprintable() else ascii(note.path)
+            self.stdout.write(f"{kind}: {path}: {note.text}")
+        self.stdout.write(f"{job.project.slug}: {describe(job.result)}")

@@ -1,0 +1,121 @@
+"""Which images are learnt from, and which only measure.
+
+Three rules hold whatever order images, subjects, references and answers arrive in: a subject's
+images share one role, a reference is in the pool, and an image that an answer mentions never
+moves. A change that would break one of them is refused.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from annotator.images.bulk import images_with_ids, in_parts, save_images
+from annotator.images.models import Image, ImageRole
+from annotator.images.signals import roles_changed
+from annotator.projects.models import Project
+from annotator.projects.revisions import lock_tally, raise_revision
+
+AUDIT_SHARE = 0.10
+VALIDATION_SHARE = 0.05
+
+
+def drawn_role(seed: int, subject_or_sha256: str) -> ImageRole:
+    digest = hashlib.sha256(f"{seed}:{subject_or_sha256}".encode()).digest()
+    draw = int.from_bytes(digest[:8]) / 2**64
+    if draw < AUDIT_SHARE:
+        return ImageRole.AUDIT
+    return ImageRole.VALIDATION if draw < AUDIT_SHARE + VALIDATION_SHARE else ImageRole.POOL
+
+
+@transaction.atomic
+def make_references(project: Project, image_ids: Iterable[int]) -> list[int]:
+    """Move images to the pool for good, with their subjects. Returns those that cannot move."""
+    lock_tally(project)
+    images = [image for image in images_with_ids(project, image_ids) if not image.is_reference]
+    for image in images:
+        image.is_reference = True
+    return [image.pk for image in save_with_roles(project, images)]
+
+
+def save_with_roles(project: Project, images: Sequence[Image]) -> list[Image]:
+    """Save images that are new, or that have gained a subject or become references.
+
+    The caller holds the project's lock. Returns the images whose change would break a rule, which
+    are not saved.
+    """
+    new_count = sum(not image.role for image in images)
+    refused = _assign_roles(project, images)
+    refused_ids = {image.pk for image in refused}
+    if accepted := [image for image in images if image.pk not in refused_ids]:
+        save_images(accepted, ["subject", "role", "is_reference"])
+        raise_revision(project, image_count=new_count)
+    return refused
+
+
+def _assign_roles(project: Project, images: Sequence[Image]) -> list[Image]:
+    """A subject's stored images move along with its newcomers."""
+    before = {image.pk: image.role for image in images if image.role}
+    answered = {
+        pk for part in in_parts(before) for pk in _ids(_answered(Image.objects.filter(pk__in=part)))
+    }
+    groups: dict[str, list[Image]] = defaultdict(list)
+    for image in images:
+        groups[image.subject or image.sha256].append(image)
+    stored_roles = _subject_roles(project, {image.subject for image in images} - {""})
+    refused: list[Image] = []
+    moved: list[int] = []
+    for key, group in groups.items():
+        stored_role = stored_roles.get(key)
+        members = project.images.filter(subject=key) if stored_role else None
+        needed, misfits = _needed_role(group, answered, stored_role, members)
+        role = needed or stored_role or drawn_role(project.seed, key)
+        refused += misfits
+        for image in group:
+            image.role = image.role if image.pk in answered else role
+        if members is not None and role != stored_role:
+            moved += _ids(members)
+            members.update(role=role)
+    stay = {image.pk for image in refused}
+    moved += [i.pk for i in images if before.get(i.pk, i.role) != i.role and i.pk not in stay]
+    if moved:
+        roles_changed.send(Image, project=project, image_ids=sorted(set(moved)))
+    return refused
+
+
+def _needed_role(
+    group: list[Image], answered: set[int], stored_role: str | None, members: QuerySet[Image] | None
+) -> tuple[str | None, list[Image]]:
+    """The role that a subject has to take, if any, and the newcomers that need another."""
+    needs = [(image, image.role) for image in group if image.pk in answered]
+    needs += [(image, ImageRole.POOL) for image in group if image.is_reference]
+    if not needs:
+        return None, []
+    role: str | None = needs[0][1]
+    if members is not None and role != stored_role and _cannot_move(members):
+        role = stored_role
+    return role, list({image.pk: image for image, need in needs if need != role}.values())
+
+
+def _cannot_move(images: QuerySet[Image]) -> bool:
+    return images.filter(is_reference=True).exists() or _answered(images).exists()
+
+
+def _answered(images: QuerySet[Image]) -> QuerySet[Image]:
+    """Undone answers count too, since a model may have been trained on them."""
+    return images.filter(Q(statements__isnull=False) | Q(statements_as_other__isnull=False))
+
+
+def _subject_roles(project: Project, subjects: set[str]) -> dict[str, str]:
+    roles: dict[str, str] = {}
+    for part in in_parts(subjects):
+        roles.update(
+            project.images.filter(subject__in=part).values_list("subject", "role").distinct()
+        )
+    return roles
+
+
+def _ids(images: QuerySet[Image]) -> list[int]:
+    return list(images.values_list("id", flat=True).distinct())

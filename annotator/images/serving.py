@@ -1,0 +1,57 @@
+"""Pixels for a project's members. Nothing in a URL or a header tells of a file's name."""
+
+from typing import Any
+
+from django.http import Http404, HttpResponse
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from annotator.images.models import ID_LIMIT, Image
+from annotator.images.renditions import content_type, model_view, rendition_of
+from annotator.images.storage import read_original
+from annotator.projects.access import NO_SUCH_PROJECT, ProjectAPIView
+from annotator.projects.models import Project, Role
+from training.imaging import UnreadableImage
+
+
+class SizeSerializer(serializers.Serializer):
+    size = serializers.IntegerField(min_value=16, max_value=1024, required=False)
+
+
+def chosen_size(request: Request, project: Project) -> int:
+    query = SizeSerializer(data=request.query_params)
+    query.is_valid(raise_exception=True)
+    return query.validated_data.get("size", project.image_size)
+
+
+def picture_response(data: bytes, cache: str = "private, no-cache") -> HttpResponse:
+    return HttpResponse(data, content_type(data), headers={"Cache-Control": cache})
+
+
+@extend_schema(exclude=True)
+class PictureView(ProjectAPIView):
+    read_role = Role.ANNOTATOR
+
+    def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
+        # A client that accepts only images must not be refused because errors come as JSON.
+        return super().perform_content_negotiation(request, force=True)
+
+    def find_project(self) -> Project:
+        images = Image.objects.select_related("project")
+        try:
+            self.image = images.get(pk=min(self.kwargs["id"], ID_LIMIT))
+        except Image.DoesNotExist:
+            raise Http404(NO_SUCH_PROJECT) from None
+        return self.image.project
+
+    def get(self, request: Request, id: int, rendition: str) -> HttpResponse:
+        try:
+            if rendition == "model":
+                size = chosen_size(request, self.access.project)
+                return picture_response(model_view(read_original(self.image), size))
+            data = rendition_of(self.image, rendition)
+        except UnreadableImage as error:
+            raise Http404(str(error)) from error
+        # An id never gets other pixels, and no shared cache may keep them.
+        return picture_response(data, "private, max-age=604800, immutable")

@@ -1,0 +1,68 @@
+"""The import page."""
+
+from dataclasses import dataclass
+
+from django.db.models import Count
+from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import get_object_or_404
+
+from annotator.images.importing.estimate import LARGE_BYTES, LARGE_FILES, PREVIEWS
+from annotator.images.importing.summary import counts_of, describe
+from annotator.images.models import FileNote, ImageImport, Labels
+from annotator.projects.access import Access, project_page, render_page
+from annotator.projects.models import Role
+from annotator.tables import csv_lines
+from training.imaging.limits import current_limits
+
+IMPORTS_SHOWN = 10
+NOTES_SHOWN = 50
+USUAL_SIZES = (28, 56, 112, 168, 224, 336, 448)
+
+
+@dataclass(frozen=True)
+class PastImport:
+    origin: ImageImport
+    counts: dict[str, int]
+    summary: str
+    notes: list[FileNote]
+    more_notes: int
+
+    @classmethod
+    def of(cls, origin: ImageImport) -> "PastImport":
+        counts = counts_of(origin)
+        if not origin.job or origin.job.state != "done":
+            counts["known"] = 0
+        skipped = origin.notes.filter(image=None).order_by("path")[:NOTES_SHOWN]
+        notes = [*skipped, *origin.notes.exclude(image=None).order_by("path")[:NOTES_SHOWN]]
+        more = counts["skipped"] + counts["warnings"] - len(notes)
+        return cls(origin, counts, describe(counts), notes, more)
+
+
+@project_page(Role.OWNER)
+def import_page(request: HttpRequest, access: Access) -> HttpResponseBase:
+    project = access.project
+    started = project.imports.exclude(job=None).select_related("job").order_by("-id")
+    return render_page(
+        request,
+        access,
+        "images/import.html",
+        imports=[PastImport.of(origin) for origin in started[:IMPORTS_SHOWN]],
+        roles=dict(project.images.values_list("role").annotate(count=Count("role"))),
+        preview_ids=list(project.images.order_by("id").values_list("id", flat=True)[:PREVIEWS]),
+        sizes=sorted({*USUAL_SIZES, project.image_size}),
+        label_choices=Labels.choices,
+        megapixels=current_limits().pixels // 10**6,
+        file_bytes=current_limits().file_bytes,
+        settings={"slug": project.slug, "largeFiles": LARGE_FILES, "largeBytes": LARGE_BYTES},
+    )
+
+
+@project_page(Role.OWNER)
+def notes_table(request: HttpRequest, access: Access, id: int) -> HttpResponseBase:
+    notes = get_object_or_404(access.project.imports, pk=id).notes.order_by("path")
+    rows = ((n.path, "imported" if n.image_id else "skipped", n.text) for n in notes.iterator())
+    return StreamingHttpResponse(
+        csv_lines(["path", "outcome", "reason"], rows, paths=["path"]),
+        content_type="text/csv; charset=utf-8",
+        headers={"Content-Disposition": 'attachment; filename="import-notes.csv"'},
+    )
