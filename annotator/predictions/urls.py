@@ -1,4 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from annotator.predictions import api, views
 
 app_name = "predictions"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("projects/<slug:slug>/predict/", views.predict, name="predict"),
+    path("api/v1/projects/<slug:slug>/predict/", api.PredictView.as_view(), name="api"),
+]

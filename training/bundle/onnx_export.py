@@ -31,6 +31,7 @@ class _Graph(nn.Module):
         readout, model = classifier.readout, classifier.readout.model
         self.backbone = copy.deepcopy(classifier.backbone).cpu()
         self.mean, self.offset = _constant(model.mean), _constant(model.offset)
+        self.basis, self.landmarks = _constant(model.basis), _constant(model.landmarks)
         self.projection = _constant(model.projection)
         self.weight = _constant(model.weight[readout.kept])
         self.bias = _constant(model.bias[readout.kept])
@@ -39,7 +40,8 @@ class _Graph(nn.Module):
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         directions = normalize(self.backbone(to_unit_range(images)) - self.mean)
-        projected = normalize(directions @ self.projection - self.offset)
+        closeness = (normalize(directions @ self.basis) @ self.landmarks.T).exp()
+        projected = normalize(closeness @ self.projection - self.offset)
         probabilities = (projected @ self.weight.T + self.bias).softmax(dim=1) @ self.merger
         return probabilities, (directions @ self.examples.T).amax(dim=1)
 

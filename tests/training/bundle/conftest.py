@@ -8,6 +8,7 @@ from training.bundle import Classifier
 from training.bundle.readout import Readout
 from training.embedding import embed
 from training.learning.arrays import unit
+from training.learning.feature_map import FeatureMap
 from training.learning.model import QuickModel
 
 COLOURS = [(200, 40, 40), (70, 190, 60), (90, 50, 170), (230, 220, 40)]
@@ -26,10 +27,9 @@ def classifier(swatches):
     """Nearest class mean, where blue was merged into red and yellow was removed."""
     backbone = load_backbone("tiny", 16, torch.device("cpu"))
     features = embed(backbone, swatches)
-    mean, width = features.mean(axis=0), backbone.feature_dim
-    centres = unit(features[:40].reshape(10, 4, -1).mean(axis=0) - mean)
-    zeros = np.zeros(width, np.float32)
-    model = QuickModel(mean, np.eye(width, dtype=np.float32), zeros, 4 * centres, zeros[:4], 4)
+    mapping = FeatureMap.learn(features[:40], np.random.default_rng(0))
+    centres = unit(mapping.apply(features[:40]).reshape(10, 4, -1).mean(axis=0))
+    model = QuickModel(**vars(mapping), weight=4 * centres, bias=np.zeros(4, "f"), class_count=4)
     readout = Readout.of(model, ["rød", "green", "rød", None], features[:40])
     return Classifier(backbone, readout.calibrated(features[40:], [None] * 80, 0.9), {"version": 7})
 

@@ -1,0 +1,51 @@
+"""A project's model as a classifier that stands alone. Not for the web process: it needs torch."""
+
+import numpy as np
+
+from annotator.errors import Refusal
+from annotator.images.models import ImageRole
+from annotator.predictions.serving import output_names, version_to_serve
+from annotator.projects.classes import class_names
+from annotator.projects.models import Project
+from annotator.questions.labels import known_labels
+from annotator.rounds.embedding import open_backbone
+from annotator.rounds.features import load_features
+from annotator.rounds.ids import id_array
+from annotator.rounds.models import ModelVersion
+from annotator.rounds.versions import load_model
+from training.bundle import Classifier
+from training.bundle.readout import MAX_EXAMPLES, Readout
+from training.learning.quick_round import NEVER
+
+
+def project_classifier(project: Project) -> Classifier:
+    """The pinned or newest version, with today's class names and validation labels."""
+    version = version_to_serve(project)
+    origin = {"project": project.name, "version": version.number, "answers": version.answer_count}
+    return Classifier(open_backbone(version.body), _readout(project, version), origin)
+
+
+def _readout(project: Project, version: ModelVersion) -> Readout:
+    model = load_model(version)
+    features = load_features(version.body)
+    # Images that came after a pinned version are not familiar to it.
+    seen = features.image_ids[: version.image_count]
+
+    def sample(role: ImageRole) -> np.ndarray:
+        """Id order is random."""
+        image_ids = project.images.filter(role=role, excluded=False).values_list("id", flat=True)
+        return np.intersect1d(id_array(image_ids), seen)[:MAX_EXAMPLES]
+
+    def features_of(image_ids: np.ndarray) -> np.ndarray:
+        return features.of(image_ids).reshape(-1, len(model.mean))
+
+    readout = Readout.of(model, output_names(version), features_of(sample(ImageRole.POOL)))
+    if model.bias[readout.kept].max() <= NEVER:
+        raise Refusal(
+            f"Model {version.number} has no example of any class, so it cannot name one. "
+            "Name an image of each class first."
+        )
+    labels, names = known_labels(project, ImageRole.VALIDATION), class_names(project)
+    validation = np.union1d(sample(ImageRole.VALIDATION), np.intersect1d(id_array(labels), seen))
+    truth = [names.get(labels.get(image_id, -1)) for image_id in validation.tolist()]
+    return readout.calibrated(features_of(validation), truth, project.target_accuracy)

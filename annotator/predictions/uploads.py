@@ -1,0 +1,67 @@
+"""Handing uploaded images to a worker, as the web process cannot run a model."""
+
+import threading
+import time
+import uuid
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
+
+from annotator.errors import Refusal
+from annotator.jobs.models import Job
+from annotator.jobs.queueing import enqueue
+from annotator.predictions.job_kinds import PREDICT
+from annotator.predictions.serving import version_to_serve
+from annotator.projects.models import Project
+from training.imaging.files import SourceFile, storable
+
+RESULTS_KEPT = timedelta(days=1)
+POLL_SECONDS = 0.05
+# A waiting request holds one of the server's threads, and annotators need the rest.
+_places_to_wait = threading.BoundedSemaphore(2)
+
+
+def request_predictions(
+    project: Project, user: User, uploads: Sequence[UploadedFile], top: int
+) -> Job:
+    version_to_serve(project)
+    files = [SourceFile(storable(upload.name or ""), upload.size or 0) for upload in uploads]
+    for file in files:
+        if reason := file.reason_not_to_read():
+            raise Refusal(f"{file.path}: {reason}")
+    _forget_old_requests(project)
+    folder = f"projects/{project.pk}/predict"
+    stored = [
+        {"name": file.path, "key": default_storage.save(f"{folder}/{uuid.uuid4().hex}", upload)}
+        for file, upload in zip(files, uploads, strict=True)
+    ]
+    return enqueue(PREDICT, project, {"files": stored, "top": top}, user=user)
+
+
+def wait_for(job: Job, seconds: float) -> None:
+    """Refresh the job until it ends or the time is up. Returns at once if too many are waiting."""
+    if not _places_to_wait.acquire(blocking=False):
+        return
+    try:
+        deadline = time.monotonic() + seconds
+        while not job.finished and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
+            job.refresh_from_db()
+    finally:
+        _places_to_wait.release()
+
+
+def delete_uploads(job: Job) -> None:
+    for file in job.params["files"]:
+        default_storage.delete(file["key"])
+
+
+def _forget_old_requests(project: Project) -> None:
+    old = project.jobs.filter(kind=PREDICT.name, finished_at__lt=timezone.now() - RESULTS_KEPT)
+    for job in old[:20]:
+        delete_uploads(job)  # A job cancelled while it waited still has them.
+        job.delete()

@@ -1,0 +1,73 @@
+from datetime import timedelta
+
+import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
+
+from annotator.jobs.models import Job
+from annotator.jobs.queueing import cancel
+from annotator.predictions import uploads
+from tests.factories import run_jobs
+
+URL = "/api/v1/projects/fruit/predict/"
+PAGE = "/projects/fruit/predict/"
+
+
+@pytest.fixture
+def send(as_user, new_photos):
+    def post(user, *others, **fields):
+        lime = SimpleUploadedFile("mine.png", (new_photos / "lime/lime-000.png").read_bytes())
+        return as_user(user).post(URL, {"image": [lime, *others]} | fields, format="multipart")
+
+    return post
+
+
+def kept_files(project):
+    return default_storage.listdir(f"projects/{project.pk}/predict")[1]
+
+
+def test_waits_for_a_worker_and_keeps_nothing(trained, reviewer, send, monkeypatch):
+    monkeypatch.setattr(uploads.time, "sleep", lambda seconds: run_jobs())
+    reply = send(reviewer, SimpleUploadedFile("empty.jpg", b""), top=2)
+    assert (reply.status_code, reply.data["state"]) == (200, "done")
+    lime, empty = reply.data["result"]["predictions"]
+    assert (lime["name"], lime["class"], len(lime["top"])) == ("mine.png", "lime", 2)
+    assert lime["top"][0] == {"class": "lime", "confidence": lime["confidence"]}
+    assert set(empty) == {"name", "error"}
+    assert kept_files(trained) == []
+    assert trained.images.count() == 90
+
+
+def test_a_slow_result_is_fetched_later_and_old_requests_are_forgotten(
+    trained, owner, send, as_user
+):
+    abandoned = Job.objects.get(pk=send(owner, wait=0).data["id"])
+    cancel(abandoned)
+    Job.objects.filter(pk=abandoned.pk).update(finished_at=timezone.now() - timedelta(days=2))
+    reply = send(owner, wait=0)
+    assert (reply.status_code, reply.data["state"]) == (202, "queued")
+    run_jobs()
+    assert as_user(owner).get(reply["Location"]).data["result"]["predictions"][0]["class"] == "lime"
+    assert kept_files(trained) == []
+    assert not Job.objects.filter(pk=abandoned.pk).exists()
+
+
+def test_bad_requests_are_refused_before_anything_is_stored(trained, owner, send, monkeypatch):
+    assert "top" in send(owner, top=0).data
+    assert "image" in send(owner, image=[]).data
+    assert "image" in send(owner, image="photo.png").data
+    monkeypatch.setenv("SAMEKIND_MAX_FILE_MB", "0.001")
+    assert "mine.png: The file is larger" in send(owner).data["detail"]
+    assert not trained.jobs.filter(kind="predict").exists()
+
+
+def test_without_a_model_both_page_and_route_say_so(project, owner, send, as_user):
+    reply = send(owner)
+    assert reply.status_code == 400 and "no model yet" in reply.data["detail"]
+    assert "No model to try yet" in as_user(owner).get(PAGE).text
+
+
+def test_annotators_and_outsiders_cannot_ask_the_model(annotator, outsider, send, as_user):
+    assert [send(user).status_code for user in (annotator, outsider)] == [403, 404]
+    assert [as_user(user).get(PAGE).status_code for user in (annotator, outsider)] == [403, 404]
