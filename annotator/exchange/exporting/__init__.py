@@ -1,0 +1,1 @@
+"""From a project's rows to a folder of files."""

@@ -1,0 +1,1 @@
+"""From a parsed file to rows in the database: all of it, or none."""

@@ -1,0 +1,53 @@
+"""Imports a file of answers, ground truth or pairs to ask: all of it, or none."""
+
+import hashlib
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from annotator.exchange.importing import novelty, saving
+from annotator.exchange.importing.reports import report_on
+from annotator.exchange.parsing.answers import Catalogue, parse_answers
+from annotator.exchange.parsing.options import Options, Use
+from annotator.images.paths import all_paths
+from annotator.projects.models import Project
+from annotator.projects.revisions import lock_tally
+from annotator.tables import PathMatcher, TableError
+
+STEPS = {
+    Use.ANSWERS: (novelty.new_answers, saving.save_answers),
+    Use.TRUTH: (novelty.new_truths, saving.save_truths),
+    Use.QUESTIONS: (novelty.new_questions, saving.save_questions),
+}
+
+
+def import_answers(
+    project: Project,
+    file_name: str,
+    content: bytes,
+    options: Options,
+    *,
+    preview: bool = False,
+    user: User | None = None,
+) -> dict[str, Any]:
+    """Returns the report. Raises `TableError`, having changed nothing, if any row is wrong."""
+    parsed = parse_answers(content, _catalogue(project), options)
+    find_new, save = STEPS[options.use]
+    if preview:
+        return report_on(project, parsed, find_new(project, parsed.entries), options.use)
+    provenance = saving.Provenance(file_name, hashlib.sha256(content).hexdigest(), user)
+    with transaction.atomic():
+        lock_tally(project)  # or the same file, sent twice at once, would be new to both
+        if fresh := find_new(project, parsed.entries):
+            save(project, fresh, provenance)
+    return report_on(project, parsed, fresh, options.use)
+
+
+def _catalogue(project: Project) -> Catalogue:
+    hashes = dict(project.images.values_list("sha256", "id").iterator())
+    if not hashes:
+        raise TableError("The project has no images yet. Import them first.")
+    classes = list(project.classes.current().values_list("name", flat=True))
+    open_list = project.allow_new_classes or not classes
+    return Catalogue(PathMatcher(all_paths(project)), hashes, classes, open_list)

@@ -1,0 +1,85 @@
+"""What an import adds, in counts and words. A preview and the real thing give the same report."""
+
+from collections import Counter
+from typing import Any
+
+from annotator.exchange.parsing.answers import Entry, Parsed
+from annotator.exchange.parsing.options import Use
+from annotator.images.models import ImageRole
+from annotator.projects.models import Project
+
+SAMPLE_ROWS = 8
+SHOWN_CLASSES = 30
+
+
+def report_on(project: Project, parsed: Parsed, fresh: list[Entry], use: Use) -> dict[str, Any]:
+    return {
+        "added": len(fresh),
+        "already_there": len(parsed.entries) - len(fresh),
+        "kinds": dict(Counter(_kind(entry, use) for entry in fresh)),
+        "passed_over": dict(parsed.passed_over),
+        "new_class_count": len(parsed.new_classes),
+        "new_classes": parsed.new_classes[:SHOWN_CLASSES],
+        "notes": parsed.notes + (_warnings(project, fresh) if use == Use.ANSWERS else []),
+        "sample": _sample(project, parsed.entries[:SAMPLE_ROWS]),
+    }
+
+
+def describe(report: dict[str, Any]) -> list[str]:
+    kinds = "; ".join(f"{count:,} {kind}" for kind, count in report["kinds"].items())
+    lines = [f"New: {report['added']:,} ({kinds})." if kinds else "Nothing is new."]
+    if report["already_there"]:
+        lines.append(f"In the project already: {report['already_there']:,}.")
+    lines += [f"Passed over, {why}: {count:,}." for why, count in report["passed_over"].items()]
+    if names := report["new_classes"]:
+        more = report["new_class_count"] - len(names)
+        lines.append(f"New classes: {', '.join(names)}{f' and {more:,} more' if more else ''}.")
+    return lines + report["notes"]
+
+
+def _kind(entry: Entry, use: Use) -> str:
+    if use != Use.ANSWERS:
+        return "to ask" if use == Use.QUESTIONS else "ground truth"
+    if entry.same is not None or entry.unusable:
+        return _answer(entry)
+    if entry.not_classes:
+        return "“not this class”"
+    return "named" if len(entry.classes) == 1 else "“one of these classes”"
+
+
+def _answer(entry: Entry) -> str:
+    if entry.same is not None:
+        return "same" if entry.same else "different"
+    if entry.not_classes:
+        return "not " + " or ".join(entry.not_classes)
+    return "unusable" if entry.unusable else " or ".join(entry.classes)
+
+
+def _sample(project: Project, entries: list[Entry]) -> list[dict[str, Any]]:
+    shown = project.images.filter(pk__in=[pk for entry in entries for pk in entry.images])
+    paths = dict(shown.values_list("id", "path"))
+    return [
+        {
+            "place": entry.place,
+            "images": [{"id": pk, "path": paths.get(pk, "")} for pk in entry.images],
+            "answer": _answer(entry),
+        }
+        for entry in entries
+    ]
+
+
+def _warnings(project: Project, fresh: list[Entry]) -> list[str]:
+    held_out = set(project.images.exclude(role=ImageRole.POOL).values_list("id", flat=True))
+    aside = sum(not held_out.isdisjoint(each.images) and not each.reference for each in fresh)
+    unnamed = [frozenset(each.images) for each in fresh if not (each.annotator or each.not_classes)]
+    warnings = []
+    if aside:
+        warnings.append(
+            f"About images kept aside to measure accuracy, so not learnt from: {aside:,}."
+        )
+    if repeats := len(unnamed) - len(set(unnamed)):
+        warnings.append(
+            f"Rows that repeat an earlier row's images: {repeats:,}. They count as one person "
+            "answering again, unless a column headed “annotator” says who gave each."
+        )
+    return warnings

@@ -1,0 +1,11 @@
+from annotator.jobs.kinds import JobKind, Queue
+
+EXPORT = JobKind(
+    "export", "Export", "annotator.exchange.exporting.archives.run_export", Queue.FILES
+)
+IMPORT_ANSWERS = JobKind(
+    "import-answers",
+    "Import of answers",
+    "annotator.exchange.importing.handler.run_import",
+    Queue.FILES,
+)

@@ -1,0 +1,1 @@
+"""Pairs as arrays: sampling, splitting, and what they give away. No Django."""

@@ -1,0 +1,1 @@
+"""From a user's table to answers about known images. Nothing here touches the database."""

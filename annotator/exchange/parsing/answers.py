@@ -1,0 +1,167 @@
+"""Reads a whole file of answers, or says which rows are wrong and why."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from annotator.exchange.parsing.columns import HEADINGS, Columns, find_columns
+from annotator.exchange.parsing.options import Options, Use
+from annotator.exchange.parsing.words import MAX_NAME_LENGTH, NO_ANSWER, YES, ClassNames, Verdicts
+from annotator.tables import PathMatcher, Row, Table, TableError, fold, read_table
+
+SHOWN_ERRORS = 10
+NOT_ANSWERS = ("inferred", "predicted", "undone", "overruled", "excluded")
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """What the project holds, for a file to refer to."""
+
+    paths: PathMatcher
+    hashes: Mapping[str, int] = field(default_factory=dict)
+    classes: Sequence[str] = ()
+    allow_new_classes: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One person's answer about one image or a pair. A pair to be asked has only its images."""
+
+    place: str
+    images: tuple[int, ...]
+    same: bool | None = None
+    classes: tuple[str, ...] = ()
+    not_classes: tuple[str, ...] = ()
+    unusable: bool = False
+    reference: bool = False
+    annotator: str = ""
+    seconds: float | None = None
+    noise_rate: float | None = None
+
+
+@dataclass(frozen=True)
+class Parsed:
+    entries: list[Entry]
+    new_classes: list[str]
+    passed_over: Counter[str]  # rows, by the reason
+    notes: list[str]
+
+
+class PassOver(Exception):
+    """A row that is not wrong, but has nothing to import."""
+
+
+def parse_answers(content: bytes, catalogue: Catalogue, options: Options) -> Parsed:
+    table = read_table(content, HEADINGS, [*catalogue.paths.ids, *catalogue.classes])
+    if not table.rows:
+        raise TableError("The table has no rows under its header.")
+    reader = RowReader(table, find_columns(table, options), catalogue, options)
+    entries, errors = [], []
+    passed_over: Counter[str] = Counter()
+    for row in table.rows:
+        try:
+            entries.append(reader.entry(row))
+        except PassOver as reason:
+            passed_over[str(reason)] += 1
+        except TableError as error:
+            errors.append(str(error))
+    if options.use == Use.TRUTH:
+        errors += _clashing_truths(entries)
+    if len(errors) > SHOWN_ERRORS:
+        errors[SHOWN_ERRORS:] = [f"And {len(errors) - SHOWN_ERRORS:,} more rows."]
+    if errors:
+        raise TableError("\n".join(errors))
+    return Parsed(entries, reader.names.new, passed_over, table.notes)
+
+
+def _clashing_truths(entries: list[Entry]) -> list[str]:
+    first: dict[tuple[int, ...], Entry] = {}
+    return [
+        f"{entry.place}: “{entry.classes[0]}” is not the class that {earlier.place.lower()} "
+        f"gives the same image, “{earlier.classes[0]}”."
+        for entry in entries
+        if (earlier := first.setdefault(entry.images, entry)).classes != entry.classes
+    ]
+
+
+class RowReader:
+    def __init__(self, table: Table, columns: Columns, catalogue: Catalogue, options: Options):
+        self.columns = columns
+        self.catalogue = catalogue
+        self.use = options.use
+        self.noise_rate = options.noise_rate
+        self.verdicts = Verdicts(table.rows, columns.same or "", options.same_word)
+        cells = {row[columns.classes] for row in table.rows}
+        self.names = ClassNames(catalogue.classes, cells, catalogue.allow_new_classes)
+
+    def entry(self, row: Row) -> Entry:
+        if self.use == Use.QUESTIONS:
+            return Entry(row.place, self._pair(row))
+        for heading in self.columns.marks:
+            if fold(row[heading]) in NOT_ANSWERS:
+                raise PassOver(f"marked {fold(row[heading])}")
+        noise_rate = _number(row, self.columns.noise_rate, "a noise rate below 1", limit=1)
+        return replace(
+            self._what_is_said(row),
+            annotator=row[self.columns.annotator][:MAX_NAME_LENGTH].replace("\x00", ""),
+            seconds=_number(row, self.columns.seconds, "a number of seconds"),
+            noise_rate=self.noise_rate if noise_rate is None else noise_rate,
+        )
+
+    def _what_is_said(self, row: Row) -> Entry:
+        if (same := self.verdicts.same(row)) is not None:
+            return Entry(row.place, self._pair(row), same)
+        if self.verdicts.is_unsure(row):
+            raise PassOver("can't tell")
+        if any(row[heading] for heading in self.columns.images[1:]):
+            raise PassOver("no answer")
+        if self.use == Use.ANSWERS and fold(row[self.columns.unusable]) in YES:
+            return Entry(row.place, (self._image(row, 0),), unusable=True)
+        classes, not_classes = self._classes(row)
+        reference = len(classes) == 1 and fold(row[self.columns.reference]) in YES
+        images = (self._image(row, 0),)
+        return Entry(row.place, images, None, classes, not_classes, reference=reference)
+
+    def _classes(self, row: Row) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        classes = self.names.read(row, self.columns.classes)
+        not_classes = self.names.read(row, self.columns.not_classes)
+        if not (classes or not_classes):
+            raise PassOver("no answer")
+        if set(classes) & set(not_classes):
+            raise row.error("it says both that the image is of a class and that it is not.")
+        if self.use == Use.TRUTH and len(classes) != 1:
+            raise row.error("ground truth needs exactly one class for an image.")
+        return classes, () if classes else not_classes
+
+    def _pair(self, row: Row) -> tuple[int, int]:
+        first, second = self._image(row, 0), self._image(row, 1)
+        if first != second:
+            return first, second
+        one, other = (row[heading] for heading in self.columns.images)
+        if fold(one) == fold(other):
+            raise row.error(f"“{one}” is paired with itself.")
+        raise PassOver("two copies of one image")
+
+    def _image(self, row: Row, side: int) -> int:
+        try:
+            return self.catalogue.paths.image_in(row, self.columns.images[side])
+        except TableError:
+            # Our own exports give each image's hash, which finds a file that was renamed.
+            by_hash = self.catalogue.hashes.get(row[self.columns.hashes[side]].lower())
+            if by_hash is None:
+                raise
+            return by_hash
+
+
+def _number(row: Row, heading: str | None, what: str, limit: float = math.inf) -> float | None:
+    text = fold(row[heading])
+    if text in NO_ANSWER:
+        return None
+    try:
+        number = float(text.replace(",", "."))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number < limit:
+        raise row.error(f"“{row[heading][:40]}” is not {what}.")
+    return number

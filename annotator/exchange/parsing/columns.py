@@ -1,0 +1,189 @@
+"""Works out which column is which: by heading where it can, and otherwise by content."""
+
+from dataclasses import dataclass
+
+from annotator.exchange.parsing.options import Ambiguous, Options, Use
+from annotator.exchange.parsing.words import is_verdict
+from annotator.tables import PATH_HEADINGS, Table, TableError, fold
+from annotator.tables.header import looks_like_image
+from annotator.tables.label_studio import TASK_DATA
+from annotator.tables.table import quoted
+
+STEMS = ("image", "img", "path", "file", "file name", "image path", "photo")
+FIRST = (*(stem + end for stem in STEMS for end in "1a"), "image1_file_name", "left", "first")
+SECOND = (*(stem + end for stem in STEMS for end in "2b"), "image2_file_name", "right", "second")
+SAME = ("same", "same class", "is same", "match", "is match")
+CLASS_SETS = ("classes", "labels", "one of")
+CLASSES = ("class", "label", "class name", "category", "choice", "answer", *CLASS_SETS)
+TRUTH = ("truth", "ground truth", "true class", "true label")
+NOT_CLASSES = ("not classes", "not class", "not")
+ANNOTATOR = ("annotator", "user", "username", "worker", "labeller", "labeler", "rater")
+SECONDS = ("seconds", "lead time")
+HASHES = (("sha256_1", "sha256"), ("sha256_2",))
+BOOKKEEPING = (
+    *("id", "index", "row", "no", "annotation id", "created at", "updated at", "date", "time"),
+    *("note", "notes", "comment", "comments", "agreement", "subject", "split", "confidence"),
+    *(
+        "source",
+        "status",
+        "copy",
+        "reference",
+        "unusable",
+        "noise rate",
+        *ANNOTATOR,
+        *SECONDS,
+        *NOT_CLASSES,
+        *HASHES[0],
+        *HASHES[1],
+    ),
+)
+HEADINGS = (*PATH_HEADINGS, *FIRST, *SECOND, *SAME, *CLASSES, *TRUTH, *BOOKKEEPING)
+SAMPLE_ROWS = 200
+
+
+@dataclass(frozen=True)
+class Columns:
+    images: tuple[str, ...]  # one heading, or two for pairs
+    hashes: tuple[str | None, ...]
+    same: str | None
+    classes: str | None
+    not_classes: str | None
+    annotator: str | None
+    seconds: str | None
+    reference: str | None
+    unusable: str | None
+    noise_rate: str | None
+    marks: tuple[str, ...]  # where our own exports mark a row as nobody's live answer
+
+
+def find_columns(table: Table, options: Options) -> Columns:
+    images = _image_columns(table, options)
+    not_classes = table.find(NOT_CLASSES)
+    same = classes = None
+    if options.use == Use.QUESTIONS:
+        if len(images) != 2:
+            raise TableError("A list of pairs to ask needs two columns of images.")
+    elif len(images) == 1:
+        classes = _class_column(table, images, options)
+        if not (classes or not_classes):
+            raise _no_column("class", table)
+    elif options.use == Use.TRUTH:
+        raise TableError("Ground truth is one class for each image, but this table holds pairs.")
+    else:
+        same = _same_column(table, images, options)
+        classes = table.find(("classes", "class"))  # the answer log mixes pairs and labels
+    return Columns(
+        images=images,
+        hashes=tuple(table.find(names) for names in HASHES),
+        same=same,
+        classes=classes if classes != same else None,
+        not_classes=not_classes,
+        annotator=table.find(ANNOTATOR),
+        seconds=table.find(SECONDS),
+        reference=table.find(["reference"]),
+        unusable=table.find(["unusable"]),
+        noise_rate=table.find(["noise rate"]),
+        marks=tuple(table.find_all(("source", "status"))),
+    )
+
+
+def _image_columns(table: Table, options: Options) -> tuple[str, ...]:
+    if len(options.image_columns) > 2:
+        raise TableError("Choose one column of images, or two for pairs.")
+    if options.image_columns:
+        return tuple(table.require([name]) for name in options.image_columns)
+    first, second = table.find(FIRST), table.find(SECOND)
+    if first and second:
+        return first, second
+    # A class folders export lists each image's copy beside its path.
+    found = [h for h in table.headings if h != "copy" and _holds_images(table, h)]
+    found = [
+        heading
+        for position, heading in enumerate(found)
+        if not any(_same_files(table, heading, other) for other in found[:position])
+    ]
+    if len(found) > 2:
+        message = f"Several columns name images: {quoted(found)}. Choose one, or two for pairs."
+        raise Ambiguous(message, "image_columns", found)
+    if found:
+        return tuple(found)
+    if heading := table.find(PATH_HEADINGS):
+        return (heading,)
+    raise TableError(
+        "No column names images. Head them “image1” and “image2” for pairs, or “image” for "
+        f"classes. The headings are {quoted(table.headings)}."
+    )
+
+
+def _sample(table: Table, heading: str) -> list[str]:
+    return [row[heading] for row in table.rows if row[heading]][:SAMPLE_ROWS]
+
+
+def _holds_images(table: Table, heading: str) -> bool:
+    cells = _sample(table, heading)
+    return 2 * sum(map(looks_like_image, cells)) > len(cells)
+
+
+def _same_files(table: Table, one: str, other: str) -> bool:
+    """Whether one column only shortens the other, as a file's name does its path."""
+    pairs = (sorted((row[one], row[other]), key=len) for row in table.rows[:SAMPLE_ROWS])
+    return all(long.replace("\\", "/").endswith(f"/{short}") for short, long in pairs)
+
+
+def _same_column(table: Table, images: tuple[str, ...], options: Options) -> str:
+    if options.answer_column:
+        return table.require([options.answer_column])
+    if heading := table.find(SAME):
+        return heading
+    others = _other_columns(table, images)
+    verdicts = [h for h in others if all(map(is_verdict, _sample(table, h)))]
+    if heading := _only(table.find_all(CLASSES) or verdicts or others):
+        return heading
+    raise _no_column("same", table, " To have these pairs asked, import them as questions.")
+
+
+def _class_column(table: Table, images: tuple[str, ...], options: Options) -> str | None:
+    if options.answer_column:
+        return table.require([options.answer_column])
+    named = table.find_all(CLASSES)
+    if options.use == Use.TRUTH:
+        named = table.find_all(TRUTH) or named
+    if named or table.find(NOT_CLASSES):
+        return _only(named)
+    return _only(_other_columns(table, images))
+
+
+def _other_columns(table: Table, images: tuple[str, ...]) -> list[str]:
+    taken = {*images, *table.find_all(BOOKKEEPING)}
+    return [
+        heading
+        for heading in table.headings
+        if heading not in taken
+        and not heading.startswith(TASK_DATA)
+        and _sample(table, heading)
+        and not _holds_images(table, heading)
+        and not _is_row_number(table, heading)
+    ]
+
+
+def _is_row_number(table: Table, heading: str) -> bool:
+    """pandas and R write an unnamed first column that counts the rows."""
+    return (
+        fold(heading) in ("column 1", "unnamed: 0", "#")
+        and heading == table.headings[0]
+        and all(cell.isdigit() for cell in _sample(table, heading))
+    )
+
+
+def _only(headings: list[str]) -> str | None:
+    if len(headings) > 1:
+        message = f"The answers could be in any of {quoted(headings)}. Choose the column."
+        raise Ambiguous(message, "answer_column", headings)
+    return headings[0] if headings else None
+
+
+def _no_column(name: str, table: Table, advice: str = "") -> TableError:
+    return TableError(
+        f"No column holds answers. Add one headed “{name}”. "
+        f"The headings are {quoted(table.headings)}.{advice}"
+    )

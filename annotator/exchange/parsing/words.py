@@ -1,0 +1,141 @@
+"""The words that people write for same, different and a class."""
+
+import re
+from collections.abc import Iterable
+
+from annotator.exchange.parsing.options import Ambiguous
+from annotator.tables import Row, TableError, fold
+from annotator.tables.label_studio import choices_in
+from annotator.tables.table import quoted
+
+# Excel writes TRUE and FALSE in the language of the computer.
+YES = {"yes", "y", "true", "t", "1", "+1", "wahr", "vrai", "verdadero", "vero", "waar", "ja", "oui"}
+NO = {"no", "n", "false", "f", "0", "-1", "falsch", "faux", "falso", "onwaar", "nein", "non"}
+SAME = {"same", "same class", "match", "similar", "equal", "identical"}
+DIFFERENT = {"different", "diff", "different class", "different classes", "dissimilar", "mismatch"}
+DIFFERENT |= {f"{no} {word}" for no in ("not", "no", "not the") for word in SAME}
+VERDICTS = dict.fromkeys(YES | SAME, True) | dict.fromkeys(NO | DIFFERENT, False)
+UNSURE = {"unsure", "not sure", "can't tell", "cant tell", "cannot tell", "don't know", "?"}
+NO_ANSWER = {"", "na", "n/a", "#n/a", "nan", "null", "-", "no_label"}
+NEGATIVE_HEADING = re.compile(r"diff|dissim|distinct|mismatch|unequal|^(is.?)?not")
+PLURAL_HEADING = re.compile(r"classes|labels|one.?of")
+SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")
+CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
+MAX_NAME_LENGTH = 200
+
+
+def _word(cell: str) -> str:
+    word = fold(" ".join(choices_in(cell) or [cell]).replace("_", " "))
+    return re.sub(r"^(-?[01])[.,]0+$", r"\1", word)
+
+
+def is_verdict(cell: str) -> bool:
+    return _word(cell) in VERDICTS or _word(cell) in UNSURE
+
+
+class Verdicts:
+    """What the words in one column of pair answers mean."""
+
+    def __init__(self, rows: list[Row], heading: str, same_word: str) -> None:
+        self.heading = heading
+        first_use: dict[str, Row] = {}
+        for row in rows:
+            first_use.setdefault(self._word_in(row), row)
+        used = {word: row for word, row in first_use.items() if word not in UNSURE | NO_ANSWER}
+        self.meanings = dict(VERDICTS)
+        if same_word:
+            others = set(used) - {_word(same_word)}
+            self.meanings |= dict.fromkeys(others if len(others) == 1 else (), False)
+            self.meanings[_word(same_word)] = True
+        elif len(used) <= 2:
+            self._ask_if_in_doubt(used)
+
+    def _ask_if_in_doubt(self, used: dict[str, Row]) -> None:
+        # Under a heading such as "different", yes may well mean no.
+        clear = SAME | DIFFERENT if NEGATIVE_HEADING.search(fold(self.heading)) else set(VERDICTS)
+        for word, row in used.items():
+            if word not in clear:
+                choices = [row[self.heading] for row in used.values()]
+                raise Ambiguous(
+                    f"{row.place}: “{row[self.heading]}” under “{self.heading}” is not clearly "
+                    f"same or different. Correct it, or say which word means same.",
+                    "same_word",
+                    choices,
+                )
+
+    def _word_in(self, row: Row) -> str:
+        try:
+            return _word(row[self.heading])
+        except TableError as error:
+            raise row.error(str(error)) from None
+
+    def is_unsure(self, row: Row) -> bool:
+        return self._word_in(row) in UNSURE
+
+    def same(self, row: Row) -> bool | None:
+        word = self._word_in(row)
+        if word in NO_ANSWER or word in UNSURE:
+            return None
+        if word not in self.meanings:
+            raise row.error(
+                f"“{row[self.heading][:120]}” is not an answer to a pair. "
+                "Use yes or no, true or false, 1 or 0, or same or different."
+            )
+        return self.meanings[word]
+
+
+def _class_key(name: str) -> str:
+    return fold(name).removesuffix(".") or name
+
+
+class ClassNames:
+    """Reads classes from cells, in the project's spelling or else the file's first."""
+
+    def __init__(self, existing: Iterable[str], cells: Iterable[str], allow_new: bool) -> None:
+        self.existing = list(existing)
+        self.spelling = {_class_key(name): name for name in self.existing}
+        self.new: list[str] = []
+        self._exact = set(self.existing)
+        self._standing_alone = set(self.spelling) | set(map(fold, cells))
+        self._allow_new = allow_new
+
+    def read(self, row: Row, heading: str | None) -> tuple[str, ...]:
+        try:
+            return tuple(dict.fromkeys(map(self._name, self._split(row[heading], heading or ""))))
+        except TableError as error:
+            raise row.error(str(error)) from None
+
+    def _split(self, cell: str, heading: str) -> list[str]:
+        if _class_key(cell) in self.spelling:
+            return [cell]
+        if fold(cell) in NO_ANSWER:
+            return []
+        parts = choices_in(cell)
+        if parts is None:
+            # "Apple, red" is one class unless each part is a class by itself.
+            parts = re.split("[|;,]", cell)
+            if not all(fold(part) in self._standing_alone for part in parts):
+                parts = re.split("[|;]" if PLURAL_HEADING.search(fold(heading)) else "[|]", cell)
+        return [part.strip() for part in parts if part.strip()]
+
+    def _name(self, written: str) -> str:
+        if written in self._exact:
+            return written
+        key = _class_key(written)
+        if key not in self.spelling:
+            name = " ".join(written.split())
+            self._check_new(name)
+            self.spelling[key] = name
+            self.new.append(name)
+        return self.spelling[key]
+
+    def _check_new(self, name: str) -> None:
+        if SPREADSHEET_ERROR.fullmatch(name):
+            raise TableError(f"the cell holds the spreadsheet error {name}.")
+        if len(name) > MAX_NAME_LENGTH or CONTROL_CHARACTER.search(name):
+            raise TableError(f"“{name[:40]}…” is too long for a class, or is not plain text.")
+        if not self._allow_new:
+            raise TableError(
+                f"the project has no class “{name}”, and does not allow new ones. "
+                f"Its classes are {quoted(self.existing, 8)}."
+            )

@@ -1,0 +1,94 @@
+"""Finds the header in a grid of cells, under any title, and builds the table beneath it."""
+
+import re
+from collections import Counter
+from collections.abc import Set
+
+from annotator.tables.table import Grid, Row, Table, TableError, heading_key, tidy
+
+SEARCHED_ROWS = 50
+IMAGE_NAME = re.compile(r"\.(jpe?g|jfif|png|webp|gif|bmp|tiff?|avif|hei[cf])([?&#].*)?$", re.I)
+
+
+def looks_like_image(cell: str) -> bool:
+    return IMAGE_NAME.search(tidy(cell)) is not None
+
+
+def known_count(cells: list[str], known: Set[str]) -> int:
+    """How many expected headings a row holds. A row that names an image is data, so none."""
+    if any(map(looks_like_image, cells)):
+        return 0
+    return len(known & set(map(heading_key, cells)))
+
+
+def table_from_grid(grid: Grid, known: Set[str], notes: list[str]) -> Table:
+    grid = [(number, cells) for number, cells in grid if _holds_data(cells)]
+    if not grid:
+        raise TableError("The file is empty.")
+    top = _top_row(grid, known)
+    first = grid[top][1]
+    if any(map(looks_like_image, first)):
+        header, body = [""] * len(first), grid[top:]
+    else:
+        header, body = first, grid[top + 1 :]
+    headings = _unique_headings(header)
+    rows = [_row(number, cells, headings) for number, cells in body if not _repeats(cells, header)]
+    used = [
+        heading
+        for heading, cell in zip(headings, header, strict=True)
+        if tidy(cell) or any(row[heading] for row in rows)
+    ]
+    return Table(used, rows, notes)
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [text for text in map(tidy, cells) if text]
+
+
+def _holds_data(cells: list[str]) -> bool:
+    filled = _filled(cells)
+    is_comment = len(filled) == 1 and filled[0][0] == "#" and not looks_like_image(filled[0])
+    return bool(filled) and not is_comment
+
+
+def _top_row(grid: Grid, known: Set[str]) -> int:
+    """The header's position, or that of the first data where there is no header."""
+    rows = [cells for _, cells in grid[:SEARCHED_ROWS]]
+    data = next((i for i, cells in enumerate(rows) if any(map(looks_like_image, cells))), None)
+    above = rows[:data]
+    counts = [known_count(cells, known) for cells in above]
+    if max(counts, default=0) >= 2:
+        return counts.index(max(counts))
+    widths = [len(_filled(cells)) for cells in rows]
+    if data is not None:
+        # A header is about as wide as its data; a title is not.
+        return (
+            data - 1 if data and (counts[-1] or widths[data - 1] >= min(2, widths[data])) else data
+        )
+    usual = Counter(widths).most_common(1)[0][0]
+    return next(i for i, width in enumerate(widths) if width >= usual)
+
+
+def _unique_headings(header: list[str]) -> list[str]:
+    headings: dict[str, None] = {}
+    for position, cell in enumerate(header, 1):
+        heading = tidy(cell) or f"column {position}"
+        while heading in headings:
+            heading += "*"  # still the same key, so `Table.find` reports the clash if it matters
+        headings[heading] = None
+    return list(headings)
+
+
+def _repeats(cells: list[str], header: list[str]) -> bool:
+    """Files joined end to end repeat their header."""
+    return _filled(cells) == _filled(header)
+
+
+def _row(number: int, cells: list[str], headings: list[str]) -> Row:
+    row = Row(f"Row {number}", dict(zip(headings, cells, strict=False)))
+    if _filled(cells[len(headings) :]):
+        raise row.error(
+            f"it has {len(cells)} cells, and the header has {len(headings)}. "
+            "Name every column, and put quotation marks around a value that holds the separator."
+        )
+    return row

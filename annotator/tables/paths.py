@@ -1,0 +1,130 @@
+"""Matches the paths that a table gives to the images that a project holds."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from urllib.parse import unquote
+
+from annotator.tables.table import Row, TableError, fold, quoted
+
+PATH_HEADINGS = (
+    *("path", "image", "file", "file name", "image path", "file path", "image name"),
+    *("image file", "img", "photo", "picture", "url", "image url"),
+)
+LOCAL_FILE = re.compile(r"/data/local-files/?\?d=(.*)")
+UPLOAD = re.compile(r"(?:^|/)upload/(?:\d+/)?[0-9a-f]{8}-([^/]+)$")
+URL = re.compile(r"[a-z][a-z0-9+]+://([^?#]*)", re.IGNORECASE)
+EXTENSION = re.compile(r"\.[a-z0-9]{3,4}$")
+
+
+class PathMatcher:
+    """Finds the one image that a written path means.
+
+    An exact match wins. Otherwise letter case, spacing, slashes and the form of accents are
+    ignored, and either path may have more leading folders than the other. Folders that disagree
+    never match, since `cats/1.jpg` is not `dogs/1.jpg`.
+    """
+
+    def __init__(self, paths: Iterable[tuple[str, int]]) -> None:
+        self.ids: dict[str, int] = {}
+        self._shared = set()  # two imports can each bring their own IMG_1.jpg
+        for path, image_id in paths:
+            if self.ids.setdefault(path, image_id) != image_id:
+                self._shared.add(path)
+        self._found: dict[str, int] = {}
+
+    def image_in(self, row: Row, heading: str) -> int:
+        """The id of the image that a cell names, or a `TableError` that names the row."""
+        try:
+            return self.image(row.cells.get(heading, ""))
+        except TableError as error:
+            raise row.error(str(error)) from None
+
+    def image(self, written: str) -> int:
+        for exact in (written, written.removeprefix("./"), written.strip().replace("\\", "/")):
+            if exact in self.ids:
+                return self._only([exact], written)
+        if written not in self._found:
+            self._found[written] = self._search(written)
+        return self._found[written]
+
+    def _search(self, written: str) -> int:
+        if not _parts(written):
+            raise TableError("an image's path is missing.")
+        paths = next(filter(None, self._candidates(written.strip())), None)
+        if not paths:
+            raise TableError(f"the project has no image “{written.strip()[:300]}”.")
+        return self._only(paths, written)
+
+    def _only(self, paths: list[str], written: str) -> int:
+        if any(self.ids[path] != self.ids[paths[0]] for path in paths):
+            raise TableError(
+                f"“{written.strip()}” could be any of {quoted(paths, 3)}. Give its whole path."
+            )
+        if paths[0] in self._shared:
+            raise TableError(
+                f"several different images have the path “{paths[0]}”. "
+                "Add a column headed “sha256” (for pairs, “sha256_1” and “sha256_2”)."
+            )
+        return self.ids[paths[0]]
+
+    def _candidates(self, written: str) -> Iterator[list[str] | None]:
+        """Paths that fit, the closest kind of fit first."""
+        for spelling in _spellings(written):
+            parts = _parts(spelling)
+            yield self._whole.get("/".join(parts))
+            yield self._endings.get("/".join(parts))
+            for start in range(1, len(parts)):
+                yield self._whole.get("/".join(parts[start:]))
+        if upload := UPLOAD.search(unquote(written)):
+            yield self._upload_names.get(_upload_name(upload[1]))
+        yield self._without_extension.get("/".join(_parts(written)))
+
+    @cached_property
+    def _whole(self) -> dict[str, list[str]]:
+        return _grouped(("/".join(_parts(path)), path) for path in self.ids)
+
+    @cached_property
+    def _endings(self) -> dict[str, list[str]]:
+        return _grouped((ending, path) for path in self.ids for ending in _endings(path))
+
+    @cached_property
+    def _without_extension(self) -> dict[str, list[str]]:
+        return _grouped(
+            (EXTENSION.sub("", ending), path) for path in self.ids for ending in _endings(path)
+        )
+
+    @cached_property
+    def _upload_names(self) -> dict[str, list[str]]:
+        return _grouped((_upload_name(path.rpartition("/")[2]), path) for path in self.ids)
+
+
+def _spellings(written: str) -> Iterator[str]:
+    if address := LOCAL_FILE.search(written) or URL.match(written):
+        yield unquote(address[1])
+        yield address[1]
+    yield written
+    yield unquote(written).strip("'\"")  # Windows' "Copy as path" adds quotation marks
+
+
+def _parts(path: str) -> list[str]:
+    parts = (part.strip() for part in fold(path).replace("\\", "/").split("/"))
+    return [part for part in parts if part not in ("", ".")]
+
+
+def _endings(path: str) -> list[str]:
+    parts = _parts(path)
+    return ["/".join(parts[start:]) for start in range(len(parts))]
+
+
+def _upload_name(name: str) -> str:
+    """A file's name as Label Studio stores an upload: no spaces, and little punctuation."""
+    return re.sub(r"[^-\w.]", "", fold(name).replace(" ", "_"))
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for key, path in pairs:
+        groups[key].append(path)
+    return dict(groups)

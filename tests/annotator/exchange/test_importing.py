@@ -1,0 +1,141 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import CommandError
+
+from annotator.exchange.importing import saving
+from annotator.exchange.job_kinds import IMPORT_ANSWERS
+from annotator.jobs.models import Job
+from annotator.projects.models import Tally
+from annotator.questions.models import Statement
+from tests.annotator.exchange.conftest import run
+from tests.factories import give_pair, make_images, run_jobs
+
+PAIRS = "image1,image2,same\nphoto-0.png,photo-1.png,yes\nphoto-0.png,photo-2.png,no\n"
+LABELS = "image,class\nphoto-0.png,APPLE\nphoto-1.png,lime\n"
+
+
+@pytest.fixture(autouse=True)
+def rows(project):
+    return make_images(project, 4)
+
+
+@pytest.fixture
+def bring(project, tmp_path):
+    def import_text(text, *options):
+        (tmp_path / "answers.csv").write_text(text)
+        return run("import_answers", project.slug, tmp_path / "answers.csv", *options)[0]
+
+    return import_text
+
+
+def answer_count(project):
+    assert Tally.objects.get(project=project).answer_count == project.answers.live().count()
+    return project.answers.live().count()
+
+
+def test_the_same_answers_twice_add_nothing(project, bring):
+    assert "New: 2 (1 same; 1 different)" in bring(PAIRS)
+    assert "Nothing is new" in bring(PAIRS)
+    assert "New: 1 " in bring(
+        "Left;Right;Same\nphoto-1.png;photo-0.png;1\nphoto-2.png;photo-3.png;0"
+    )
+    assert answer_count(project) == 3
+
+
+def test_a_second_persons_answer_is_new_but_an_unnamed_repeat_is_not(project, owner, rows, bring):
+    give_pair(owner, rows[0], rows[1], True)
+    votes = "".join(f"photo-0.png,photo-1.png,1,{name}\n" for name in ("olive", "", "bob"))
+    bring(f"image1,image2,same,annotator\n{votes}")
+    assert list(project.answers.filter(author=None).values_list("imported_author")) == [("bob",)]
+
+
+def test_a_preview_or_a_bad_row_changes_nothing(project, bring):
+    project.allow_new_classes = True
+    project.save()
+    assert "New classes: fig." in bring(LABELS + "photo-2.png,fig", "--preview")
+    with pytest.raises(
+        CommandError, match=r"Nothing was imported.\nRow 5: the project has no image"
+    ):
+        bring(LABELS + "photo-2.png,fig\nlost.png,lime")
+    assert (answer_count(project), project.classes.count()) == (0, 3)
+
+
+def test_a_failure_while_saving_leaves_nothing(project, bring, monkeypatch):
+    def fail_second_time(project, rows, record=saving.record_answers):
+        if project.answers.exists():
+            raise OSError("disk full")
+        record(project, rows)
+
+    monkeypatch.setattr(saving, "BATCH", 1)
+    monkeypatch.setattr(saving, "record_answers", fail_second_time)
+    with pytest.raises(OSError):
+        bring(PAIRS)
+    assert (answer_count(project), project.answer_imports.count()) == (0, 0)
+
+
+def test_noise_rate_and_times_are_kept(project, bring):
+    project.hourly_rate = 36
+    project.save()
+    text = (
+        "image,classes,seconds\nphoto-0.png,apple;lime,\nphoto-1.png,lime,5\nphoto-2.png,lime,9999"
+    )
+    bring(text, "--noise-rate", 0.2)
+    saved = project.answers.order_by("id").values_list("origin__noise_rate", "seconds", "cost")
+    assert list(saved) == [(0.2, None, None), (0.2, 5, 0.05), (0.2, 120, 1.2)]
+    assert len(project.statements.earliest("id").class_ids) == 2
+    for rate in ("1", "-0.1", "nan"):
+        with pytest.raises(CommandError, match="noise rate"):
+            bring(LABELS, f"--noise-rate={rate}")
+
+
+def test_ground_truth_is_kept_aside(project, bring):
+    bring(LABELS, "--use", "truth")
+    truth = project.images.exclude(true_class=None).values_list("path", "true_class__name")
+    assert dict(truth) == {"photo-0.png": "apple", "photo-1.png": "lime"}
+    assert answer_count(project) == 0
+    assert "Nothing is new" in bring(LABELS, "--use", "truth")
+
+
+def test_listed_pairs_are_asked_once(project, owner, rows, as_user, bring):
+    give_pair(owner, rows[0], rows[2], False)
+    wanted = (
+        "image1,image2\nphoto-0.png,photo-2.png\nphoto-1.png,photo-3.png\nphoto-3.png,photo-1.png"
+    )
+    assert "New: 1 " in bring(wanted, "--use", "questions")
+    assert "Nothing is new" in bring(wanted, "--use", "questions")
+    lease = as_user(owner).post(f"/api/v1/projects/{project.slug}/questions/lease/", {"count": 8})
+    shown = [{image["id"] for image in each["images"]} for each in lease.json()["questions"]]
+    assert shown.count({rows[1].pk, rows[3].pk}) == 1
+
+
+def test_the_command_says_which_option_settles_a_doubt(project, bring):
+    text = PAIRS.replace("yes", "twins").replace("no", "not twins")
+    with pytest.raises(CommandError, match="Give --same-word, from “twins”, “not twins”"):
+        bring(text)
+    assert "1 same; 1 different" in bring(text, "--same-word", "twins")
+
+
+def test_an_import_can_be_undone_and_made_again(project, owner, as_user, bring):
+    bring(LABELS)
+    page = f"/projects/{project.slug}/import/answers/"
+    assert "answers.csv" in as_user(owner).get(page).text
+    as_user(owner).post(f"{page}undo/{project.answer_imports.get().pk}/")
+    assert (answer_count(project), Statement.objects.in_force(project).count()) == (0, 0)
+    assert not project.classes.exclude(example_image_id=None).exists()
+    assert "New: 2 " in bring(LABELS, "--noise-rate", 0.3)
+
+
+def test_the_api_previews_imports_and_reports_faults(project, owner, reviewer, as_user):
+    def send(text, user=owner, **fields):
+        body = {"file": SimpleUploadedFile("a.csv", text.encode()), **fields}
+        address = f"/api/v1/projects/{project.slug}/answer-imports/"
+        reply = as_user(user).post(address, body, format="multipart")
+        run_jobs(IMPORT_ANSWERS)
+        return Job.objects.get(pk=reply.json()["id"]) if reply.status_code == 202 else reply
+
+    assert (send(PAIRS, preview=True).result["added"], answer_count(project)) == (2, 0)
+    assert "Row 4" in send(PAIRS + "x.png,y.png,1", preview=True).result["errors"][0]
+    assert "Row 4" in send(PAIRS + "x.png,y.png,1").error
+    assert send(PAIRS, noise_rate=2).status_code == 400
+    assert send(PAIRS, user=reviewer).status_code == 403
+    assert (send(PAIRS).result["added"], answer_count(project)) == (2, 2)
