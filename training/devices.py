@@ -11,9 +11,7 @@ import torch
 
 T = TypeVar("T")
 
-BFLOAT16_GAIN = (
-    1.3  # Less than this could be timing noise, and is not worth the lost precision.
-)
+BFLOAT16_GAIN = 1.3  # Less than this could be timing noise, and is not worth the lost precision.
 
 
 def best_device() -> torch.device:
@@ -33,8 +31,7 @@ def fast_dtype(device_type: str) -> torch.dtype:
         return torch.bfloat16 if native else torch.float16
     # Many CPUs only emulate bfloat16, several times slower, and no flag says so reliably.
     if device_type == "cpu" and (
-        _product_seconds(torch.bfloat16) * BFLOAT16_GAIN
-        < _product_seconds(torch.float32)
+        _product_seconds(torch.bfloat16) * BFLOAT16_GAIN < _product_seconds(torch.float32)
     ):
         return torch.bfloat16
     return torch.float32
@@ -48,9 +45,7 @@ def mixed_precision(device: torch.device, enabled: bool = True) -> torch.autocas
     return torch.autocast(device.type, dtype=dtype)
 
 
-def with_smaller_batches(
-    attempt: Callable[[int], T], batch_size: int, least: int = 1
-) -> T:
+def with_smaller_batches(attempt: Callable[[int], T], batch_size: int, least: int = 1) -> T:
     """Call `attempt(batch_size)`, halving the size each time that the device runs out of memory."""
     while True:
         try:
@@ -79,9 +74,7 @@ def reuse_freed_memory() -> None:
 def _is_out_of_memory(error: RuntimeError) -> bool:
     # Only CUDA raises the dedicated class; MPS and the CPU allocator say it in words.
     words = ("out of memory", "can't allocate memory")
-    return isinstance(error, torch.OutOfMemoryError) or any(
-        word in str(error) for word in words
-    )
+    return isinstance(error, torch.OutOfMemoryError) or any(word in str(error) for word in words)
 
 
 def _product_seconds(dtype: torch.dtype) -> float:

@@ -27,9 +27,7 @@ def embed(backbone: Backbone, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
     return with_smaller_batches(lambda size: _embed(backbone, pixels, size), batch_size)
 
 
-def _embed(
-    backbone: Backbone, pixels: NDArray[np.uint8], batch_size: int
-) -> NDArray[np.float32]:
+def _embed(backbone: Backbone, pixels: NDArray[np.uint8], batch_size: int) -> NDArray[np.float32]:
     features = np.empty((len(pixels), backbone.feature_dim), dtype=np.float32)
     with torch.no_grad(), mixed_precision(backbone.device, backbone.spec.pretrained):
         for start in range(0, len(pixels), batch_size):

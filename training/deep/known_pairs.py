@@ -25,7 +25,7 @@ class KnownPairs:
 
     @classmethod
     def from_fit(cls, fit: Fit) -> "KnownPairs":
-        """Uses the fit's groups, and leaves out answers that it finds more likely wrong than right."""
+        """The fit's groups, and the answers that it finds more likely right than wrong."""
         alone = fit.group.max(initial=fit.class_count) + 1 + np.arange(len(fit.group))
         group = np.where((fit.group >= 0) & (fit.unusable < 1), fit.group, alone)
         trusted = [
@@ -51,7 +51,7 @@ class KnownPairs:
         return len(self._joined) > 0 and (bool(both_named) or len(self.different) > 0)
 
     def batch(self, size: int, rng: np.random.Generator) -> PairBatch:
-        """Up to `size` images, drawn a few to a group so that "same" pairs are always among them."""
+        """Up to `size` images, drawn a few to a group so that it always holds "same" pairs."""
         answer_count = min(len(self.different), size // (2 * DIFFERENT_SHARE))
         answers = self.different[rng.choice(len(self.different), answer_count, replace=False)]
         groups = self.group[rng.choice(self._joined, max(1, (size - answers.size) // RUN_LENGTH))]

@@ -16,6 +16,14 @@ class Recipe:
     time_share: float = 1.0
 
 
+@dataclass(frozen=True)
+class Tuning:
+    recipe: Recipe
+    seconds: float  # On a CPU this counts processor time, so a busy machine takes longer over it.
+    flips: bool
+    seed: int
+
+
 NEW_SMALL_NET = Recipe("a small net from scratch", True, 1.0, 4e-3, 128, 120)
 WHOLE_NET = Recipe("the whole net", False, 1.0, 2e-3, 128, 120)
 LAST_BLOCKS = Recipe("the last blocks", False, 0.25, 5e-5, 64, 20)

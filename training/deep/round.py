@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from training.bodies.backbone import Backbone
 from training.bodies.loading import load_backbone
 from training.bodies.names import SMALL_NET
-from training.deep.recipes import recipes_for
+from training.deep.recipes import Tuning, recipes_for
 from training.deep.trial import Trial, Verdict
-from training.deep.tuning import Tuning, tune
+from training.deep.tuning import tune
 from training.embedding import embed
 from training.evidence import Evidence
 from training.learning import fit

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +16,7 @@ from training.deep.checkpoint import Progress, resume, save_checkpoint
 from training.deep.descent import Descent, one_cycle
 from training.deep.known_pairs import KnownPairs
 from training.deep.pairs import PairBatch
-from training.deep.recipes import Recipe
+from training.deep.recipes import Tuning
 from training.devices import mixed_precision, with_smaller_batches
 from training.losses.pairs import ncs
 
@@ -25,14 +24,6 @@ CHECKPOINT_SECONDS = 15
 LEAST_BATCH = 8
 LEAST_STEPS = 100
 WEIGHT_DECAY = 0.05
-
-
-@dataclass(frozen=True)
-class Tuning:
-    recipe: Recipe
-    seconds: float  # On a CPU this counts processor time, so a busy machine takes longer over it.
-    flips: bool
-    seed: int
 
 
 def tune(

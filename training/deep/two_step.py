@@ -62,7 +62,7 @@ def train_head(
 ) -> nn.Linear:
     """Step 2, equation 31: a linear head on frozen features [n, D], from one label a class up.
 
-    Under the unbounded hinge the head has no bias (section 2) and its weights stay in the unit ball.
+    Under the unbounded hinge it has no bias (section 2), and its weights stay in the unit ball.
     """
     bounded = loss is unbounded_hinge
     head = _zero_head(features, class_count, bias=not bounded)
@@ -85,7 +85,7 @@ def train_end_to_end(
     rng: np.random.Generator,
     loss: LabelLoss = cross_entropy,
 ) -> nn.Linear:
-    """The baseline: train `body` in place together with a head, on full labels. Returns the head."""
+    """The baseline: train `body` in place with a new head, on full labels. Returns the head."""
     head = _zero_head(features_of(body, pixels[:1]), int(labels.max()) + 1)
     targets = torch.as_tensor(labels, device=head.weight.device).long()
     forward = _forward(body, pixels, schedule.augmentation, rng)

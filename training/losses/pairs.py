@@ -12,20 +12,20 @@ from torch import Tensor
 
 PairLoss = Callable[[Tensor, Tensor, float], Tensor]
 
-TINY = 1e-12
+LEAST_LENGTH = 1e-3  # Keeps gradients bounded where a norm is zero.
 
 
 def distance(kernel: Tensor, same: Tensor, beta: float = 0.0) -> Tensor:
     """Equation 11: the distance within a "same" pair, and minus it within a "different" one."""
     # The norm has no gradient at zero; the floor makes it zero there.
-    distances = (2 - 2 * kernel).clamp_min(TINY).sqrt()
+    distances = (2 - 2 * kernel).clamp_min(LEAST_LENGTH**2).sqrt()
     return _mean(torch.where(same, distances, -distances))
 
 
 def ncs(kernel: Tensor, same: Tensor, beta: float = 0.0) -> Tensor:
     """Equation 32: the negative cosine similarity between the kernel and its ideal."""
     ideal = _ideal(kernel, same, beta)
-    return -(kernel * ideal).sum() / (kernel.norm() * ideal.norm()).clamp_min(TINY)
+    return -(kernel * ideal).sum() / (kernel.norm() * ideal.norm()).clamp_min(LEAST_LENGTH)
 
 
 def contrastive(kernel: Tensor, same: Tensor, beta: float = 0.0) -> Tensor:

@@ -1,0 +1,130 @@
+"""The deep round's job: train in a subprocess, judge the result, and switch if it wins."""
+
+import shutil
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from annotator.errors import Refusal
+from annotator.jobs.running import Run
+from annotator.rounds.deep.checkpoints import checkpoint_folder
+from annotator.rounds.deep.preparation import prepare_trial, write_pixels
+from annotator.rounds.deep.switch import discard_unfinished_bodies, new_body, switch_to
+from annotator.rounds.deep.triggers import request_deep_round
+from annotator.rounds.embedding import embed_missing, open_backbone
+from annotator.rounds.features import active_body
+from annotator.rounds.models import ModelVersion
+from training.bodies.loading import load_backbone, save_backbone
+from training.deep import task
+from training.deep.recipes import Recipe, Tuning, recipes_for
+from training.deep.supervisor import TrainingFailed, supervise
+from training.deep.trial import NotEnoughAnswers, Verdict
+from training.devices import best_device
+
+MOST_IMAGES_ON_CPU = 10_000
+MOST_IMAGES_ON_GPU = 100_000
+
+
+def start_if_on_gpu(job: Run) -> None:
+    if best_device().type != "cpu":
+        request_deep_round(job.project, automatic=True)
+
+
+def run(job: Run) -> dict[str, Any]:
+    discard_unfinished_bodies(job.project)
+    try:
+        with checkpoint_folder(job) as folder:
+            return DeepRound(job, folder).run()
+    except NotEnoughAnswers as error:
+        if job.params.get("automatic"):  # Nobody asked, so nothing has failed.
+            return {"summary": str(error), "version": None}
+        raise Refusal(str(error)) from error
+    except TrainingFailed as error:
+        raise Refusal(f"{error} The present model stays in use.") from error
+    finally:
+        discard_unfinished_bodies(job.project)
+
+
+class DeepRound:
+    """`result` is what the page shows, both while the round runs and after it."""
+
+    def __init__(self, job: Run, checkpoints: Path) -> None:
+        self.job, self.checkpoints = job, checkpoints
+        self.folder = checkpoints / "work"
+        self.started = time.monotonic()
+        self.device = best_device().type
+        self.result: dict[str, Any] = {"device": self.device, "verdicts": [], "version": None}
+        self.present = active_body(job.project)
+        embed_missing(self.present, job)
+        job.progress(0, 0, "Gathering the answers", self.result)
+        most_images = MOST_IMAGES_ON_CPU if self.device == "cpu" else MOST_IMAGES_ON_GPU
+        self.trial, self.image_ids = prepare_trial(job.project, self.present, most_images)
+
+    def run(self) -> dict[str, Any]:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        backbone = open_backbone(self.present)
+        save_backbone(backbone, self.folder / task.PRESENT)
+        size = self.present.image_size
+        lost_rows = write_pixels(self.folder / task.PIXELS, self.image_ids, size, self.job)
+        for number, recipe in enumerate(recipes_for(backbone.spec.name, self.device)):
+            features = self._train(recipe, number)
+            verdict = self.trial.judge(features)
+            self.result["verdicts"].append({"trained": recipe.name, **asdict(verdict)})
+            if verdict.wins:
+                self.result["version"] = self._take_over(features, lost_rows).number
+                return self.result | {"summary": _won(verdict, self.result["version"])}
+        return self.result | {"summary": _lost(self.result["verdicts"])}
+
+    def _train(self, recipe: Recipe, number: int) -> np.ndarray:
+        """The trained backbone's features of the trial's images."""
+        project = self.job.project
+        seconds = 60 * project.deep_minutes * recipe.time_share
+        tuning = Tuning(
+            recipe, seconds, project.flips, seed=(project.seed + self.job.job.pk) % 2**31
+        )
+        # Named so that a checkpoint is only ever resumed into the same kind of net.
+        checkpoint = self.checkpoints / f"{self.present.pk}-{self.device}-{number}.safetensors"
+        task.Task(tuning, self.trial.pairs, checkpoint).write(self.folder)
+
+        def show(report: dict[str, Any]) -> None:
+            fraction = report.get("fraction", 0)
+            self.result |= {
+                "losses": report.get("losses", []),
+                "seconds_left": report.get("seconds_left"),
+            }
+            doing = (
+                f"Training {recipe.name}" if fraction < 1 else "Comparing it with the present model"
+            )
+            self.job.progress(round(100 * fraction), 100, doing, self.result)
+
+        supervise(self.folder, show)
+        return np.load(self.folder / task.FEATURES)
+
+    def _take_over(self, features: np.ndarray, lost_rows: list[int]) -> ModelVersion:
+        backbone = load_backbone(self.folder / task.CANDIDATE)
+        read = np.delete(np.arange(len(features)), lost_rows)
+        body = new_body(
+            self.present, backbone, [self.image_ids[row] for row in read], features[read]
+        )
+        seconds = time.monotonic() - self.started
+        return switch_to(body, self.present, self.job, self.device, self.result["losses"], seconds)
+
+
+def _won(verdict: Verdict, version: int) -> str:
+    return (
+        f"The new model took over as version {version}. It agrees with {verdict.candidate:,} of "
+        f"{verdict.answer_count:,} validation answers; the one before agreed with "
+        f"{verdict.present:,}."
+    )
+
+
+def _lost(verdicts: list[dict[str, Any]]) -> str:
+    best = max(verdicts, key=lambda verdict: verdict["candidate"])
+    by_chance = ", a lead that could be chance" if best["candidate"] > best["present"] else ""
+    return (
+        f"The present model stays. It agrees with {best['present']:,} of {best['answer_count']:,} "
+        f"validation answers, and the new one with {best['candidate']:,}{by_chance}."
+    )

@@ -1,0 +1,62 @@
+"""Putting a winning backbone to work. Quick rounds use the old one until the last step."""
+
+from functools import partial
+
+import numpy as np
+from django.db import transaction
+
+from annotator.errors import Refusal
+from annotator.jobs.queueing import enqueue
+from annotator.jobs.running import Run
+from annotator.projects.models import Project
+from annotator.rounds.candidates import train_candidate
+from annotator.rounds.embedding import embed_missing, store_backbone
+from annotator.rounds.features import active_body, add_features, drop_shard
+from annotator.rounds.job_kinds import QUICK_ROUND
+from annotator.rounds.models import Body, ModelVersion, VersionKind
+from annotator.rounds.publishing import publish
+from annotator.rounds.storage import delete_folder
+from training.bodies.backbone import Backbone
+
+
+def new_body(present: Body, backbone: Backbone, image_ids: list[int], features: np.ndarray) -> Body:
+    """Not active yet. It starts with the features that its trial has already computed."""
+    body = Body.objects.create(
+        project=present.project, source=present.source, image_size=present.image_size
+    )
+    store_backbone(body, backbone)
+    add_features(body, image_ids, features)
+    return body
+
+
+def switch_to(
+    body: Body, present: Body, job: Run, device: str, losses: list[float], seconds: float
+) -> ModelVersion:
+    """Embed the other images, then publish the body and its first version in one transaction."""
+    project = job.project
+    embed_missing(body, job)
+    job.progress(0, 0, "Switching to the new model")
+    candidate = train_candidate(project, body)
+    version = None
+    if candidate and active_body(project) == present:
+        version = publish(
+            candidate,
+            VersionKind.DEEP,
+            device=device,
+            losses={"body": losses},
+            extra_seconds=seconds,
+        )
+    if version is None:
+        raise Refusal("The project's images or model settings changed meanwhile. Train again.")
+    enqueue(QUICK_ROUND, project)  # It plans the next questions with the new model.
+    return version
+
+
+@transaction.atomic
+def discard_unfinished_bodies(project: Project) -> None:
+    """Those of rounds that won, but ended before the switch."""
+    for body in project.bodies.filter(active=False, versions=None).exclude(folder=""):
+        for shard in body.shards.all():
+            drop_shard(shard)
+        transaction.on_commit(partial(delete_folder, body.folder))
+        body.delete()
