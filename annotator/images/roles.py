@@ -20,6 +20,8 @@ from annotator.projects.revisions import lock_tally, raise_revision
 
 AUDIT_SHARE = 0.10
 VALIDATION_SHARE = 0.05
+# A project's first images are not left to the draw, or a tiny one might have no pair to ask.
+FIRST_IN_POOL = 4
 
 
 def drawn_role(seed: int, subject_or_sha256: str) -> ImageRole:
@@ -28,6 +30,20 @@ def drawn_role(seed: int, subject_or_sha256: str) -> ImageRole:
     if draw < AUDIT_SHARE:
         return ImageRole.AUDIT
     return ImageRole.VALIDATION if draw < AUDIT_SHARE + VALIDATION_SHARE else ImageRole.POOL
+
+
+def imbalance(project: Project) -> str | None:
+    """A warning where the subjects are so few that the draw left a vital role empty."""
+    if not project.images.filter(subject__gt="").exists():
+        return None
+    purposes = {ImageRole.POOL: "to learn from", ImageRole.AUDIT: "to measure accuracy"}
+    for role, purpose in purposes.items():
+        if not project.images.filter(role=role).exists():
+            return (
+                "A subject's images stay together, and with so few subjects none is left "
+                f"{purpose}. Add more subjects, or use smaller ones."
+            )
+    return None
 
 
 @transaction.atomic
@@ -67,11 +83,15 @@ def _assign_roles(project: Project, images: Sequence[Image]) -> list[Image]:
     stored_roles = _subject_roles(project, {image.subject for image in images} - {""})
     refused: list[Image] = []
     moved: list[int] = []
+    in_pool = project.images.filter(role=ImageRole.POOL)[:FIRST_IN_POOL].count()
     for key, group in groups.items():
         stored_role = stored_roles.get(key)
         members = project.images.filter(subject=key) if stored_role else None
         needed, misfits = _needed_role(group, answered, stored_role, members)
-        role = needed or stored_role or drawn_role(project.seed, key)
+        is_first = not before and in_pool < (1 if group[0].subject else FIRST_IN_POOL)
+        drawn = ImageRole.POOL if is_first else drawn_role(project.seed, key)
+        role = needed or stored_role or drawn
+        in_pool += role == ImageRole.POOL
         refused += misfits
         for image in group:
             image.role = image.role if image.pk in answered else role

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
+from django.urls import reverse
 
+from annotator.images.importing import import_is_running
 from annotator.images.importing.estimate import LARGE_BYTES, LARGE_FILES, PREVIEWS
 from annotator.images.importing.summary import counts_of, describe
 from annotator.images.models import FileNote, ImageImport, Labels
+from annotator.images.roles import imbalance
 from annotator.projects.access import Access, project_page, render_page
 from annotator.projects.models import Role
 from annotator.tables import csv_lines
-from training.imaging.limits import current_limits
+from training.imaging.limits import MEGA, current_limits, describe_bytes
 
 IMPORTS_SHOWN = 10
 NOTES_SHOWN = 50
@@ -22,7 +25,6 @@ USUAL_SIZES = (28, 56, 112, 168, 224, 336, 448)
 @dataclass(frozen=True)
 class PastImport:
     origin: ImageImport
-    counts: dict[str, int]
     summary: str
     notes: list[FileNote]
     more_notes: int
@@ -35,25 +37,35 @@ class PastImport:
         skipped = origin.notes.filter(image=None).order_by("path")[:NOTES_SHOWN]
         notes = [*skipped, *origin.notes.exclude(image=None).order_by("path")[:NOTES_SHOWN]]
         more = counts["skipped"] + counts["warnings"] - len(notes)
-        return cls(origin, counts, describe(counts), notes, more)
+        return cls(origin, describe(counts), notes, more)
 
 
 @project_page(Role.OWNER)
 def import_page(request: HttpRequest, access: Access) -> HttpResponseBase:
     project = access.project
     started = project.imports.exclude(job=None).select_related("job").order_by("-id")
+    roles = dict(project.images.values_list("role").annotate(count=Count("role")))
+    preview_ids = list(project.images.order_by("id").values_list("id", flat=True)[:PREVIEWS])
     return render_page(
         request,
         access,
         "images/import.html",
         imports=[PastImport.of(origin) for origin in started[:IMPORTS_SHOWN]],
-        roles=dict(project.images.values_list("role").annotate(count=Count("role"))),
-        preview_ids=list(project.images.order_by("id").values_list("id", flat=True)[:PREVIEWS]),
-        sizes=sorted({*USUAL_SIZES, project.image_size}),
+        running=import_is_running(project),
+        roles=roles,
+        imbalance=imbalance(project),
+        preview_ids=preview_ids,
         label_choices=Labels.choices,
-        megapixels=current_limits().pixels // 10**6,
-        file_bytes=current_limits().file_bytes,
-        settings={"slug": project.slug, "largeFiles": LARGE_FILES, "largeBytes": LARGE_BYTES},
+        megapixels=current_limits().pixels // MEGA,
+        file_size=describe_bytes(current_limits().file_bytes),
+        page_data={
+            "slug": project.slug,
+            "largeFiles": LARGE_FILES,
+            "largeBytes": LARGE_BYTES,
+            "imageSize": project.image_size,
+            "sizes": sorted({*USUAL_SIZES, project.image_size}),
+            "previewUrls": [reverse("images:model", args=[pk]) for pk in preview_ids],
+        },
     )
 
 

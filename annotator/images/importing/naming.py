@@ -48,12 +48,14 @@ def _class_level(origin: ImageImport, paths: Sequence[str]) -> int:
 def _from_file_names(project: Project, paths: Sequence[str]) -> dict[str, str]:
     """`apple (2).jpg` is an apple. So is `apple_2.jpg`, but only if apple is otherwise a class."""
     stems = {path: _COPY_NUMBER.sub("", PurePosixPath(path).stem) for path in paths}
-    listed = {name.casefold() for name in project.classes.current().values_list("name", flat=True)}
-    known = listed | {stem.casefold() for stem in stems.values()}
+    listed = {each.name.casefold(): each.name for each in project.classes.current()}
+    known = listed | {stem.casefold(): stem for stem in sorted(stems.values())}
 
     def class_of(stem: str) -> str:
         shorter = _NUMBER.sub("", stem)
-        return shorter if stem.casefold() not in listed and shorter.casefold() in known else stem
+        if shorter == stem or stem.casefold() in listed:
+            return stem
+        return known.get(shorter.casefold(), stem)
 
     return {path: class_of(stem) for path, stem in stems.items()}
 

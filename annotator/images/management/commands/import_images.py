@@ -9,6 +9,7 @@ from annotator.images.importing.starting import existing_path, start_import
 from annotator.images.importing.summary import describe
 from annotator.images.management.arguments import folder_level, table_file
 from annotator.images.models import FileNote, ImageImport, Labels
+from annotator.images.roles import imbalance
 from annotator.jobs.waiting import run_and_wait
 from annotator.projects.creation import find_or_create_project, find_project
 
@@ -47,8 +48,9 @@ class Command(SameKindCommand):
             return
         if estimate.is_large:
             self.stderr.write(estimate.sentence())
+        has_class_list = options["labels"] in (Labels.FOLDERS, Labels.TRUTH)
         job = start_import(
-            find_or_create_project(project),
+            find_or_create_project(project, allow_new_classes=not has_class_list),
             source,
             options["labels"],
             wake_worker=False,
@@ -61,4 +63,6 @@ class Command(SameKindCommand):
             kind = "Warning" if note.image_id else "Skipped"
             path = note.path if note.path.isprintable() else ascii(note.path)
             self.stdout.write(f"{kind}: {path}: {note.text}")
+        if warning := imbalance(job.project):
+            self.stdout.write(f"Warning: {warning}")
         self.stdout.write(f"{job.project.slug}: {describe(job.result)}")

@@ -1,0 +1,48 @@
+import pytest
+from django.core.management import CommandError, call_command
+
+from annotator.images.importing import estimate
+from annotator.projects.models import Project
+
+pytestmark = pytest.mark.django_db
+
+
+def test_import_images_makes_the_project_and_lists_what_it_skipped(folder, capsys):
+    source = folder({"dog/1.png": 1, "cat/1.png": 2, "cat/copy.png": 2, "cat/bad.png": b""})
+    call_command("import_images", "My pets", str(source), "--labels", "truth")
+
+    assert capsys.readouterr().out.splitlines() == [
+        "Skipped: cat/bad.png: The file is empty.",
+        "my-pets: 2 images added, 1 already there, 1 file skipped.",
+    ]
+    assert [each.name for each in Project.objects.get().classes.current()] == ["cat", "dog"]
+
+
+def test_a_large_import_first_states_the_cost_of_its_new_files(folder, capsys, monkeypatch):
+    monkeypatch.setattr(estimate, "LARGE_FILES", 2)
+    call_command("import_images", "pets", str(folder({"1.png": 1, "2.png": 2})))
+    assert capsys.readouterr().err.startswith("2 new files will take about 8.19 kB of disk")
+
+    call_command("import_images", "pets", str(folder({"3.png": 3})), "--dry-run")
+    assert capsys.readouterr().out.startswith("1 new file will take")
+    assert Project.objects.get().images.count() == 2
+
+
+@pytest.mark.parametrize(("name", "message"), [("typo", "no folder"), ("cut.zip", "damaged")])
+def test_a_bad_source_leaves_no_project(folder, name, message):
+    with pytest.raises(CommandError, match=message):
+        call_command("import_images", "pets", str(folder({"cut.zip": b"PK"}) / name))
+    assert not Project.objects.exists()
+
+
+def test_tables_by_command(project, folder, tmp_path):
+    table = tmp_path / "table.csv"
+    table.write_text("path,subject,class\n1.png,ann,lime\n")
+    call_command("import_images", "fruit", str(folder({"1.png": 1})), "--subjects", str(table))
+    assert project.images.get().subject == "ann"
+
+    table.write_text("path,subject,class\n1.png,bob,lime\n")
+    call_command("import_subjects", "fruit", str(table))
+    call_command("import_references", "fruit", str(table))
+    image = project.images.get()
+    assert (image.subject, image.is_reference, image.named_class.name) == ("bob", True, "lime")
