@@ -63,6 +63,7 @@ class Project(models.Model):
     name = models.CharField(max_length=100)
     slug = models.SlugField(max_length=60, unique=True)
     instructions = models.TextField(blank=True, max_length=10_000)
+    is_demo = models.BooleanField(default=False, editable=False)
     seed = models.BigIntegerField(default=new_seed, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -90,6 +91,11 @@ class Project(models.Model):
     budget = models.FloatField(null=True, blank=True, validators=MONEY)
     target_accuracy = models.FloatField(default=0.9, validators=between(0.01, 1))
     lead_measure = models.CharField(max_length=20, choices=Measure, default=Measure.ACCURACY)
+
+    @property
+    def labels_only(self) -> bool:
+        kinds = set(self.question_kinds)
+        return QuestionKind.LABEL in kinds and (self.label_share >= 1 or len(kinds) == 1)
 
     def price_of(self, kind: str, seconds: float | None, role: str) -> float | None:
         """What one answer costs now, or None if that is unknown.
@@ -138,6 +144,8 @@ class ImageClass(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="classes")
     name = models.CharField(max_length=200)
     retired = models.BooleanField(default=False)
+    # Made by an answer, and so taken back if that answer is undone.
+    proposed = models.BooleanField(default=False)
     merged_into = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     # Not a foreign key, as images depend on projects and not the other way round.
     example_image_id = models.BigIntegerField(null=True)

@@ -5,7 +5,7 @@ from django.dispatch import Signal
 
 from annotator.projects.models import Project, Tally
 
-# Sent with `project`, inside the transaction that made the change.
+# Sent with `project` and `new_images`, inside the transaction that made the change.
 evidence_changed = Signal()
 
 
@@ -20,4 +20,9 @@ def raise_revision(project: Project, **increments: float) -> None:
     Tally.objects.filter(project=project).update(
         evidence_revision=F("evidence_revision") + 1, **totals
     )
-    evidence_changed.send(Project, project=project)
+    evidence_changed.send(Project, project=project, new_images=increments.get("image_count", 0) > 0)
+
+
+def raise_classes_revision(project: Project) -> None:
+    """Tell annotation screens to fetch the class list again, without asking for a round."""
+    Tally.objects.filter(project=project).update(classes_revision=F("classes_revision") + 1)

@@ -1,7 +1,7 @@
 from django.contrib.auth.models import User
 from django.db import models
 
-from annotator.images.models import Image
+from annotator.images.models import Image, ImageImport
 from annotator.projects.models import Project, QuestionKind, Role
 
 
@@ -27,9 +27,8 @@ class Lane(models.TextChoices):
 
     PLANNED = "planned"
     REQUESTED = "requested"
-    AUDIT = "audit"
     VALIDATION = "validation"
-    # Made for one person at lease time, and never passed on.
+    # Audits, checks and fallbacks: made for one person at lease time, and never passed on.
     PERSONAL = "personal"
 
 
@@ -70,7 +69,7 @@ class Turn(models.Model):
 
     question = models.ForeignKey(Question, models.CASCADE, related_name="turns", db_index=False)
     user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
-    revision = models.PositiveBigIntegerField(default=0)
+    revision = models.PositiveBigIntegerField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["question", "user"], name="one_turn_each")]
@@ -82,7 +81,8 @@ class Rota(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True)
     asked = models.PositiveBigIntegerField(default=0)
     label_credit = models.FloatField(default=0)
-    # Whether a round has ever filled the queue, and whether the last found nothing left to ask.
+    audit_credit = models.FloatField(default=0)
+    # Whether a round has ever filled the queue, and whether the last found nothing more to ask.
     planned = models.BooleanField(default=False)
     settled = models.BooleanField(default=False)
     # What annotators should know about the model, such as that its weights are missing.
@@ -96,6 +96,8 @@ class AnswerImport(models.Model):
     name = models.CharField(max_length=500)
     sha256 = models.CharField(max_length=64, blank=True)
     noise_rate = models.FloatField(null=True)
+    # Set for labels that came with images, from their folders or as references.
+    image_import = models.OneToOneField(ImageImport, models.SET_NULL, null=True, related_name="+")
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -167,7 +169,10 @@ class Answer(models.Model):
     objects = AnswerQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["question", "author"])]
+        indexes = [
+            models.Index(fields=["question", "author"]),
+            models.Index(fields=["project", "author", "kind", "id"]),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["question", "author"],

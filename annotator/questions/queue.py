@@ -69,3 +69,8 @@ def withdraw_questions_about(project: Project, image_ids: Iterable[int]) -> None
 
 def post_notice(project: Project, notice: str) -> None:
     Rota.objects.update_or_create(project=project, defaults={"notice": notice})
+
+
+def reopen(project: Project) -> None:
+    """New images have come, so a project that was settled has questions again."""
+    Rota.objects.filter(project=project).update(settled=False)

@@ -8,7 +8,7 @@ from django.utils import timezone
 from annotator.images.models import Image, ImageRole
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import ImageClass, Project
-from annotator.projects.revisions import lock_tally, raise_revision
+from annotator.projects.revisions import lock_tally, raise_classes_revision, raise_revision
 from annotator.questions.models import Answer, Claim, Outcome, Statement
 
 # An unsaved answer, and the unsaved statements that it makes.
@@ -51,14 +51,34 @@ def record_answers(project: Project, entries: Sequence[Entry]) -> None:
 
 
 @transaction.atomic(savepoint=False)
-def retract(answer: Answer) -> None:
+def retract(answer: Answer, replaced_by: Sequence[Statement] = ()) -> None:
     """Undo an answer. Its time and cost stay spent."""
     project = answer.project
     lock_tally(project)
     if Answer.objects.filter(pk=answer.pk, retracted_at=None).update(retracted_at=timezone.now()):
-        forgotten = forget_examples(project, answer.statements.all())
+        statements = list(answer.statements.all())
+        forgotten = forget_examples(project, statements)
+        dropped = _drop_unused_proposals(project, statements, replaced_by)
         counted = answer.outcome != Outcome.SKIPPED
-        raise_revision(project, answer_count=-counted, classes_revision=forgotten)
+        raise_revision(project, answer_count=-counted, classes_revision=forgotten or dropped)
+
+
+def _drop_unused_proposals(
+    project: Project, undone: Sequence[Statement], coming: Sequence[Statement]
+) -> bool:
+    """Take back a class that only the undone answer used, so that a typing slip leaves none."""
+    named = [class_id for _, class_id in _full_labels(undone)]
+    # One with an example is plainly in use, and the rest are too rare to need an index.
+    doubtful = project.classes.current().filter(pk__in=named, proposed=True, example_image_id=None)
+    if not named or not (image_class := doubtful.first()):
+        return False
+    labels = project.statements.filter(other=None, answer__retracted_at=None)
+    uses = [*labels.values_list("class_ids", flat=True), *(each.class_ids for each in coming)]
+    today = current_class_ids(project)
+    in_use = any(today.get(class_id) == image_class.pk for ids in uses for class_id in ids)
+    if in_use or Image.objects.filter(true_class=image_class).exists():
+        return False
+    return bool(doubtful.update(retired=True))
 
 
 def _full_labels(statements: Iterable[Statement]) -> list[tuple[int, int]]:
@@ -83,7 +103,7 @@ def offer_examples(project: Project, statements: Iterable[Statement]) -> None:
             lacking.remove(class_id)
             found += 1
     if found:
-        raise_revision(project, classes_revision=1)
+        raise_classes_revision(project)
 
 
 def forget_examples(project: Project, statements: Iterable[Statement]) -> bool:

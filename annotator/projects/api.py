@@ -1,0 +1,102 @@
+from typing import Any, cast
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import generics, mixins, serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.projects.access import ProjectAPIView, require, visible_projects
+from annotator.projects.changes import change_settings, check_body, set_class_list
+from annotator.projects.creation import create_project
+from annotator.projects.models import Project, QuestionKind, Role
+
+# All that an annotator is told. Prices and the share of checks are the owner's business.
+OPEN_FIELDS = [
+    *("name", "slug", "instructions", "classes", "question_kinds", "allow_new_classes"),
+    *("image_size", "private", "image_count", "answer_count"),
+]
+
+
+@extend_schema_field({"type": "array", "items": {"type": "string"}})
+class ClassNamesField(serializers.ListField):
+    child = serializers.CharField()
+
+    def get_attribute(self, project: Project) -> list[str]:
+        return list(project.classes.current().values_list("name", flat=True))
+
+
+class ProjectSerializer(serializers.ModelSerializer):
+    classes = ClassNamesField(required=False, max_length=100_000)
+    question_kinds = serializers.ListField(
+        child=serializers.ChoiceField(QuestionKind.values), required=False, allow_empty=False
+    )
+    image_count = serializers.IntegerField(source="tally.image_count", read_only=True)
+    answer_count = serializers.IntegerField(source="tally.answer_count", read_only=True)
+
+    class Meta:
+        model = Project
+        fields = [
+            *OPEN_FIELDS,
+            *("label_share", "random_pair_share", "check_share", "audit_size", "labellers"),
+            *("body", "head", "flips", "deep_minutes"),
+            *("currency", "hourly_rate", "reviewer_hourly_rate"),
+            *("pair_price", "label_price", "grid_price"),
+            *("budget", "target_accuracy", "lead_measure"),
+        ]
+        extra_kwargs = {"slug": {"required": False}}
+
+    @property
+    def user(self) -> User:
+        return self.context["request"].user
+
+    def to_representation(self, project: Project) -> dict[str, Any]:
+        access = require(self.user, project, Role.ANNOTATOR)
+        shown = super().to_representation(project)
+        if not access.sees_classes:
+            shown["classes"] = []
+        return shown if access.can_review else {name: shown[name] for name in OPEN_FIELDS}
+
+    def validate_question_kinds(self, kinds: list[str]) -> list[str]:
+        return list(dict.fromkeys(kinds))
+
+    def validate_body(self, body: str) -> str:
+        check_body(body, self.user, getattr(self.instance, "body", None))
+        return body
+
+    def create(self, data: dict[str, Any]) -> Project:
+        return create_project(owner=self.user, **data)
+
+    @transaction.atomic
+    def update(self, project: Project, data: dict[str, Any]) -> Project:
+        if "classes" in data:
+            set_class_list(project, data.pop("classes"))
+        change_settings(project, {k: v for k, v in data.items() if getattr(project, k) != v})
+        return project
+
+
+class ProjectsView(generics.ListCreateAPIView):
+    """Your projects. Whoever makes one owns it."""
+
+    serializer_class = ProjectSerializer
+
+    def get_queryset(self) -> QuerySet[Project]:
+        return visible_projects(cast(User, self.request.user))
+
+
+class ProjectView(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, ProjectAPIView):
+    read_role = Role.ANNOTATOR
+    serializer_class = ProjectSerializer
+
+    def get_object(self) -> Project:
+        return self.access.project
+
+    def get(self, request: Request, slug: str) -> Response:
+        """A project. Annotators get no prices or training settings."""
+        return self.retrieve(request)
+
+    def patch(self, request: Request, slug: str) -> Response:
+        """Change settings. `classes` is the whole list; once there are answers it can only grow."""
+        return self.partial_update(request)

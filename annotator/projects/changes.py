@@ -1,0 +1,57 @@
+"""Changing a project's settings and class list."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from annotator.errors import Refusal
+from annotator.projects.classes import ensure_classes
+from annotator.projects.models import Project
+from annotator.projects.revisions import lock_tally, raise_revision
+
+# A change to any of these calls for a new model or a new plan.
+LEARNING_SETTINGS = {
+    *("question_kinds", "label_share", "random_pair_share", "allow_new_classes"),
+    *("body", "image_size", "head"),
+}
+HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+
+
+def check_body(body: str, user: User, current: str | None) -> None:
+    """A folder is a path on the server, which only an administrator may name."""
+    if user.is_superuser or body in (current, settings.SAMEKIND_BODY):
+        return
+    if not HUB_NAME.fullmatch(body) or Path(body).exists():
+        raise ValidationError("Give a model's name. Only an administrator may give a folder.")
+
+
+@transaction.atomic
+def change_settings(project: Project, changes: dict[str, Any]) -> None:
+    """Writes only the given fields, so that two owners do not undo each other's changes."""
+    lock_tally(project)
+    Project.objects.filter(pk=project.pk).update(**changes)
+    project.refresh_from_db()
+    if LEARNING_SETTINGS.intersection(changes):
+        raise_revision(project)
+
+
+@transaction.atomic
+def set_class_list(project: Project, names: Sequence[str]) -> None:
+    """Add the new names. Others are dropped only while nothing can refer to them."""
+    listed = [each.pk for each in ensure_classes(project, names).values()]
+    omitted = project.classes.current().exclude(pk__in=listed)
+    if not (first := omitted.first()):
+        return
+    if lock_tally(project).answer_count or project.images.exclude(true_class=None).exists():
+        raise Refusal(
+            f"The list leaves out '{first.name}', which answers may refer to. "
+            "Rename, merge or remove classes on the project's Classes page."
+        )
+    omitted.update(retired=True)
+    raise_revision(project, classes_revision=1)

@@ -1,0 +1,133 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.contrib.auth.models import User
+
+from annotator.errors import Refusal
+from annotator.projects.changes import check_body
+from annotator.projects.classes import clean_name
+from annotator.projects.models import Project, QuestionKind
+
+INSTRUCTIONS_HELP = "What counts as the same class? Annotators can read this at any time."
+
+
+class NewProjectForm(forms.Form):
+    name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
+    classes = forms.CharField(
+        required=False,
+        widget=forms.Textarea({"rows": 6}),
+        help_text="One on each line. Leave it empty to name classes as you meet them.",
+    )
+    instructions = forms.CharField(
+        required=False,
+        max_length=10_000,
+        widget=forms.Textarea({"rows": 3}),
+        help_text=INSTRUCTIONS_HELP,
+    )
+
+    def clean_classes(self) -> list[str]:
+        lines = self.cleaned_data["classes"].splitlines()
+        try:
+            return [clean_name(line) for line in lines if line.strip()]
+        except Refusal as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+
+
+class PercentField(forms.FloatField):
+    """A fraction, shown and typed as a percentage."""
+
+    def __init__(self, label: str, help_text: str, low: int = 0, high: int = 100) -> None:
+        super().__init__(label=f"{label} (%)", help_text=help_text, min_value=low, max_value=high)
+
+    def prepare_value(self, value: Any) -> Any:
+        return f"{value * 100:g}" if isinstance(value, float | int) else value
+
+    def clean(self, value: Any) -> float:
+        return super().clean(value) / 100
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return super().has_changed(float(self.prepare_value(initial)), data)
+
+
+SECTIONS = {
+    "Project": ["name", "instructions"],
+    "Questions": [
+        *("question_kinds", "label_share", "random_pair_share", "audit_size", "check_share"),
+        "allow_new_classes",
+    ],
+    "Who sees classes": ["labellers", "private"],
+    "Cost and goal": [
+        *("currency", "hourly_rate", "reviewer_hourly_rate", "budget"),
+        *("pair_price", "label_price", "grid_price", "target_accuracy", "lead_measure"),
+    ],
+    "Model (advanced)": ["body", "image_size", "head", "deep_minutes", "flips"],
+}
+PRICE_HELP = "Used instead of the hourly rate."
+
+
+class SettingsForm(forms.ModelForm):
+    question_kinds = forms.MultipleChoiceField(
+        label="Kinds of question", choices=QuestionKind.choices, widget=forms.CheckboxSelectMultiple
+    )
+    label_share = PercentField(
+        "Most questions that ask for a name",
+        "Once each class has an example, and audit labels apart. 100 asks for names only.",
+    )
+    random_pair_share = PercentField(
+        "Pairs chosen at random", "They make a representative pair dataset, but teach less."
+    )
+    check_share = PercentField(
+        "Checks and second opinions", "Asked when more than one person annotates.", high=50
+    )
+    target_accuracy = PercentField("Target accuracy", "What the forecast aims at.", low=1)
+
+    class Meta:
+        model = Project
+        fields = [name for names in SECTIONS.values() for name in names]
+        widgets = {"instructions": forms.Textarea({"rows": 4})}
+        labels = {
+            "audit_size": "Audit labels",
+            "allow_new_classes": "Annotators may add classes",
+            "labellers": "Who names images",
+            "private": "Keep the classes private",
+            "reviewer_hourly_rate": "Hourly rate for reviewers and owners",
+            "pair_price": "Price of a pair",
+            "label_price": "Price of a label",
+            "grid_price": "Price of a grid",
+            "lead_measure": "Measure that leads the dashboard",
+            "body": "Pretrained model",
+            "image_size": "Image size (pixels)",
+            "deep_minutes": "Minutes for a deep round on a CPU",
+            "flips": "A mirrored image is the same class",
+        }
+        help_texts = {
+            "instructions": INSTRUCTIONS_HELP,
+            "audit_size": "Images named only to measure accuracy. More narrow its interval.",
+            "private": "Annotators get no label questions and never see a class name.",
+            "hourly_rate": "A new rate or price applies to answers from now on.",
+            "budget": "Questions pause when this much is spent.",
+            "pair_price": PRICE_HELP,
+            "label_price": PRICE_HELP,
+            "grid_price": PRICE_HELP,
+            "body": "A Hugging Face name or a folder. A change embeds every image again.",
+            "image_size": "224 sees finer detail than 112, and embeds about five times slower.",
+            "flips": "Turn this off for letters, digits and signs.",
+        }
+
+    def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+        self.user = user
+        for field in self.fields.values():
+            field.show_hidden_initial = False
+
+    def clean_body(self) -> str:
+        check_body(self.cleaned_data["body"], self.user, self.initial["body"])
+        return self.cleaned_data["body"]
+
+    def sections(self) -> Iterator[tuple[str, list[forms.BoundField]]]:
+        for title, names in SECTIONS.items():
+            yield title, [self[name] for name in names]
+
+    def changes(self) -> dict[str, Any]:
+        return {name: self.cleaned_data[name] for name in self.changed_data}

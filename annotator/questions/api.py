@@ -1,0 +1,105 @@
+from random import Random
+
+from django.db.models import QuerySet
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.mixins import ListModelMixin
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from annotator.api import KeysetPagination
+from annotator.images.models import screen_url
+from annotator.projects.access import ProjectAPIView
+from annotator.projects.models import ImageClass, Project, Role
+from annotator.questions import serializers
+from annotator.questions.answering import give_answer, undo_answer
+from annotator.questions.leases import lease
+from annotator.questions.models import Question, Turn
+
+
+class AnnotatorView(ProjectAPIView):
+    write_role = Role.ANNOTATOR
+
+    def check_permissions(self, request: Request) -> None:
+        # A tab left open may still hold answers of the person who was signed in before.
+        expected = request.headers.get("X-Expected-User")
+        if expected and request.user.is_authenticated and expected != str(request.user.pk):
+            raise PermissionDenied("Somebody else is signed in to this browser now.")
+        super().check_permissions(request)
+
+
+class LeaseView(AnnotatorView):
+    @extend_schema(
+        request=serializers.LeaseRequestSerializer, responses=serializers.LeaseSerializer
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Take questions to answer. Nobody else is given them for ten minutes."""
+        asked = serializers.LeaseRequestSerializer(data=request.data)
+        asked.is_valid(raise_exception=True)
+        project, user = self.access.project, self.access.user
+        count = min(asked.validated_data["count"], serializers.MAX_LEASE)
+        leased = lease(self.access, count, Random())
+        turns = Turn.objects.filter(user=user, question__in=leased.questions)
+        revisions = dict(turns.values_list("question_id", "revision"))
+        questions = [
+            {
+                "id": question.pk,
+                "kind": question.kind,
+                "images": [{"id": pk, "url": screen_url(pk)} for pk in question.image_ids],
+                "revision": revisions.get(question.pk) or 0,
+            }
+            for question in leased.questions
+        ]
+        return Response(
+            {
+                "questions": questions,
+                "state": leased.state,
+                "notice": leased.notice or None,
+                "answered": project.answers.filter(author=user).live().count(),
+                "classes_revision": leased.classes_revision,
+                "allow_new_classes": project.allow_new_classes,
+            }
+        )
+
+
+class AnswerView(AnnotatorView):
+    def find_project(self) -> Project:
+        questions = Question.objects.select_related("project")
+        self.question = get_object_or_404(questions, pk=self.kwargs["id"])
+        return self.question.project
+
+    @extend_schema(request=serializers.AnswerSerializer, responses=serializers.SavedSerializer)
+    def put(self, request: Request, id: int) -> Response:
+        """Answer with `duration_ms` and exactly one other field. Safe to repeat."""
+        reply = serializers.AnswerSerializer(data=request.data)
+        reply.is_valid(raise_exception=True)
+        give_answer(self.access, self.question, **reply.validated_data)
+        return Response({"question": id})
+
+    @extend_schema(parameters=[serializers.UndoSerializer], responses={204: None})
+    def delete(self, request: Request, id: int) -> Response:
+        """Undo your answer, and get the question back. `revision` may also go in the body."""
+        undo = serializers.UndoSerializer(data=request.data or request.query_params)
+        undo.is_valid(raise_exception=True)
+        undo_answer(self.access, self.question, undo.validated_data.get("revision"))
+        return Response(status=204)
+
+
+class WholeClassList(KeysetPagination):
+    page_size = 1000
+
+
+class ClassesView(ListModelMixin, ProjectAPIView):
+    read_role = Role.ANNOTATOR
+    serializer_class = serializers.ClassSerializer
+    pagination_class = WholeClassList
+
+    def get_queryset(self) -> QuerySet[ImageClass]:
+        return self.access.project.classes.current()
+
+    def get(self, request: Request, slug: str) -> Response:
+        """The classes, oldest first. Not for annotators in a private project."""
+        if not self.access.sees_classes:
+            raise PermissionDenied("This project's classes are private.")
+        return self.list(request)

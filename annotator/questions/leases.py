@@ -1,0 +1,107 @@
+"""Handing questions to a person for a while, so that no two people get the same one."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+from random import Random
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from annotator.images.importing.starting import import_is_running
+from annotator.projects.access import Access
+from annotator.projects.models import QuestionKind, Tally
+from annotator.projects.revisions import lock_tally
+from annotator.questions.dealing import Dealer
+from annotator.questions.models import Lane, Question, QuestionState, Reason, Turn
+from annotator.questions.queue import rota_of
+
+LEASE = timedelta(minutes=10)
+
+
+class QueueState(StrEnum):
+    OPEN = "open"
+    NO_IMAGES = "no_images"
+    IMPORTING = "importing"
+    HELD_BY_OTHERS = "held_by_others"
+    PAUSED = "paused"
+    FINISHED = "finished"
+
+
+@dataclass(frozen=True)
+class Lease:
+    questions: list[Question]
+    state: QueueState
+    notice: str
+    classes_revision: int
+
+
+@transaction.atomic
+def lease(access: Access, count: int, rng: Random) -> Lease:
+    """Top up what this person holds to `count` questions, and return them oldest first."""
+    project = access.project
+    tally = lock_tally(project)
+    rota = rota_of(project)
+    if project.budget is not None and tally.money_spent >= project.budget:
+        return Lease([], QueueState.PAUSED, rota.notice, tally.classes_revision)
+
+    now = timezone.now()
+    dealer = Dealer(access, rota, rng)
+    held = _still_held(dealer, now)[:count]
+    if ageing := [each.pk for each in held if _expires_before(each, now + LEASE / 2)]:
+        Question.objects.filter(pk__in=ageing).update(lease_expires_at=now + LEASE)
+    dealt = []
+    while len(held) + len(dealt) < count and (question := dealer.deal()):
+        question.state, question.holder = QuestionState.LEASED, access.user
+        question.turn, question.lease_expires_at = rota.asked, now + LEASE
+        question.save()
+        dealt.append(question)
+    if dealt:
+        turns = [Turn(question=question, user=access.user) for question in dealt]
+        Turn.objects.bulk_create(turns, ignore_conflicts=True)
+        rota.save()
+    state = QueueState.OPEN if held or dealt or not count else _why_none(access, tally)
+    return Lease(held + dealt, state, rota.notice, tally.classes_revision)
+
+
+def _expires_before(question: Question, moment: datetime) -> bool:
+    return question.lease_expires_at is None or question.lease_expires_at < moment
+
+
+def _still_held(dealer: Dealer, now: datetime) -> list[Question]:
+    """The person's questions. Others' expired ones, and any they may no longer have, go back."""
+    user = dealer.access.user
+    leased = dealer.project.questions.filter(state=QuestionState.LEASED)
+    held = []
+    for question in leased.filter(Q(holder=user) | Q(lease_expires_at__lt=now)):
+        if question.holder_id == user.pk and _may_keep(dealer, question):
+            held.append(question)
+        else:
+            release(question)
+    return sorted(held, key=lambda question: (question.turn, question.pk))
+
+
+def _may_keep(dealer: Dealer, question: Question) -> bool:
+    if question.reason == Reason.AUDIT:
+        return dealer.audits
+    if question.kind == QuestionKind.PAIR and question.lane == Lane.REQUESTED:
+        return True
+    return question.kind in dealer.kinds
+
+
+def release(question: Question) -> None:
+    # One that was made for its holder, or that another holder has answered, is not passed on.
+    spent = question.lane == Lane.PERSONAL or question.answers.live().exists()
+    state = QuestionState.CLOSED if spent else QuestionState.WAITING
+    Question.objects.filter(pk=question.pk).update(state=state, holder=None, lease_expires_at=None)
+
+
+def _why_none(access: Access, tally: Tally) -> QueueState:
+    if import_is_running(access.project):
+        return QueueState.IMPORTING
+    if not tally.image_count:
+        return QueueState.NO_IMAGES
+    if access.project.questions.filter(state=QuestionState.LEASED).exists():
+        return QueueState.HELD_BY_OTHERS
+    return QueueState.FINISHED

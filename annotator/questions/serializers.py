@@ -1,0 +1,102 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from annotator.images.models import thumbnail_url
+from annotator.projects.models import ImageClass, QuestionKind
+from annotator.questions.leases import QueueState
+from annotator.questions.replies import FIELDS
+
+MAX_LEASE = 200
+
+
+class LeaseRequestSerializer(serializers.Serializer):
+    count = serializers.IntegerField(
+        min_value=0,
+        default=1,
+        help_text=f"The total to hold, unanswered ones included. At most {MAX_LEASE} are given.",
+    )
+
+
+class ShownImageSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    url = serializers.CharField()
+
+
+class QuestionSerializer(serializers.Serializer):
+    id = serializers.IntegerField()
+    kind = serializers.ChoiceField(QuestionKind.values)
+    images = ShownImageSerializer(many=True, help_text="In a grid, the first is the reference.")
+    revision = serializers.IntegerField(help_text="The highest that you have sent for it, or 0.")
+
+
+class LeaseSerializer(serializers.Serializer):
+    questions = QuestionSerializer(many=True)
+    state = serializers.ChoiceField([state.value for state in QueueState])
+    notice = serializers.CharField(allow_null=True)
+    answered = serializers.IntegerField(help_text="Your live answers in this project.")
+    classes_revision = serializers.IntegerField(help_text="Rises when the class list changes.")
+    allow_new_classes = serializers.BooleanField()
+
+
+class UndoSerializer(serializers.Serializer):
+    revision = serializers.IntegerField(
+        min_value=0,
+        max_value=2**53,
+        required=False,
+        allow_null=True,
+        help_text="A request whose revision is no higher than an earlier one's changes nothing.",
+    )
+
+
+def _names() -> serializers.ListField:
+    child = serializers.CharField()
+    return serializers.ListField(child=child, required=False, allow_empty=False, max_length=1000)
+
+
+def _image_ids(allow_empty: bool) -> serializers.ListField:
+    child = serializers.IntegerField()
+    return serializers.ListField(child=child, required=False, allow_empty=allow_empty)
+
+
+class AnswerSerializer(UndoSerializer):
+    duration_ms = serializers.FloatField(min_value=0)
+    same = serializers.BooleanField(required=False)
+    classes = _names()
+    not_classes = _names()
+    matches = _image_ids(allow_empty=True)
+    unusable = _image_ids(allow_empty=False)
+    unsure = serializers.BooleanField(required=False)
+    skip = serializers.BooleanField(required=False)
+
+    def validate_duration_ms(self, duration: float) -> float:
+        if duration != duration:
+            raise serializers.ValidationError("A valid number is required.")
+        return duration
+
+    def validate(self, data: dict[str, Any]) -> dict[str, Any]:
+        given = [f for f in FIELDS if f in data and (f not in ("unsure", "skip") or data[f])]
+        if len(given) != 1:
+            raise serializers.ValidationError(f"Give exactly one of: {', '.join(FIELDS)}.")
+        return {
+            "field": given[0],
+            "value": data[given[0]],
+            "seconds": data["duration_ms"] / 1000,
+            "revision": data.get("revision"),
+        }
+
+
+class SavedSerializer(serializers.Serializer):
+    question = serializers.IntegerField()
+
+
+class ClassSerializer(serializers.ModelSerializer):
+    example_url = serializers.SerializerMethodField()
+
+    class Meta:
+        model = ImageClass
+        fields = ["id", "name", "example_url"]
+
+    def get_example_url(self, image_class: ImageClass) -> str | None:
+        image_id = image_class.example_image_id
+        return None if image_id is None else thumbnail_url(image_id)

@@ -1,0 +1,178 @@
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth.models import User
+from django.db import connection
+from django.utils import timezone
+
+from annotator.images.models import ImageRole
+from annotator.projects.models import Membership
+from annotator.questions.models import Lane, Reason
+from annotator.questions.queue import Draft, add_questions, replace_plan
+from tests.factories import CLASSES, give_label, make_images
+
+
+def ids(questions):
+    return [question["id"] for question in questions]
+
+
+def shown(question):
+    return [image["id"] for image in question["images"]]
+
+
+def pair_drafts(images, reason=Reason.PLANNED):
+    pairs = zip(images[::2], images[1::2], strict=True)
+    return [Draft("pair", [first.pk, second.pk], reason) for first, second in pairs]
+
+
+def expire(project):
+    project.questions.update(lease_expires_at=timezone.now() - timedelta(seconds=1))
+
+
+@pytest.fixture
+def with_examples(owner, pool):
+    for image, name in zip(pool, CLASSES, strict=False):
+        give_label(owner, image, name)
+
+
+def test_count_is_the_total_to_hold(desk, pool):
+    first = desk.lease(3)
+    desk.put(first[0], skip=True)
+    second = desk.lease(4)
+    assert ids(second[:2]) == ids(first[1:])
+    assert len(set(ids(second))) == 4
+
+
+def test_the_plan_comes_first_and_in_order_and_then_fallbacks(desk, project, pool):
+    drafts = pair_drafts(pool[:6])
+    replace_plan(project, drafts, settled=False)
+    questions = desk.lease(4)
+    assert [shown(question) for question in questions[:3]] == [d.image_ids for d in drafts]
+    assert project.questions.get(pk=questions[3]["id"]).reason == Reason.FALLBACK
+
+
+def test_a_new_plan_leaves_out_what_was_asked_while_it_was_made(desk, project, pool):
+    drafts = pair_drafts(pool[:6])
+    replace_plan(project, drafts, settled=False)
+    answered, held = desk.lease(2)
+    desk.put(answered, same=True)
+    replace_plan(project, drafts, settled=True)
+    assert [shown(question) for question in desk.lease(5)] == [shown(held), drafts[2].image_ids]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_people_leasing_at_once_never_share_a_question(desk_of, project, pool, configure):
+    configure(check_share=0)
+    replace_plan(project, pair_drafts(pool), settled=False)
+    users = [User.objects.create_user(f"user{number}") for number in range(4)]
+    Membership.objects.bulk_create(
+        Membership(project=project, user=user, role="annotator") for user in users
+    )
+
+    def work(desk):
+        try:
+            return desk.work(20)
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as threads:
+        questions = [q for done in threads.map(work, list(map(desk_of, users))) for q in done]
+    assert len({frozenset(shown(question)) for question in questions}) == 80
+    assert project.answers.live().count() == 80
+
+
+def test_an_expired_lease_passes_on_and_its_late_answer_is_kept(desk, desk_of, annotator, pool):
+    project = desk.project
+    replace_plan(project, pair_drafts(pool[:2]), settled=True)
+    question = desk.lease()[0]
+    assert desk_of(annotator).lease_reply()["state"] == "held_by_others"
+    expire(project)
+    assert ids(desk_of(annotator).lease()) == [question["id"]]
+    assert desk.put(question, same=True).status_code == 200
+    assert desk_of(annotator).put(question, same=True).status_code == 200
+    assert project.answers.live().count() == 2
+    assert desk.lease_reply()["state"] == "finished"
+
+
+def test_a_late_answer_survives_a_new_plan(desk, desk_of, annotator, project, pool):
+    replace_plan(project, pair_drafts(pool[:2]), settled=True)
+    question = desk.lease()[0]
+    expire(project)
+    desk_of(annotator).lease(0)
+    replace_plan(project, [], settled=True)
+    assert desk.put(question, same=True).status_code == 200
+
+
+def test_a_small_pool_runs_out_cleanly(desk, project, configure):
+    assert desk.lease_reply()["state"] == "no_images"
+    configure(question_kinds=["pair"])
+    make_images(project, 5)
+    assert len({frozenset(shown(question)) for question in desk.work(50)}) == 10
+    assert desk.lease_reply()["state"] == "finished"
+
+
+@pytest.mark.usefixtures("with_examples")
+@pytest.mark.parametrize(("share", "labels"), [(0, 0), (0.1, 4), (0.5, 20), (1, 40)])
+def test_labels_keep_to_the_owners_share(desk, configure, share, labels):
+    configure(label_share=share)
+    assert [question["kind"] for question in desk.lease(40)].count("label") == labels
+
+
+@pytest.mark.usefixtures("with_examples")
+def test_the_cap_holds_whatever_the_plan_says(desk, project, pool):
+    labels = [Draft("label", [image.pk], Reason.DISCOVERY) for image in pool[3:30]]
+    replace_plan(project, labels + pair_drafts(pool), settled=False)
+    kinds = [question["kind"] for question in desk.lease(30)]
+    assert [turn for turn, kind in enumerate(kinds) if kind == "label"] == [9, 19, 29]
+
+
+def test_labels_come_more_often_while_a_class_has_no_example(desk, pool):
+    assert [question["kind"] for question in desk.lease(9)].count("label") == 3
+
+
+@pytest.mark.usefixtures("with_examples")
+def test_audit_labels_are_spread_out_and_stop_at_the_audit_size(desk, project, configure):
+    configure(audit_size=3)
+    audit = sorted(image.pk for image in make_images(project, 6, ImageRole.AUDIT))
+    asked = [(turn, shown(q)) for turn, q in enumerate(desk.work(40)) if shown(q)[0] in audit]
+    assert asked == [(7, audit[:1]), (15, audit[1:2]), (23, audit[2:3])]
+
+
+def test_ground_truth_spares_an_audit_label_and_a_skip_passes_it_on(desk, desk_of, annotator):
+    project = desk.project
+    make_images(project, 2, ImageRole.AUDIT, true_class=project.classes.first())
+    [unknown] = make_images(project, 1, ImageRole.AUDIT)
+    [question] = desk.lease(5)
+    desk.put(question, skip=True)
+    assert desk.lease(5) == []
+    assert list(map(shown, desk_of(annotator).lease(5))) == [[unknown.pk]]
+
+
+@pytest.mark.parametrize("setting", [{"private": True}, {"labellers": "reviewers"}])
+def test_labels_wait_for_a_reviewer(desk_of, annotator, reviewer, configure, pool, setting):
+    make_images(pool[0].project, 5, ImageRole.AUDIT)
+    desk_of(annotator).lease(10)
+    configure(check_share=0, **setting)
+    assert {question["kind"] for question in desk_of(annotator).lease(40)} == {"pair"}
+    assert {question["kind"] for question in desk_of(reviewer).lease(6)} == {"label"}
+
+
+def test_the_owners_pairs_come_first_and_outlast_a_skip(desk, desk_of, annotator, project, pool):
+    replace_plan(project, pair_drafts(pool[2:8]), settled=False)
+    add_questions(project, Lane.REQUESTED, pair_drafts(pool[:2], Reason.REQUESTED))
+    question = desk.lease()[0]
+    assert shown(question) == [pool[0].pk, pool[1].pk]
+    desk.put(question, skip=True)
+    assert question["id"] not in ids(desk.lease())
+    assert ids(desk_of(annotator).lease()) == [question["id"]]
+
+
+def test_a_spent_budget_pauses_the_queue_and_loses_no_answer(desk, pool, configure):
+    configure(question_kinds=["pair"], pair_price=1, budget=1)
+    first, second = desk.lease(2)
+    desk.put(first, same=True)
+    assert (desk.lease_reply()["state"], desk.lease()) == ("paused", [])
+    assert desk.put(second, same=True).status_code == 200
+    configure(budget=5)
+    assert desk.lease_reply()["state"] == "open"
