@@ -1,6 +1,7 @@
 """A worker process: Celery's solo pool, with a sweeper thread beside it."""
 
 import logging
+import os
 import threading
 import time
 from datetime import timedelta
@@ -9,10 +10,11 @@ from django.db import close_old_connections, connection
 from django.utils import timezone
 
 from annotator.jobs.celery import TASK_NAME, application
-from annotator.jobs.kinds import KINDS
+from annotator.jobs.kinds import KINDS, Queue
 from annotator.jobs.models import Job, JobState, Worker
 from annotator.jobs.recovery import requeue_abandoned, wake_waiting
 from annotator.jobs.running import run_job, runner_name
+from training.deep.supervisor import lower_priority
 
 logger = logging.getLogger(__name__)
 
@@ -50,6 +52,8 @@ def _keep_sweeping(queues: list[str]) -> None:
 
 
 def run_worker(queues: list[str]) -> None:
+    if queues == [Queue.SLOW]:
+        lower_priority(os.getpid())
     app = application()
     app.task(name=TASK_NAME)(handle_message)
     threading.Thread(target=_keep_sweeping, args=[queues], daemon=True).start()

@@ -13,6 +13,8 @@ class Body(models.Model):
     # Where storage keeps trained weights. Empty for a body that loads from `source`.
     folder = models.CharField(max_length=500, blank=True)
     active = models.BooleanField(default=False)
+    # Images whose stored file could not be read, so that one bad file does not hold up the rest.
+    unreadable_ids = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:

@@ -1,4 +1,4 @@
-from django.urls import URLPattern
+from annotator.rounds.deep import urls as deep_urls
 
 app_name = "rounds"
-urlpatterns: list[URLPattern] = []
+urlpatterns = deep_urls.urlpatterns

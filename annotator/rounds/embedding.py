@@ -1,0 +1,117 @@
+"""Running the backbone over images that have no features yet. Workers only: it imports torch."""
+
+import time
+from functools import lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from django.core.files.storage import default_storage
+
+from annotator import home
+from annotator.errors import Refusal
+from annotator.images.models import Image
+from annotator.images.pixels import model_pixels
+from annotator.jobs.queueing import enqueue
+from annotator.jobs.running import Run
+from annotator.questions.queue import post_notice, reopen
+from annotator.rounds.features import active_body, add_features, unembedded_ids
+from annotator.rounds.ids import id_array
+from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND
+from annotator.rounds.models import Body
+from annotator.rounds.storage import new_name, read_bytes, write_bytes
+from training.bodies.backbone import Backbone
+from training.bodies.loading import load_backbone, save_backbone
+from training.bodies.names import BackboneUnavailable
+from training.embedding import embed
+
+BATCH = 64
+# Features are saved, and a round can use them, at least this often.
+SHARD_SECONDS = 5
+# After this long the job goes to the back of its queue, so that others get a turn.
+TURN_SECONDS = 20
+NO_BODY_NOTICE = (
+    "The model's weights could not be loaded, so questions are chosen at random for now. "
+    "Your answers are saved and will all be used. The dashboard tells an owner what to do."
+)
+
+
+def run(job: Run) -> dict[str, str] | None:
+    project = job.project
+    body = active_body(project)
+    if not len(unembedded_ids(body)):
+        return None
+    job.progress(0, message="Loading the model")
+    try:
+        backbone = open_backbone(body)
+    except Refusal:
+        post_notice(project, NO_BODY_NOTICE)
+        raise
+    post_notice(project, "")
+    reopen(project)
+    if not embed_missing(body, job, TURN_SECONDS):
+        enqueue(EMBEDDING, project)
+    return {"device": backbone.device.type}
+
+
+def open_backbone(body: Body) -> Backbone:
+    """Shared within the process: copy it before training it."""
+    try:
+        return _load(body.source, body.image_size, body.folder)
+    except BackboneUnavailable as error:
+        raise Refusal(str(error)) from error
+
+
+@lru_cache(maxsize=1)
+def _load(source: str, image_size: int, folder: str) -> Backbone:
+    if not folder:
+        return load_backbone(source, image_size)
+    with TemporaryDirectory(dir=home.create() / "tmp", ignore_cleanup_errors=True) as local:
+        for name in default_storage.listdir(folder)[1]:
+            Path(local, name).write_bytes(read_bytes(f"{folder}/{name}"))
+        return load_backbone(local, image_size)
+
+
+def store_backbone(body: Body, backbone: Backbone) -> None:
+    folder = new_name(body.project_id, "bodies")
+    with TemporaryDirectory(dir=home.create() / "tmp") as local:
+        save_backbone(backbone, local)
+        for file in Path(local).iterdir():
+            write_bytes(f"{folder}/{file.name}", file.read_bytes())
+    body.folder = folder
+    body.save(update_fields=["folder"])
+
+
+def embed_missing(body: Body, job: Run, seconds: float = float("inf")) -> bool:
+    """Embed for about that long, and say whether it finished."""
+    waiting = _answered_first(body, unembedded_ids(body))
+    total = body.project.images.count()
+    deadline = time.monotonic() + seconds
+    while waiting and time.monotonic() < deadline:
+        shard_ends = time.monotonic() + SHARD_SECONDS
+        image_ids, parts = [], []
+        while waiting and time.monotonic() < shard_ends:
+            job.progress(total - len(waiting), total, "Embedding images")
+            readable, pixels = _read(body, waiting[:BATCH])
+            del waiting[:BATCH]
+            image_ids += readable
+            parts.append(embed(open_backbone(body), pixels))
+        add_features(body, image_ids, np.concatenate(parts))
+        if body.active:
+            enqueue(QUICK_ROUND, body.project)
+    return not waiting
+
+
+def _answered_first(body: Body, image_ids: np.ndarray) -> list[int]:
+    """An answer teaches nothing until its images are embedded."""
+    pairs = body.project.statements.values_list("image_id", "other_id")
+    answered = id_array({image_id for pair in pairs for image_id in pair if image_id})
+    return image_ids[np.argsort(~np.isin(image_ids, answered), kind="stable")].tolist()
+
+
+def _read(body: Body, image_ids: list[int]) -> tuple[list[int], np.ndarray]:
+    readable, pixels = model_pixels(list(Image.objects.filter(pk__in=image_ids)), body.image_size)
+    if lost := set(image_ids) - set(readable):
+        body.unreadable_ids += sorted(lost)
+        body.save(update_fields=["unreadable_ids"])
+    return readable, pixels

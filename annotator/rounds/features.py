@@ -1,0 +1,107 @@
+"""The cache of backbone features, which lets a quick round skip the backbone."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from annotator.projects.models import Project
+from annotator.projects.revisions import lock_tally
+from annotator.rounds.ids import id_array, rows_in
+from annotator.rounds.models import Body, FeatureShard
+from annotator.rounds.storage import DamagedFile, new_name, read_arrays, write_arrays
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Rows in the order that they were embedded, so new ones only ever come at the end."""
+
+    files: tuple[str, ...]
+    image_ids: np.ndarray  # [N]
+    matrix: np.ndarray  # [N, D]
+
+    @cached_property
+    def _order(self) -> np.ndarray:
+        return np.argsort(self.image_ids)
+
+    def rows(self, image_ids: Iterable[int]) -> np.ndarray:
+        """Each image's row, or -1 if it is not embedded yet."""
+        return rows_in(self.image_ids, image_ids, self._order)
+
+    def of(self, image_ids: Iterable[int]) -> np.ndarray:
+        rows = self.rows(image_ids)
+        if (rows < 0).any():
+            raise LookupError("Some of these images are not embedded yet.")
+        return self.matrix[rows]
+
+
+NO_FEATURES = Features((), np.empty(0, np.int64), np.empty((0, 0), np.float32))
+_last_loaded = NO_FEATURES
+
+
+@transaction.atomic
+def active_body(project: Project) -> Body:
+    """The body in use. A new one starts when the owner picks another backbone or image size."""
+    lock_tally(project)
+    source, size = Project.objects.values_list("body", "image_size").get(pk=project.pk)
+    active = project.bodies.filter(active=True)
+    if body := active.filter(source=source, image_size=size).first():
+        return body
+    active.update(active=False)
+    return Body.objects.create(project=project, source=source, image_size=size, active=True)
+
+
+def add_features(body: Body, image_ids: Iterable[int], matrix: np.ndarray) -> None:
+    name = f"{new_name(body.project_id, 'features')}.safetensors"
+    ids = id_array(image_ids)
+    write_arrays(name, {"image_ids": ids, "matrix": matrix})
+    FeatureShard.objects.create(body=body, file=name, image_count=len(ids))
+
+
+def drop_shard(shard: FeatureShard) -> None:
+    name = shard.file
+    shard.delete()
+    transaction.on_commit(lambda: default_storage.delete(name))
+
+
+def load_features(body: Body) -> Features:
+    """Reads only the shards that this process has not seen."""
+    global _last_loaded
+    shards = list(body.shards.order_by("id"))
+    known = _last_loaded
+    if tuple(shard.file for shard in shards[: len(known.files)]) != known.files:
+        known = NO_FEATURES
+    parts = [known] if known.files else []
+    parts += filter(None, map(_read_shard, shards[len(known.files) :]))
+    _last_loaded = _joined(parts) if len(parts) > 1 else next(iter(parts), NO_FEATURES)
+    return _last_loaded
+
+
+def _read_shard(shard: FeatureShard) -> Features | None:
+    try:
+        return Features((shard.file,), **read_arrays(shard.file))
+    except DamagedFile:
+        logger.warning("%s is missing or damaged; its images will be embedded again", shard.file)
+        drop_shard(shard)
+        return None
+
+
+def _joined(parts: list[Features]) -> Features:
+    return Features(
+        files=tuple(file for part in parts for file in part.files),
+        image_ids=np.concatenate([part.image_ids for part in parts]),
+        matrix=np.concatenate([part.matrix for part in parts]),
+    )
+
+
+def unembedded_ids(body: Body) -> np.ndarray:
+    """The project's images that have no features from this body, and could have."""
+    image_ids = id_array(body.project.images.values_list("id", flat=True))
+    unreadable = Body.objects.values_list("unreadable_ids", flat=True).get(pk=body.pk)
+    return np.setdiff1d(image_ids[load_features(body).rows(image_ids) < 0], id_array(unreadable))

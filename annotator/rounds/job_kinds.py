@@ -1,0 +1,13 @@
+from annotator.jobs.kinds import JobKind, Queue
+
+EMBEDDING = JobKind(
+    "embedding", "Embedding images", "annotator.rounds.embedding.run", Queue.EMBED, coalesces=True
+)
+QUICK_ROUND = JobKind(
+    "quick_round",
+    "Learning from the answers",
+    "annotator.rounds.quick.run",
+    Queue.QUICK,
+    coalesces=True,
+    gather_seconds=2,
+)

@@ -1,0 +1,31 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from annotator.commands import SameKindCommand
+from annotator.projects.creation import existing_project
+from annotator.rounds.on_demand import train_deep_now, train_now
+
+
+class Command(SameKindCommand):
+    help = "Train on all answers so far, and wait for the model."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("project")
+        parser.add_argument(
+            "--deep", action="store_true", help="Also train the body itself, which takes minutes."
+        )
+
+    def handle(self, *, deep: bool, **options: Any) -> None:
+        project = existing_project(options["project"])
+        # First in any case, so that there is a model even if the deep one does no better.
+        version = train_now(project)
+        if deep:
+            self.stderr.write(train_deep_now(project))
+            version = train_now(project)
+        if version is None:
+            self.stderr.write("Questions are planned, but no answer can train a model yet.")
+        else:
+            self.stdout.write(
+                f"Version {version.number} ({version.kind}), from {version.answer_count} answers."
+            )

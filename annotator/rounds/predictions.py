@@ -1,0 +1,54 @@
+"""What a model version makes of every image and answer. Arrays in a file, not database rows."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from annotator.errors import Refusal
+from annotator.rounds.ids import rows_in
+from annotator.rounds.models import ModelVersion
+from annotator.rounds.storage import read_arrays
+
+PREDICTIONS_FILE = "predictions.safetensors"
+PREDICTED, INFERRED, ANSWERED = range(3)
+STATE_NAMES = ("predicted", "inferred", "answered")
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    # One row for each embedded image, of any role, sorted by id. -1 means none.
+    image_ids: np.ndarray
+    # The best label known. For the model's own word on audit images, see `audit_predictions`.
+    class_ids: np.ndarray
+    confidence: np.ndarray
+    state: np.ndarray
+    group: np.ndarray
+    group_class_ids: np.ndarray
+    unusable: np.ndarray
+    # The chance that each statement is wrong.
+    statement_ids: np.ndarray
+    wrong: np.ndarray
+    # Each person's error rates [P, 3]: on same pairs, on different pairs, and on labels.
+    person_ids: np.ndarray
+    person_rates: np.ndarray
+
+    def rows(self, image_ids: Iterable[int]) -> np.ndarray:
+        """Each image's row, or -1 if the version has not seen it."""
+        return rows_in(self.image_ids, image_ids)
+
+
+def stored_folder(version: ModelVersion) -> str:
+    if not version.folder:
+        raise Refusal(f"The weights of version {version.number} have been pruned.")
+    return version.folder
+
+
+def load_predictions(version: ModelVersion) -> Predictions:
+    return _read(stored_folder(version))
+
+
+@lru_cache(maxsize=4)
+def _read(folder: str) -> Predictions:
+    return Predictions(**read_arrays(f"{folder}/{PREDICTIONS_FILE}"))

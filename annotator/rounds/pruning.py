@@ -1,0 +1,38 @@
+"""Deleting old weights. A pruned version keeps its row, its figures and its audit predictions."""
+
+from functools import partial
+
+from django.db import transaction
+
+from annotator.projects.models import Project
+from annotator.projects.revisions import lock_tally
+from annotator.rounds.features import drop_shard
+from annotator.rounds.models import VersionKind
+from annotator.rounds.storage import delete_folder
+
+NEWEST_KEPT = 10
+NEWEST_DEEP_KEPT = 3
+RULE = (
+    f"Weights are kept for the newest {NEWEST_KEPT} versions, the newest {NEWEST_DEEP_KEPT} deep "
+    "ones, the pinned one, and versions 1, 2, 4, 8 and so on. All figures are kept."
+)
+
+
+@transaction.atomic
+def prune(project: Project) -> None:
+    lock_tally(project)
+    stored = list(project.versions.exclude(folder="").order_by("-number").defer("audit_outputs"))
+    deep = [version for version in stored if version.kind == VersionKind.DEEP]
+    kept = stored[:NEWEST_KEPT] + deep[:NEWEST_DEEP_KEPT]
+    kept += [version for version in stored if version.pinned or version.number.bit_count() == 1]
+    for version in set(stored) - set(kept):
+        project.versions.filter(pk=version.pk).update(folder="")
+        transaction.on_commit(partial(delete_folder, version.folder))
+    in_use = {version.body_id for version in kept}
+    # A body with no version yet may belong to a deep round that is still running.
+    retired = project.bodies.filter(active=False, pk__in={version.body_id for version in stored})
+    for body in retired.exclude(pk__in=in_use):
+        for shard in body.shards.all():
+            drop_shard(shard)
+        if body.folder:
+            transaction.on_commit(partial(delete_folder, body.folder))

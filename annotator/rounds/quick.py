@@ -1,0 +1,60 @@
+"""The quick round: refit on cached features, publish the model, and plan the next questions."""
+
+import numpy as np
+
+from annotator.jobs.running import Run
+from annotator.projects.revisions import raise_classes_revision
+from annotator.rounds.candidates import Candidate, train_candidate
+from annotator.rounds.features import active_body, unembedded_ids
+from annotator.rounds.models import ModelVersion
+from annotator.rounds.planning import replan
+from annotator.rounds.predictions import ANSWERED
+from annotator.rounds.publishing import publish
+from annotator.rounds.triggers import request_embedding
+from annotator.rounds.versions import is_intact, latest_version
+
+
+def run(job: Run) -> dict[str, int]:
+    project = job.project
+    body = active_body(project)
+    all_embedded = not len(unembedded_ids(body))
+    if not all_embedded:
+        request_embedding(body)
+    candidate = train_candidate(project, body)
+    if candidate is None:
+        return {}
+    previous = version = latest_version(project)
+    if not _is_current(previous, candidate):
+        version = publish(candidate) if candidate.has_learned or previous else None
+    new_answers = candidate.totals["answer_count"] - (previous.answer_count if previous else 0)
+    replan(candidate, new_answers, all_embedded)
+    _fill_in_examples(candidate)
+    return {"version": version.number} if version else {}
+
+
+def _is_current(version: ModelVersion | None, candidate: Candidate) -> bool:
+    return (
+        version is not None
+        and version.body_id == candidate.body.pk
+        and version.evidence_revision == candidate.totals["evidence_revision"]
+        and version.image_count == len(candidate.features.image_ids)
+        and is_intact(version)
+    )
+
+
+def _fill_in_examples(candidate: Candidate) -> None:
+    """Give each class a thumbnail that somebody named and that the evidence still bears out."""
+    fit, training_set = candidate.fit, candidate.training_set
+    trusted = (fit.state == ANSWERED) & (fit.unusable < 0.5)
+    merit = fit.confidence + np.isin(np.arange(len(trusted)), training_set.references)
+    classes = candidate.project.classes.current()
+    examples = dict(classes.values_list("id", "example_image_id"))
+    changed = 0
+    for output, class_id in enumerate(training_set.class_ids):
+        rows = np.flatnonzero(trusted & (fit.label == output))
+        example = examples.get(class_id)
+        if len(rows) and training_set.row_of.get(example or -1) not in rows:
+            best = int(training_set.image_ids[rows[merit[rows].argmax()]])
+            changed += classes.filter(pk=class_id).update(example_image_id=best)
+    if changed:
+        raise_classes_revision(candidate.project)
