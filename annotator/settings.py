@@ -4,12 +4,12 @@ import os
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 import dj_database_url
 from django.utils.functional import lazy
 
 from annotator import home
+from annotator.hosts import allowed_hosts, is_loopback
 
 
 def _package_folder(name: str) -> Path:
@@ -21,7 +21,7 @@ def _package_folder(name: str) -> Path:
 SAMEKIND_HOME = home.location()
 # The address that the web server listens on. `start` and `serve` set it from --host.
 SAMEKIND_HOST = os.environ.get("SAMEKIND_HOST", "127.0.0.1")
-SAMEKIND_LOCAL_ONLY = SAMEKIND_HOST in ("127.0.0.1", "localhost", "::1")
+SAMEKIND_LOCAL_ONLY = is_loopback(SAMEKIND_HOST)
 # The address that people type, where a proxy stands in front.
 SAMEKIND_URL = os.environ.get("SAMEKIND_URL", "").rstrip("/")
 SAMEKIND_BODY = os.environ.get("SAMEKIND_BODY", "facebook/dinov2-small")
@@ -31,12 +31,8 @@ DEBUG = False
 # Lazy, so that commands which need no data folder do not create one.
 SECRET_KEY = os.environ.get("SAMEKIND_SECRET_KEY") or lazy(home.secret_key, str)()
 
-# On loopback, a fixed list keeps other sites out by DNS rebinding. On a network, people reach
-# the machine under names that cannot be known here.
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]"] if SAMEKIND_LOCAL_ONLY else ["*"]
-if SAMEKIND_URL:
-    ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(SAMEKIND_URL).hostname or ""]
-    CSRF_TRUSTED_ORIGINS = [SAMEKIND_URL]
+ALLOWED_HOSTS = allowed_hosts(SAMEKIND_HOST, SAMEKIND_URL)
+CSRF_TRUSTED_ORIGINS = [SAMEKIND_URL] if SAMEKIND_URL else []
 if SAMEKIND_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
@@ -116,6 +112,8 @@ STATICFILES_DIRS = [
 ]
 # Served from where they are installed, so there is no collectstatic step.
 WHITENOISE_USE_FINDERS = True
+# Modules import each other by plain name, so a browser must check each for a newer version.
+WHITENOISE_MAX_AGE = 0
 MEDIA_ROOT = SAMEKIND_HOME / "files"
 
 DATABASES: dict[str, Any] = {

@@ -8,6 +8,26 @@ from annotator.projects.creation import create_project
 from annotator.projects.models import Membership, Role
 from tests.factories import CLASSES, write_photos
 
+NO_SHARED_DATA = "needs real data that is not part of the project"
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--forbid-skips",
+        action="store_true",
+        help="Fail a test that would be skipped for want of a browser, a server or a package.",
+    )
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and item.config.getoption("--forbid-skips"):
+        reason = str(report.longrepr)
+        if NO_SHARED_DATA not in reason:
+            report.outcome, report.longrepr = "failed", f"Skipping is forbidden: {reason}"
+    return report
+
 
 @pytest.fixture(autouse=True)
 def _own_files(settings, tmp_path_factory, request):
@@ -19,7 +39,7 @@ def _own_files(settings, tmp_path_factory, request):
 def shared():
     folder = Path(__file__).resolve().parents[2] / "shared"
     if not folder.is_dir():
-        pytest.skip("needs the maintainers' data folder, which is not part of the project")
+        pytest.skip(NO_SHARED_DATA)
     return folder
 
 

@@ -1,4 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from annotator.server import views
 
 app_name = "server"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("healthz", views.health, name="health"),
+    path("projects/<slug:slug>/simulate-answers/", views.simulate_answers, name="simulate-answers"),
+]

@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INPUTS := pyproject.toml requirements.txt
+
+.PHONY: run install test lint
+
+# Through the environment, so that spaces and quotes in a folder's name are safe.
+export IMAGES
+run: install
+	@exec $(BIN)/samekind start $${IMAGES:+"$$IMAGES"} $(if $(PORT),--port $(PORT)) $(ARGS)
+
+install: .venv/installed
+
+test: .venv/installed-dev
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-dev node_modules/.package-lock.json
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	npx tsc
+	$(BIN)/lint-imports
+	DATABASE_URL=sqlite://:memory: $(BIN)/python manage.py makemigrations --check --dry-run
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "SameKind needs Python 3.11 or newer. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: $(INPUTS) | $(BIN)/python
+	$(BIN)/python -m pip install --editable .
+	@touch $@
+
+# Without Chromium or Node, the tests that need them are skipped and say so.
+.venv/installed-dev: $(INPUTS) package-lock.json | $(BIN)/python
+	$(BIN)/python -m pip install --editable '.[dev]'
+	-command -v chromium || command -v google-chrome || $(BIN)/playwright install chromium
+	-npm ci
+	@touch $@ .venv/installed
+
+node_modules/.package-lock.json: package-lock.json
+	npm ci
