@@ -1,0 +1,156 @@
+"""Today's audit labels: the classes that every model version is scored against."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from annotator.images.models import ImageRole
+from annotator.projects.classes import current_class_ids
+from annotator.projects.models import Project, Role
+from annotator.questions.models import Claim, Outcome, Reason, Statement
+from annotator.reports.memo import until_evidence_changes
+from training.evaluation.scores import NO_SUBJECT, AuditSample, Score
+
+NO_IMPORT = -1
+
+
+class Giver(NamedTuple):
+    """Where a label came from: `kind` is "truth", "import" or "person"."""
+
+    kind: str
+    name: str
+
+
+GROUND_TRUTH = Giver("truth", "Ground truth")
+
+
+class Vote(NamedTuple):
+    class_id: int
+    standing: int
+    giver: Giver
+
+
+BY_ANYONE, BY_REVIEWER, BY_RULING = range(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    """The labelled audit images, sorted by id."""
+
+    image_ids: np.ndarray
+    sample: AuditSample
+    import_ids: np.ndarray
+    givers: Counter[Giver]
+    # Audit images that were shown but got no single class. They are in no figure.
+    unclear_count: int
+    # Where the images still to be shown stand among all audit images. Those before the
+    # project's `audit_size` are on order.
+    open_places: np.ndarray
+    # Each class id ever used, to today's.
+    today: dict[int, int]
+    scores: dict[object, Score | None] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.image_ids)
+
+    @property
+    def class_ids(self) -> np.ndarray:
+        return self.sample.actual
+
+    @property
+    def subject_count(self) -> int:
+        return len(np.setdiff1d(self.sample.subjects, [NO_SUBJECT]))
+
+    @property
+    def class_count(self) -> int:
+        return len(set(self.today.values()))
+
+    @property
+    def seen_class_count(self) -> int:
+        return len(np.unique(self.class_ids))
+
+    def on_order(self, audit_size: int) -> int:
+        return int(np.searchsorted(self.open_places, audit_size))
+
+    def class_of(self, image_id: int) -> int | None:
+        found = self.class_ids[self.image_ids == image_id]
+        return int(found[0]) if len(found) else None
+
+
+@until_evidence_changes
+def load_audit(project: Project) -> Audit:
+    today = current_class_ids(project)
+    images = project.images.filter(role=ImageRole.AUDIT, excluded=False).order_by("id")
+    rows = list(images.values_list("id", "true_class_id", "subject", "origin_id"))
+    votes, sampled = _votes(project, today)
+    subjects = {"": NO_SUBJECT}
+    labelled, open_places, givers = [], [], Counter[Giver]()
+    for place, (image_id, true_class_id, subject, import_id) in enumerate(rows):
+        if true_class_id in today:
+            class_id, giver = today[true_class_id], GROUND_TRUTH
+        elif image_id in sampled and image_id in votes:
+            class_id, _, giver = _winner(votes[image_id])
+        else:
+            if image_id not in sampled:
+                open_places.append(place)
+            continue
+        subject_number = subjects.setdefault(subject, len(subjects))
+        labelled.append((image_id, class_id, subject_number, import_id or NO_IMPORT))
+        givers[giver] += 1
+    ids, actual, numbers, import_ids = np.array(labelled, np.int64).reshape(-1, 4).T.copy()
+    sample, unclear_count = AuditSample(actual, numbers), len(rows) - len(ids) - len(open_places)
+    return Audit(ids, sample, import_ids, givers, unclear_count, np.array(open_places, int), today)
+
+
+def _votes(project: Project, today: dict[int, int]) -> tuple[dict[int, list[Vote]], set[int]]:
+    """Full labels on audit images, oldest first, and the images that count as sampled.
+
+    A ruling can correct an image in the sample but cannot add one: reviewers choose what to rule
+    on with the model's guess in sight, which would let the model grade itself.
+    """
+    audit_images = project.images.filter(role=ImageRole.AUDIT).values("id")
+    labels = Statement.objects.filter(image__in=audit_images, claim=Claim.ONE_OF)
+    excluded = set(project.excluded_people.values_list("user_id", flat=True))
+    rows = labels.filter(answer__retracted_at=None).values_list(
+        *("id", "image_id", "class_ids", "overruled_by", "answer__reason", "answer__author_id"),
+        *("answer__author_role", "answer__author__username", "answer__origin__name"),
+    )
+    votes, sampled = defaultdict(list), _asked_images(project)
+    for _, image_id, class_ids, overruled, reason, author, role, name, file in sorted(rows):
+        if author in excluded:
+            continue
+        named = {today[class_id] for class_id in class_ids if class_id in today}
+        # An image whose class was removed is asked about again, unless it has been overruled.
+        if reason != Reason.RULING and (named or overruled):
+            sampled.add(image_id)
+        if len(named) == 1 and not overruled:
+            giver = Giver("import", file) if file else Giver("person", name or "Unknown")
+            votes[image_id].append(Vote(named.pop(), _standing(reason, role), giver))
+    return votes, sampled
+
+
+def _asked_images(project: Project) -> set[int]:
+    """Images whose audit question was answered without naming a class."""
+    answers = project.answers.live().filter(reason=Reason.AUDIT, question__isnull=False)
+    shown = answers.exclude(outcome=Outcome.ANSWERED).values_list("question__image_ids", flat=True)
+    return {image_id for image_ids in shown for image_id in image_ids}
+
+
+def _standing(reason: str, role: str) -> int:
+    if reason == Reason.RULING:
+        return BY_RULING
+    return BY_REVIEWER if role in (Role.REVIEWER, Role.OWNER) else BY_ANYONE
+
+
+def _winner(votes: list[Vote]) -> Vote:
+    """The newest ruling, else the majority of the most senior voters, else the newest of them."""
+    if len(votes) == 1:
+        return votes[0]
+    top = max(vote.standing for vote in votes)
+    senior = [vote for vote in reversed(votes) if vote.standing == top]
+    if top == BY_RULING:
+        return senior[0]
+    support = Counter(class_id for class_id, _ in {(v.class_id, v.giver) for v in senior})
+    return max(senior, key=lambda vote: support[vote.class_id])

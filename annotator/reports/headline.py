@@ -1,0 +1,177 @@
+"""The dashboard's first words: how good the model is, what it cost, and whether to go on."""
+
+import math
+from dataclasses import dataclass
+
+from annotator.projects.classes import class_names
+from annotator.reports.comparison import Axis, Strategy
+from annotator.reports.report import Report, Verdict
+from annotator.reports.spending import Ledger, Spent
+from annotator.reports.wording import counted, duration, money, more_time, percent, with_margin
+from training.evaluation.forecast import HORIZON, MIN_LABELS, Forecast, Range
+
+
+@dataclass(frozen=True)
+class Advice:
+    """`topic` names the case for API clients, and picks the button that the page offers."""
+
+    topic: str
+    tone: str
+    text: str
+
+
+def standing(report: Report) -> str:
+    """Such as "Accuracy is 84% ± 8 after 42 minutes and $14." """
+    newest = report.newest
+    if not report.tally.image_count:
+        return "This project has no images yet."
+    if not report.tally.answer_count:
+        return f"{counted(report.tally.image_count, 'image')} and no answers yet."
+    if newest is None:
+        return f"{counted(report.tally.answer_count, 'answer')} so far, and no model yet."
+    effort = _effort(newest.spent, report.ledger)
+    if report.leading:
+        measure = report.project.get_lead_measure_display()
+        return f"{measure} is {with_margin(report.leading)}{effort}."
+    if (pairs := newest.version.validation_pair_accuracy) is not None:
+        held_out = counted(newest.version.validation_pair_count, "held-out pair")
+        return f"Pair accuracy is {percent(pairs)} on {held_out}{effort}."
+    return f"Accuracy is not known yet,{effort}." if effort else "Accuracy is not known yet."
+
+
+def _effort(spent: Spent, ledger: Ledger) -> str:
+    untimed = f"{counted(ledger.untimed_count, 'answer')} of unknown cost"
+    if not spent.seconds:
+        return f" from {untimed}" if ledger.untimed else ""
+    words = f" after {duration(spent.seconds)}"
+    if spent.cost:
+        partial = not spent.cost_complete and not ledger.untimed
+        hedge = "at least " if partial else "about " if spent.estimated_cost else ""
+        words += f" and {hedge}{money(spent.cost, ledger.project.currency)}"
+    return f"{words}, plus {untimed}" if ledger.untimed else words
+
+
+def outlook(report: Report) -> str:
+    """What it would take to reach the target. Empty where there is no accuracy to speak of."""
+    now, target = report.leading, report.project.target_accuracy
+    goal = f"{target * 100:g}%"
+    if now is None:
+        return ""
+    if len(report.audit) >= MIN_LABELS and now.value >= target and _no_better_than_guessing(report):
+        return "Always guessing the commonest class would do about as well."
+    if now.low >= target:
+        return f"The {goal} target is met."
+    if len(report.audit) < MIN_LABELS:
+        return f"That rests on only {counted(len(report.audit), 'audit label')}."
+    if now.value >= target:
+        return f"The {goal} target may be met; more audit labels would tell."
+    if report.forecast is None:
+        return f"There is too little to go on for a forecast to {goal}."
+    if report.rota.settled:
+        return f"More questions about these images will not reach {goal}."
+    return _forecast_words(report.forecast, target, goal, report)
+
+
+def _no_better_than_guessing(report: Report) -> bool:
+    now, baseline = report.leading, report.baseline
+    return now is not None and baseline is not None and now.low <= baseline
+
+
+def _forecast_words(forecast: Forecast, target: float, goal: str, report: Report) -> str:
+    further = forecast.effort_to_reach(target)
+    if math.isinf(further.low):
+        return f"Reaching {goal} is unlikely, even in {HORIZON} times as long."
+    if math.isinf(further.middle):
+        return f"Reaching {goal} would take at least {more_time(further.low)}, and may not happen."
+    if math.isinf(further.high):
+        return f"Reaching {goal} may take about {more_time(further.middle)}, or far longer."
+    price = _price_range(further, report)
+    if not further.low:
+        return f"Reaching {goal} should take up to {more_time(further.high)}{price}."
+    return f"Reaching {goal} should take {more_time(further.low, further.high)}{price}."
+
+
+def _price_range(seconds: Range, report: Report) -> str:
+    if not (rate := report.cost_per_second):
+        return ""
+    low, high = (
+        money(rate * each, report.project.currency) for each in (seconds.low, seconds.high)
+    )
+    return f" ({low} to {high})" if seconds.low else f" ({high})"
+
+
+def advice(report: Report) -> list[Advice]:
+    """Most pressing first."""
+    found = (_on_budget(report), _on_guessing(report), _on_stopping(report), _on_pairs(report))
+    return [each for each in found if each]
+
+
+def _on_budget(report: Report) -> Advice | None:
+    project = report.project
+    if project.budget is None:
+        return None
+    budget = money(project.budget, project.currency)
+    if not report.budget_left:
+        text = f"The budget of {budget} is spent, so questions are paused. Raise it to go on."
+        return Advice("budget", "warning", text)
+    if any(project.price_of(kind, 1, "annotator") is None for kind in project.question_kinds):
+        text = f"Questions without a price do not count against the budget of {budget}."
+        return Advice("budget", "warning", text)
+    return None
+
+
+def _on_guessing(report: Report) -> Advice | None:
+    """Warn when one class is so common that plain accuracy looks good without any skill."""
+    score, sample = report.newest and report.newest.score, report.audit.sample
+    if not score or report.balanced or len(sample) < MIN_LABELS:
+        return None
+    baseline = sample.baseline(balanced=False)
+    lopsided = baseline > 1.3 * sample.baseline(balanced=True) or baseline == 1
+    hidden = score.accuracy.low <= baseline or score.balanced.value < score.accuracy.value - 0.15
+    if not (baseline >= 0.5 and lopsided and hidden):
+        return None
+    name = class_names(report.project).get(int(sample.actual[sample.class_sizes.argmax()]))
+    text = f"Always guessing “{name}” would score {percent(baseline)}. "
+    if baseline == 1:
+        return Advice("one_class", "warning", text + "No audit label names another class yet.")
+    text += f"Balanced accuracy, which counts every class alike, is {with_margin(score.balanced)}."
+    return Advice("guessing", "warning", text)
+
+
+def _on_stopping(report: Report) -> Advice | None:
+    if report.rota.settled and report.tally.answer_count:
+        return Advice("settled", "success", "Every image is settled, so there is no need to go on.")
+    forecast = report.forecast
+    if not forecast or not forecast.plateau:
+        return None
+    text = (
+        f"Accuracy has levelled off: another {duration(forecast.effort)} would probably add less "
+        "than one point. Consider stopping, or let a deep round train the whole network."
+    )
+    return Advice("plateau", "info", text)
+
+
+def _on_pairs(report: Report) -> Advice | None:
+    verdict = report.verdict
+    if not verdict or verdict.outcome != "worse" or report.project.labels_only:
+        return None
+    return Advice(
+        "labels", "warning", f"{verdict_words(verdict, report)} Ask for more full labels."
+    )
+
+
+def verdict_words(verdict: Verdict, report: Report) -> str:
+    spent = verdict.point.spent
+    by_money = verdict.axis == Axis.COST
+    cost = money(spent.cost, report.project.currency) if by_money else duration(spent.seconds)
+    which = "the same" if verdict.point is report.newest else "the first"
+    rival = "random labels" if verdict.strategy == Strategy.RANDOM else "labels chosen by the model"
+    opening = {
+        "better": "Pairs look like the better buy",
+        "level": "Pairs and full labels are about level",
+        "worse": "Pairs look like the worse buy",
+    }[verdict.outcome]
+    return (
+        f"{opening}: for {which} {cost}, {rival} would have reached about "
+        f"{percent(verdict.theirs)}, against {percent(verdict.ours.value)} here."
+    )

@@ -1,0 +1,9 @@
+from annotator.jobs.kinds import JobKind, Queue
+
+LABELS_ALONE = JobKind(
+    "labels_alone",
+    "Comparing with full labels alone",
+    "annotator.reports.comparison_job.compare",
+    Queue.SLOW,
+    coalesces=True,
+)

@@ -1,0 +1,36 @@
+"""Remembering what was read from a project for as long as its answers stay the same."""
+
+from collections.abc import Callable
+from functools import wraps
+from threading import Lock
+from typing import TypeVar
+
+from annotator.projects.models import Project, Tally
+
+PROJECTS_KEPT = 8
+
+Loaded = TypeVar("Loaded")
+
+
+def until_evidence_changes(load: Callable[[Project], Loaded]) -> Callable[[Project], Loaded]:
+    """Keep `load(project)` in this process until the project's evidence revision rises."""
+    kept: dict[object, tuple[int, Loaded]] = {}
+    lock = Lock()
+
+    @wraps(load)
+    def remembered(project: Project) -> Loaded:
+        # A restored backup can reuse an id for another project, but not its time of creation.
+        key = (project.pk, project.created_at)
+        revision = Tally.objects.values_list("evidence_revision", flat=True).get(project=project)
+        with lock:
+            entry = kept.get(key)
+        if entry is None or entry[0] != revision:
+            entry = (revision, load(project))
+        with lock:
+            kept.pop(key, None)
+            kept[key] = entry
+            if len(kept) > PROJECTS_KEPT:
+                del kept[next(iter(kept))]
+        return entry[1]
+
+    return remembered

@@ -1,0 +1,157 @@
+"""Everything that the dashboard knows about a project, each part worked out when first needed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from annotator.accounts.simulated import SIMULATED_USERNAME
+from annotator.projects.models import Measure, Project, QuestionKind, Tally
+from annotator.questions.models import Rota
+from annotator.reports.audit import Audit, load_audit
+from annotator.reports.comparison import (
+    Axis,
+    Comparison,
+    Strategy,
+    load_comparison,
+    refresh_comparison,
+)
+from annotator.reports.curve import Point, curve_points, point_of
+from annotator.reports.scoring import NOT_PREDICTED, predicted_classes
+from annotator.reports.spending import Ledger, Purpose
+from annotator.rounds.models import ModelVersion
+from training.evaluation.forecast import Forecast, fit_forecast
+from training.evaluation.intervals import Estimate
+
+# Gaps under this, or under about one standard error, are called a tie.
+SMALLEST_GAP = 0.02
+MIN_COMPARISONS = 30
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The project against the best way of using labels alone, at the last cost both reach."""
+
+    point: Point
+    axis: Axis
+    ours: Estimate
+    strategy: Strategy
+    theirs: float
+
+    @property
+    def outcome(self) -> str:
+        gap = self.ours.value - self.theirs
+        if abs(gap) < max(SMALLEST_GAP, self.ours.margin / 2):
+            return "level"
+        return "better" if gap > 0 else "worse"
+
+
+@dataclass
+class Report:
+    project: Project
+
+    @cached_property
+    def tally(self) -> Tally:
+        return Tally.objects.get(project=self.project)
+
+    @cached_property
+    def rota(self) -> Rota:
+        return Rota.objects.filter(project=self.project).first() or Rota()
+
+    @cached_property
+    def audit(self) -> Audit:
+        return load_audit(self.project)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.project)
+
+    @cached_property
+    def points(self) -> list[Point]:
+        return curve_points(self.project, self.audit, self.ledger)
+
+    @cached_property
+    def comparison(self) -> Comparison:
+        return load_comparison(self.project, self.audit, self.ledger)
+
+    def point_of(self, version: ModelVersion) -> Point:
+        return point_of(version, self.audit, self.ledger)
+
+    def request_refresh(self) -> None:
+        """Workers compare only for a project that somebody is looking at."""
+        if self.newest:
+            refresh_comparison(self.comparison, self.audit, self.newest)
+
+    @property
+    def balanced(self) -> bool:
+        return self.project.lead_measure == Measure.BALANCED
+
+    @property
+    def newest(self) -> Point | None:
+        return self.points[-1] if self.points else None
+
+    @property
+    def leading(self) -> Estimate | None:
+        """The newest model's score on the measure that the owner chose."""
+        score = self.newest and self.newest.score
+        return score.measured(self.balanced) if score else None
+
+    @property
+    def baseline(self) -> float | None:
+        return self.audit.sample.baseline(self.balanced) if len(self.audit) else None
+
+    @cached_property
+    def simulated_count(self) -> int:
+        return self.project.answers.live().filter(author__username=SIMULATED_USERNAME).count()
+
+    @property
+    def budget_left(self) -> float | None:
+        budget = self.project.budget
+        return None if budget is None else max(0, budget - self.tally.money_spent)
+
+    @property
+    def cost_per_second(self) -> float | None:
+        ledger = self.ledger
+        priced = ~np.isnan(ledger.costs)
+        seconds = ledger.answers["seconds"].sum()
+        return float(ledger.costs.sum() / seconds) if seconds and priced.all() else None
+
+    @cached_property
+    def forecast(self) -> Forecast | None:
+        """Of accuracy against annotator time, from the versions that are scored alike."""
+        if not (self.newest and self.newest.score):
+            return None
+        # An import raises accuracy in no time, which says nothing about what time buys.
+        imports = [each.last_id for each in self.ledger.untimed if each.purpose == Purpose.IMPORTED]
+        points = [
+            point
+            for point in self.points
+            if point.score and point.version.last_answer_id >= max(imports, default=0)
+        ]
+        if not points:
+            return None
+        predicted = np.stack([predicted_classes(point.version, self.audit) for point in points])
+        seen = predicted != NOT_PREDICTED
+        alike = seen[:, seen[-1]].all(axis=1)
+        sample = self.audit.sample.take(seen[-1])
+        seconds = np.array([point.spent.seconds for point in points])
+        right = predicted[alike][:, seen[-1]] == sample.actual
+        return fit_forecast(seconds[alike], right, sample, self.balanced)
+
+    @cached_property
+    def verdict(self) -> Verdict | None:
+        """None unless comparisons did the teaching, and all of them have a known cost."""
+        kinds = (QuestionKind.PAIR, QuestionKind.GRID)
+        if sum(map(self.ledger.taught_with, kinds)) < MIN_COMPARISONS:
+            return None
+        if any(group.kind in kinds for group in self.ledger.untimed):
+            return None
+        axis = Axis.COST if self.cost_per_second else Axis.SECONDS
+        for point in reversed(self.points):
+            rivals = self.comparison.at(point, axis, self.balanced)
+            known = [(value, name) for name, value in rivals.items() if value is not None]
+            if point.score and known:
+                theirs, name = max(known)
+                ours = point.score.measured(self.balanced)
+                return Verdict(point, axis, ours, Strategy(name), theirs)
+        return None

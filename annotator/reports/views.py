@@ -1,0 +1,137 @@
+"""The pages. Each keeps itself up to date by fetching its own address again."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST, require_safe
+
+from annotator.errors import Refusal
+from annotator.jobs.kinds import KINDS
+from annotator.jobs.status import worker_status
+from annotator.projects.access import Access, project_page, render_page
+from annotator.projects.models import Measure, Role
+from annotator.reports import choices, headline, rows
+from annotator.reports.audit import load_audit
+from annotator.reports.breakdown import Breakdown
+from annotator.reports.comparison import Axis
+from annotator.reports.report import Report
+from annotator.reports.scoring import for_scoring
+from annotator.reports.wording import counted
+from annotator.rounds import pruning
+from annotator.rounds.versions import latest_version, pin_version, serving_version
+
+VERSIONS_PER_PAGE = 25
+
+
+@project_page(Role.ANNOTATOR)
+@require_safe
+def dashboard(request: HttpRequest, access: Access) -> HttpResponse:
+    project = access.project
+    if not access.can_review:
+        return redirect("questions:annotate", project.slug)
+    report = Report(project)
+    report.request_refresh()
+    return render_page(request, access, "reports/dashboard.html", **_dashboard_context(report))
+
+
+def _dashboard_context(report: Report) -> dict[str, Any]:
+    workers, newest = worker_status(report.project), report.newest
+    return {
+        "report": report,
+        "standing": headline.standing(report),
+        "outlook": headline.outlook(report),
+        "advice": headline.advice(report),
+        "verdict": report.verdict and headline.verdict_words(report.verdict, report),
+        "chart": rows.curve_chart(report),
+        "mistakes": Breakdown(newest.version, report.audit).mistakes[:5] if newest else [],
+        "givers": report.audit.givers.most_common(),
+        "on_order": report.audit.on_order(report.project.audit_size),
+        "pinned": next((point for point in report.points if point.version.pinned), None),
+        "workers": workers,
+        "jobs": [(KINDS[job.kind], job) for job in workers.active],
+        "failures": [(KINDS[job.kind], job) for job in workers.failures],
+        "axes": Axis.choices,
+        "measures": Measure.choices,
+    }
+
+
+@project_page(Role.REVIEWER)
+@require_safe
+def models(request: HttpRequest, access: Access) -> HttpResponse:
+    project, report = access.project, Report(access.project)
+    versions = for_scoring(project).order_by("-number")
+    if only_kept := "kept" in request.GET:
+        versions = versions.exclude(folder="")
+    page = Paginator(versions, VERSIONS_PER_PAGE).get_page(request.GET.get("page"))
+    serving = serving_version(project)
+    context: dict[str, Any] = {
+        "page": page,
+        "points": [report.point_of(version) for version in page],
+        "serving": serving and report.point_of(serving),
+        "latest": latest_version(project),
+        "audit_count": len(report.audit),
+        "only_kept": only_kept,
+        "pruning_rule": pruning.RULE,
+    }
+    return render_page(request, access, "reports/models.html", **context)
+
+
+@project_page(Role.REVIEWER)
+@require_safe
+def version(request: HttpRequest, access: Access, number: int) -> HttpResponse:
+    report = Report(access.project)
+    shown = get_object_or_404(access.project.versions, number=number)
+    context: dict[str, Any] = {
+        "report": report,
+        "version": shown,
+        "point": report.point_of(shown),
+        "breakdown": Breakdown(shown, report.audit),
+        "latest": latest_version(access.project),
+        "losses": {name: losses for name, losses in shown.losses.items() if losses},
+    }
+    return render_page(request, access, "reports/version.html", **context)
+
+
+@project_page(Role.OWNER)
+@require_POST
+def pin(request: HttpRequest, access: Access, number: int | None = None) -> HttpResponse:
+    project = access.project
+    chosen = None if number is None else get_object_or_404(project.versions, number=number)
+    try:
+        pin_version(project, chosen)
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    else:
+        which = f"version {number} until you unpin it" if chosen else "the newest version"
+        messages.success(request, f"Predictions now come from {which}.")
+    return redirect("reports:models", project.slug)
+
+
+@project_page(Role.OWNER)
+@require_POST
+def order_audit(request: HttpRequest, access: Access) -> HttpResponse:
+    project, form = access.project, choices.OrderForm(request.POST)
+    try:
+        if not form.is_valid():
+            raise Refusal(f"Order between 1 and {choices.MAX_AUDIT_SIZE:,} audit labels.")
+        added = choices.order_audit_labels(project, load_audit(project), form.cleaned_data["count"])
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    else:
+        ordered = counted(added, "more audit label")
+        messages.success(request, f"Ordered {ordered}, to be mixed in with the other questions.")
+    return redirect("reports:dashboard", project.slug)
+
+
+@project_page(Role.OWNER)
+@require_POST
+def lead_measure(request: HttpRequest, access: Access) -> HttpResponse:
+    form = choices.MeasureForm(request.POST)
+    if form.is_valid():
+        choices.choose_lead_measure(access.project, form.cleaned_data["measure"])
+    else:
+        messages.error(request, "Choose accuracy or balanced accuracy.")
+    return redirect("reports:dashboard", access.project.slug)

@@ -1,0 +1,81 @@
+"""Figures as a person would say them."""
+
+import math
+
+from training.evaluation.intervals import Estimate
+
+UNKNOWN = "unknown"
+MINUTE, HOUR = 60, 3600
+# Each unit serves until there is this much of it.
+UNITS = (("second", 1, 90), ("minute", MINUTE, 90), ("hour", HOUR, math.inf))
+
+
+def counted(count: float, noun: str, plural: str = "") -> str:
+    return f"{count:,g} {noun}" if count == 1 else f"{count:,.10g} {plural or noun + 's'}"
+
+
+def percent(share: float | None) -> str:
+    """Whole points, but never 100% or 0% for a share that is neither."""
+    if share is None:
+        return UNKNOWN
+    if 0.995 <= share < 1 - 1e-9 or 0 < share <= 0.005:
+        return f"{min(max(share, 0.001), 0.999):.1%}"
+    return f"{share:.0%}"
+
+
+def span(estimate: Estimate) -> str:
+    return f"{estimate.low * 100:.0f} to {estimate.high:.0%}"
+
+
+def with_margin(estimate: Estimate) -> str:
+    """Such as "84% ± 8". A lopsided interval is spelled out, as ± would misstate it."""
+    below, above = estimate.value - estimate.low, estimate.high - estimate.value
+    if max(below, above) > 1.6 * min(below, above):
+        return f"{percent(estimate.value)} ({span(estimate)})"
+    margin = estimate.margin * 100
+    return f"{percent(estimate.value)} ± {margin:.{int(margin < 1)}f}"
+
+
+def _unit(seconds: float) -> tuple[str, int]:
+    return next((name, size) for name, size, limit in UNITS if seconds / size < limit)
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    name, size = _unit(seconds)
+    amount = seconds / size
+    return counted(round(amount, int(amount < 10 and size != MINUTE)), name)
+
+
+def _roughly(amount: float) -> int:
+    """A forecast deserves no more digits than this."""
+    step = 1 if amount < 12 else 5 if amount < 100 else 10 ** int(math.log10(amount) - 1)
+    return max(1, round(amount / step) * step)
+
+
+def more_time(low: float, high: float | None = None) -> str:
+    """Such as "1 to 3 more hours" or "20 minutes to 2 hours more"."""
+
+    def rough(seconds: float) -> tuple[int, str]:
+        name, size = ("hour", HOUR) if seconds >= 0.95 * HOUR else ("minute", MINUTE)
+        return _roughly(seconds / size), name
+
+    (least, small_unit), (most, unit) = rough(low), rough(low if high is None else high)
+    if small_unit != unit:
+        return f"{counted(least, small_unit)} to {counted(most, unit)} more"
+    upper = counted(most, f"more {unit}")
+    if high is None:
+        return upper
+    return f"about {upper}" if least == most else f"{least:,} to {upper}"
+
+
+def money(amount: float | None, currency: str) -> str:
+    """Whole units from 10 up, and enough decimals to tell the price of one answer."""
+    if amount is None:
+        return UNKNOWN
+    decimals = 0 if amount >= 10 or amount == 0 else 2 if amount >= 0.1 else 3
+    if 0 < amount < 0.01:
+        decimals = 4
+    gap = "\N{NO-BREAK SPACE}" if currency[-1:].isalpha() else ""
+    return f"{currency}{gap}{amount:,.{decimals}f}"

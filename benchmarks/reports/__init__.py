@@ -1,0 +1,1 @@
+"""Checks of what the dashboard claims: its intervals, its forecast and its speed."""

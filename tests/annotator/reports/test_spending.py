@@ -1,0 +1,81 @@
+import pytest
+
+from annotator.questions.models import Reason
+from annotator.questions.recording import retract
+from annotator.reports.spending import Ledger
+from tests.annotator.reports.scenes import add_version, change, spend
+
+
+def curve(as_user, owner):
+    return as_user(owner).get("/api/v1/projects/fruit/curve/").json()["points"]
+
+
+def test_every_question_costs_and_is_shown_apart(project, owner, as_user):
+    undone, *_ = spend(owner, project, 4, cost=0.1)
+    retract(undone)
+    spend(owner, project, 2, "label", reason=Reason.AUDIT, seconds=5, cost=0.5)
+    spend(owner, project, 1, reason=Reason.CHECK, cost=0.1)
+    spend(owner, project, 1, outcome="skipped", seconds=1, cost=0.1)
+    add_version(project, {})
+    spend(owner, project, 1, reason=Reason.SECOND_OPINION, cost=0.1)
+
+    (point,) = curve(as_user, owner)
+    assert (point["seconds"], point["answer_count"]) == (21, 6)
+    assert (point["cost"], point["cost_complete"]) == (pytest.approx(1.6), True)
+    shown = {row.purpose: (row.count, row.seconds) for row in Ledger(project).by_purpose()}
+    assert shown == {
+        "training": (3, 6),
+        "audit": (2, 10),
+        "check": (2, 4),
+        "skipped": (1, 1),
+        "undone": (1, 2),
+    }
+
+
+def test_without_a_price_the_cost_is_unknown(project, owner, as_user):
+    spend(owner, project, 3)
+    add_version(project, {})
+    assert curve(as_user, owner)[0]["cost"] is None
+
+
+def test_imported_answers_cost_unknown_not_zero(project, owner, as_user):
+    change(project, hourly_rate=36)
+    spend(None, project, 5, reason=Reason.IMPORTED, seconds=None)
+    add_version(project, {})
+    spend(owner, project, 1, cost=0.02)
+    add_version(project, {})
+    imported, mixed = curve(as_user, owner)
+    assert imported["cost"] is None
+    assert (mixed["cost"], mixed["cost_complete"]) == (0.02, False)
+    row = Ledger(project).by_purpose()[-1]
+    assert (row.purpose, row.count, row.seconds, row.cost) == ("imported", 5, None, None)
+
+
+def test_answers_from_before_any_price_are_estimated_and_paid_ones_keep_theirs(project, owner):
+    spend(owner, project, 10, seconds=3)
+    spend(owner, project, 1, "label", seconds=10)
+    spend(owner, project, 1, seconds=10, author_role="reviewer")
+    spend(owner, project, 1, cost=7)
+    change(project, hourly_rate=36, label_price=0.5, reviewer_hourly_rate=360)
+    ledger = Ledger(project)
+    assert ledger.estimated_count == 12
+    assert ledger.total.estimated_cost == pytest.approx(0.3 + 0.5 + 1)
+    assert ledger.total.cost == pytest.approx(8.8)
+
+
+def test_a_kind_without_a_price_leaves_the_cost_incomplete(project, owner):
+    change(project, pair_price=0.1)
+    spend(owner, project, 2)
+    spend(owner, project, 1, "label")
+    total = Ledger(project).total
+    assert (total.cost, total.cost_complete) == (pytest.approx(0.2), False)
+
+
+def test_each_kind_is_measured_on_the_questions_that_were_answered(project, owner):
+    spend(owner, project, 3, seconds=2, cost=0.1)
+    spend(owner, project, 1, seconds=6, cost=0.3, outcome="unsure")
+    spend(owner, project, 5, seconds=0.1, outcome="skipped")
+    spend(owner, project, 9, "label", reason=Reason.RULING, seconds=0, cost=0)
+    (pair,) = Ledger(project).by_kind.values()
+    assert (pair.count, pair.seconds, pair.unsure_rate) == (4, 3, 0.25)
+    assert pair.cost == pytest.approx(0.15)
