@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from annotator.accounts.users import existing_user
 from annotator.projects.access import ProjectAPIView
 from annotator.projects.models import Membership, Role
-from annotator.team.members import remove_member, set_role
+from annotator.team.people.members import remove_member, set_role
 
 
 class MemberSerializer(serializers.Serializer):

@@ -1,0 +1,92 @@
+"""What answers are checked against: ground truth and reviewers' words. Never the model."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from annotator.images.models import Image
+from annotator.projects.classes import current_class_ids
+from annotator.projects.models import Project, Role
+from annotator.questions.models import PAIR_CLAIMS, Claim, Reason, Statement, StatementQuerySet
+
+# One image, or a pair in rising order.
+Topic = tuple[int, ...]
+REVIEWING_ROLES = (Role.REVIEWER, Role.OWNER)
+BATCH = 500
+
+
+def topic_of(image_id: int, other_id: int | None = None) -> Topic:
+    return (image_id,) if other_id is None else (min(image_id, other_id), max(image_id, other_id))
+
+
+class Vote(NamedTuple):
+    """A person's definite word: whether a pair is the same (1 or 0), or an image's class id."""
+
+    id: int
+    topic: Topic
+    value: int
+    person: int
+    role: str
+    reason: str
+
+
+def votes_in(statements: StatementQuerySet, classes: dict[int, int]) -> Iterator[Vote]:
+    """`classes` maps each class id to today's."""
+    by_people = statements.filter(answer__retracted_at=None, answer__author__isnull=False)
+    rows = by_people.values_list(
+        *("id", "image_id", "other_id", "claim", "class_ids"),
+        *("answer__author", "answer__author_role", "answer__reason"),
+    )
+    for pk, image_id, other_id, claim, class_ids, *who in rows:
+        if claim in PAIR_CLAIMS:
+            yield Vote(pk, topic_of(image_id, other_id), int(claim == Claim.SAME), *who)
+        elif claim == Claim.ONE_OF and len(class_ids) == 1 and class_ids[0] in classes:
+            yield Vote(pk, topic_of(image_id), classes[class_ids[0]], *who)
+
+
+def in_batches(image_ids: Iterable[int]) -> Iterator[list[int]]:
+    ids = sorted(set(image_ids))
+    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
+
+
+@dataclass(frozen=True)
+class Known:
+    """`firm` holds rulings and ground truth; `reviewed` adds what reviewers agree on."""
+
+    firm: dict[Topic, int]
+    reviewed: dict[Topic, int]
+
+    def answer(self, topic: Topic, role: str) -> int | None:
+        """The right answer for someone in this role. Reviewers do not mark each other."""
+        for facts in (self.firm,) if role in REVIEWING_ROLES else (self.firm, self.reviewed):
+            if topic in facts:
+                return facts[topic]
+            if len(topic) == 2 and topic[:1] in facts and topic[1:] in facts:
+                return int(facts[topic[:1]] == facts[topic[1:]])
+        return None
+
+
+def known_about(project: Project, image_ids: Iterable[int]) -> Known:
+    """What is known of these images, and of the pairs among them."""
+    classes = current_class_ids(project)
+    excluded = set(project.excluded_people.values_list("user_id", flat=True))
+    truth: dict[Topic, int] = {}
+    votes: list[Vote] = []
+    for batch in in_batches(image_ids):
+        rows = Image.objects.filter(pk__in=batch).values_list("id", "true_class")
+        truth |= {(image_id,): classes[true] for image_id, true in rows if true in classes}
+        standing = Statement.objects.filter(image_id__in=batch, overruled_by=None)
+        votes += votes_in(standing.filter(answer__author_role__in=REVIEWING_ROLES), classes)
+
+    rulings: dict[Topic, int] = {}
+    opinions: defaultdict[Topic, set[int]] = defaultdict(set)
+    for vote in sorted(votes):
+        if vote.person in excluded or vote.reason == Reason.CHECK:
+            continue
+        if vote.reason == Reason.RULING:
+            rulings[vote.topic] = vote.value
+        else:
+            opinions[vote.topic].add(vote.value)
+    agreed = {topic: values.pop() for topic, values in opinions.items() if len(values) == 1}
+    return Known(firm=truth | rulings, reviewed=agreed | truth | rulings)

@@ -1,0 +1,1 @@
+"""Erasing images, subjects and projects for good."""

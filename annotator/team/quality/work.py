@@ -1,0 +1,30 @@
+"""How much a person has done, how fast, and at what cost."""
+
+from dataclasses import dataclass
+
+from django.db.models import Aggregate, Avg, Count, Q, Sum
+
+from annotator.questions.models import Outcome, Reason
+
+_LIVE = Q(retracted_at=None) & ~Q(outcome=Outcome.SKIPPED)
+
+
+@dataclass(frozen=True)
+class Work:
+    """Time and cost include skipped and undone questions, as a project's totals do."""
+
+    answer_count: int = 0
+    unsure_count: int = 0
+    seconds_spent: float | None = None
+    seconds_each: float | None = None
+    money_spent: float | None = None
+
+
+# The fields of `Work`, for `annotate` and `aggregate` over answers.
+WORK: dict[str, Aggregate] = {
+    "answer_count": Count("id", filter=_LIVE),
+    "unsure_count": Count("id", filter=_LIVE & Q(outcome=Outcome.UNSURE)),
+    "seconds_spent": Sum("seconds"),
+    "seconds_each": Avg("seconds", filter=_LIVE & ~Q(reason=Reason.RULING)),
+    "money_spent": Sum("cost"),
+}

@@ -1,0 +1,1 @@
+"""Answers that cannot all be right, and settling them."""

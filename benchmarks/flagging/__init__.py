@@ -1,0 +1,1 @@
+"""Are careless annotators flagged, and careful ones left alone?"""
