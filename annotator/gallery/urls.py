@@ -1,4 +1,16 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from annotator.gallery import class_views, map_views, views
 
 app_name = "gallery"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("projects/<slug:slug>/gallery/", views.gallery_page, name="images"),
+    path("projects/<slug:slug>/gallery/<int:image_id>/", views.image_page, name="image"),
+    path("projects/<slug:slug>/gallery/act/", views.act, name="act"),
+    path("projects/<slug:slug>/gallery/groups/", views.groups_page, name="groups"),
+    path("projects/<slug:slug>/gallery/map/", map_views.map_page, name="map"),
+    path("projects/<slug:slug>/gallery/map.csv", map_views.map_csv, name="map-csv"),
+    path("projects/<slug:slug>/classes/", class_views.classes_page, name="classes"),
+    path("projects/<slug:slug>/classes/<int:class_id>/", class_views.class_page, name="class"),
+    path("api/v1/projects/<slug:slug>/map/", map_views.MapView.as_view(), name="map-data"),
+]

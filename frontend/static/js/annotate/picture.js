@@ -3,11 +3,14 @@
 import { el } from "../dom.js";
 
 const TIMEOUT_MS = 20_000;
+/** The server shrinks larger images to this longest side for the screen. */
+const SCREEN_SIDE = 1600;
 
 export class Picture {
   loaded = false;
   /** @type {Promise<boolean> | null} */
   #loading = null;
+  #sharpened = false;
 
   /** @param {{id: number, url: string}} image */
   constructor({ id, url }) {
@@ -24,6 +27,17 @@ export class Picture {
       return loaded;
     });
     return this.#loading;
+  }
+
+  /** Swap in the larger rendition, if there is one, once it is ready. */
+  sharpen() {
+    if (this.#sharpened || Math.max(this.image.naturalWidth, this.image.naturalHeight) < SCREEN_SIDE) return;
+    this.#sharpened = true;
+    const full = el("img", { src: `/images/${this.id}/full` });
+    full.decode().then(
+      () => (this.image.src = full.src),
+      () => (this.#sharpened = false),
+    );
   }
 
   async #decode() {
@@ -48,6 +62,7 @@ export class Picture {
    */
   frame(description, ...overlays) {
     this.image.alt = description;
+    this.image.style.setProperty("--pixels", String(this.image.naturalWidth));
     return el("div", { class: "frame", "data-image": this.id }, this.image, overlays);
   }
 }

@@ -12,9 +12,11 @@ export class Stage {
   element = find("#stage");
   bar = new Bar();
   stopwatch = new Stopwatch();
-  zoom = new Zoom(this.element, find("#zoom"));
+  zoom = new Zoom(this.element, find("#zoom"), () => this.#pictures.forEach((picture) => picture.sharpen()));
   /** @type {import("./types.js").View | null} */
   view = null;
+  /** @type {import("./picture.js").Picture[]} */
+  #pictures = [];
   #paintedAt = Infinity;
 
   constructor() {
@@ -32,6 +34,7 @@ export class Stage {
    */
   show(view, question) {
     this.view = view;
+    this.#pictures = question?.pictures ?? [];
     this.#paintedAt = Infinity;
     delete this.element.dataset.question;
     this.zoom.reset();

@@ -14,8 +14,10 @@ export class Zoom {
   /**
    * @param {HTMLElement} stage
    * @param {HTMLElement} button
+   * @param {() => void} zoomedIn
    */
-  constructor(stage, button) {
+  constructor(stage, button, zoomedIn) {
+    this.zoomedIn = zoomedIn;
     this.stage = stage;
     this.button = button;
     stage.addEventListener("pointermove", (event) => this.#move(event));
@@ -86,6 +88,7 @@ export class Zoom {
 
   /** @param {number} scale */
   #apply(scale) {
+    if (scale > this.#scale) this.zoomedIn();
     this.#scale = scale;
     this.stage.style.setProperty("--zoom", String(scale));
     this.stage.style.setProperty("--zoom-at", `${this.#x * 100}% ${this.#y * 100}%`);

@@ -1,0 +1,66 @@
+"""The list of classes, and the page that renames, merges or removes one."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_http_methods
+
+from annotator.errors import Refusal
+from annotator.gallery.classes import add_classes, class_rows
+from annotator.projects.access import Access, project_page, render_page
+from annotator.projects.models import ImageClass, Role
+from annotator.questions.decisions import merge_classes, remove_class, rename_class
+
+
+@project_page(Role.REVIEWER)
+@require_http_methods(["GET", "HEAD", "POST"])
+def classes_page(request: HttpRequest, access: Access) -> HttpResponse:
+    project, error = access.project, ""
+    if request.method == "POST":
+        try:
+            added = add_classes(project, request.POST.get("names", ""))
+        except Refusal as refusal:
+            error = str(refusal)
+        else:
+            done = f"Added {added} class{pluralize(added, 'es')}."
+            messages.success(request, done if added else "The project has those classes already.")
+            return redirect(request.path)
+    retired = project.classes.filter(retired=True).select_related("merged_into").order_by("name")
+    context = {"rows": class_rows(project), "retired": retired, "error": error}
+    return render_page(request, access, "gallery/classes.html", 400 if error else 200, **context)
+
+
+@project_page(Role.REVIEWER)
+@require_http_methods(["GET", "HEAD", "POST"])
+def class_page(request: HttpRequest, access: Access, class_id: int) -> HttpResponse:
+    classes, error = access.project.classes.current(), ""
+    image_class = get_object_or_404(classes, pk=class_id)
+    if request.method == "POST":
+        try:
+            messages.success(request, _change(access, image_class, request.POST))
+        except Refusal as refusal:
+            error = str(refusal)
+        else:
+            return redirect("gallery:classes", access.project.slug)
+    others = sorted(classes.exclude(pk=class_id), key=lambda each: each.name.casefold())
+    context = {"image_class": image_class, "others": others, "error": error}
+    return render_page(request, access, "gallery/class.html", 400 if error else 200, **context)
+
+
+def _change(access: Access, image_class: ImageClass, posted: QueryDict) -> str:
+    action, name = posted.get("action"), image_class.name
+    if action == "rename":
+        rename_class(access, image_class, posted.get("name", ""))
+        image_class.refresh_from_db()
+        return f"Renamed “{name}” to “{image_class.name}”."
+    if action == "merge":
+        classes = {str(each.pk): each for each in access.project.classes.current()}
+        if not (kept := classes.get(posted.get("into", ""))):
+            raise Refusal("Choose the class to merge into.")
+        merge_classes(access, image_class, kept)
+        return f"Merged “{name}” into “{kept.name}”, with all its answers."
+    if action == "remove":
+        remove_class(access, image_class)
+        return f"Removed “{name}”. Its answers are kept."
+    raise Refusal("That request was not understood, and nothing was changed.")

@@ -1,0 +1,123 @@
+"""The images that a gallery filter matches, a page at a time.
+
+The database knows paths and flags, and a model version's arrays know labels. A filter that needs
+only the first is paged by the database; any other is worked out on the arrays.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+
+from annotator.gallery.filters import CONFIDENCE_BANDS
+from annotator.gallery.labelling import NONE, Labelling, excluded_ids
+from annotator.images.models import ID_LIMIT, Image, ImageRole
+from annotator.projects.models import Project
+from annotator.reports.audit import load_audit
+from annotator.reports.scoring import NOT_PREDICTED, predicted_classes
+from annotator.rounds.predictions import STATE_NAMES
+
+PAGE_SIZE = 84
+STORED_STATES: dict[str, dict[str, Any]] = {
+    "reference": {"is_reference": True},
+    "audit": {"role": ImageRole.AUDIT},
+    "excluded": {},
+}
+CONFIDENCE_STEPS = 10_000
+
+
+@dataclass(frozen=True)
+class Page:
+    images: list[Image]
+    total: int
+    # The sort key of the last image, if more follow.
+    after: int | None
+
+
+@dataclass(frozen=True)
+class Selection:
+    project: Project
+    labelling: Labelling
+    # A valid GalleryFilter's cleaned data.
+    chosen: dict[str, Any]
+
+    def page(self) -> Page:
+        after = -1 if self.chosen["after"] is None else self.chosen["after"]
+        if self._needs_labels():
+            keys = self._sort_keys()
+            total, ahead = len(keys), keys[keys > after][: PAGE_SIZE + 1].tolist()
+        else:
+            stored = self._stored()
+            total, ahead = stored.count(), list(stored.filter(id__gt=after)[: PAGE_SIZE + 1])
+        ids = [key % ID_LIMIT for key in ahead[:PAGE_SIZE]]
+        # An image erased since the last round is still in its arrays.
+        found = self.project.images.in_bulk(ids)
+        images = [found[image_id] for image_id in ids if image_id in found]
+        return Page(images, total, ahead[PAGE_SIZE - 1] if len(ahead) > PAGE_SIZE else None)
+
+    def image_ids(self) -> list[int]:
+        if self._needs_labels():
+            return (self._sort_keys() % ID_LIMIT).tolist()
+        return list(self._stored())
+
+    def _needs_labels(self) -> bool:
+        chosen = self.chosen
+        by_id = any(chosen[name] is not None for name in ("label", "group", "truth", "predicted"))
+        by_state = chosen["state"] not in ("", *STORED_STATES)
+        return by_id or by_state or bool(chosen["confidence"] or chosen["order"])
+
+    def _stored_conditions(self) -> dict[str, Any]:
+        conditions = dict(STORED_STATES.get(self.chosen["state"], {}))
+        if self.chosen["path"]:
+            conditions["path__icontains"] = self.chosen["path"]
+        if self.chosen["origin"] is not None:
+            conditions["origin"] = self.chosen["origin"]
+        return conditions
+
+    def _stored(self) -> QuerySet[Image, int]:
+        excluded = self.chosen["state"] == "excluded"
+        images = self.project.images.filter(excluded=excluded, **self._stored_conditions())
+        return images.order_by("id").values_list("id", flat=True)
+
+    def _sort_keys(self) -> np.ndarray:
+        """Ascending. A key is the image's id, with its confidence above it if that is the order."""
+        known = self.labelling.image_ids
+        keep = self._label_mask()
+        if self._stored_conditions() or self.chosen["state"] == "excluded":
+            keep &= np.isin(known, np.array(self._stored().order_by(), np.int64))
+        else:
+            keep &= ~np.isin(known, excluded_ids(self.project))
+        if not self.chosen["order"]:
+            return known[keep]
+        steps = (self.labelling.confidence[keep] * CONFIDENCE_STEPS).astype(np.int64)
+        return np.sort(steps * ID_LIMIT + known[keep])
+
+    def _label_mask(self) -> np.ndarray:
+        labelling, chosen = self.labelling, self.chosen
+        named = labelling.class_ids != NONE
+        keep = np.ones(len(named), bool)
+        if chosen["label"] is not None:
+            keep &= labelling.class_ids == chosen["label"]
+        if chosen["state"] in STATE_NAMES:
+            keep &= named & (labelling.state == STATE_NAMES.index(chosen["state"]))
+        if chosen["state"] == "unusable":
+            keep &= labelling.unusable > 0.5
+        if chosen["confidence"]:
+            low, high = CONFIDENCE_BANDS[chosen["confidence"]]
+            keep &= named & (labelling.confidence >= low) & (labelling.confidence < high)
+        if chosen["group"] is not None:
+            keep &= labelling.in_group_of(chosen["group"])
+        if "cell_of" in chosen:
+            keep &= np.isin(labelling.image_ids, self._confusion_cell())
+        return keep
+
+    def _confusion_cell(self) -> np.ndarray:
+        audit, chosen = load_audit(self.project), self.chosen
+        predicted = predicted_classes(chosen["cell_of"], audit)
+        inside = predicted != NOT_PREDICTED
+        if chosen["truth"] is not None:
+            inside &= audit.class_ids == chosen["truth"]
+        if chosen["predicted"] is not None:
+            inside &= predicted == chosen["predicted"]
+        return audit.image_ids[inside]

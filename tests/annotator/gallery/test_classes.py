@@ -1,0 +1,56 @@
+import pytest
+
+from annotator.questions.models import Statement
+from tests.factories import give_label, make_images
+
+CLASSES = "/projects/fruit/classes/"
+
+
+@pytest.fixture
+def post(client, classes):
+    def send(name=None, /, **data):
+        url = f"{CLASSES}{classes[name]}/" if name else CLASSES
+        return client.post(url, data, format="multipart", follow=True)
+
+    return send
+
+
+def counts(response):
+    rows = response.context["rows"]
+    return {row.image_class.name: (row.answered, row.inferred, row.predicted) for row in rows}
+
+
+def test_images_are_counted_by_how_they_got_their_label(project, publish, client):
+    states = ["answered", "inferred", "inferred", "predicted", "predicted"]
+    images = make_images(project, 4) + make_images(project, 1, excluded=True)
+    publish({each: ("lime", 1, state, -1) for each, state in zip(images, states, strict=True)})
+    assert counts(client.get(CLASSES)) == {"apple": (0, 0, 0), "lime": (1, 2, 1), "plum": (0, 0, 0)}
+
+
+def test_adding_skips_blank_lines_and_known_names(post):
+    response = post(names="fig\r\n\r\n lime \r\nfig")
+    assert "Added 1 class." in response.text
+    assert list(counts(response)) == ["apple", "fig", "lime", "plum"]
+
+
+def test_no_change_to_a_class_loses_an_answer(project, annotator, post, classes):
+    for image, name in zip(make_images(project, 3), classes, strict=True):
+        give_label(annotator, image, name)
+    post("apple", action="rename", name="pome")
+    post("lime", action="merge", into=classes["apple"])
+    response = post("plum", action="remove")
+    assert counts(response) == {"pome": (2, 0, 0)}
+    assert "lime: merged into pome" in response.text
+    assert Statement.objects.in_force(project).count() == 3
+
+
+def test_bad_changes_are_explained_and_keep_what_was_typed(post, classes):
+    for response, words in [
+        (post("apple", action="rename", name="lime"), "Merge the two instead"),
+        (post("apple", action="merge", into=classes["apple"]), "two different classes"),
+        (post("apple", action="merge", into="x"), "Choose the class"),
+        (post(names="fig\n" + "x" * 201), "fig\nxxx"),
+    ]:
+        assert response.status_code == 400
+        assert words in response.text
+    assert list(counts(post(names="lime"))) == list(classes)
