@@ -11,6 +11,8 @@ COMMANDS = {
     "add-user": "Make a user",
     "token": "Print a new API token for a user",
     "import-images": "Import a folder or an archive into a project",
+    "import-subjects": "Give images their subjects, from a table",
+    "import-references": "Mark reference images, from a table",
     "import-answers": "Import pairs or labels from a table or another tool's export",
     "train": "Train on all answers so far, and wait",
     "predict": "Classify a folder of images",
@@ -29,7 +31,7 @@ def run_django_command(arguments: list[str] | None = None) -> None:
 
 
 def usage() -> str:
-    lines = [f"  {name:<16}{summary}" for name, summary in COMMANDS.items()]
+    lines = [f"  {name:<19}{summary}" for name, summary in COMMANDS.items()]
     heading = "usage: samekind COMMAND [options]\n"
     return "\n".join([heading, *lines, "\n`samekind COMMAND --help` lists a command's options."])
 

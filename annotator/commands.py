@@ -1,5 +1,7 @@
 """What every command shares: a ready data folder, and refusals without a traceback."""
 
+import os
+import sys
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
@@ -47,5 +49,9 @@ class SameKindCommand(BaseCommand):
             return super().execute(*args, **options)
         except Refusal as refusal:
             raise CommandError(str(refusal)) from refusal
+        except BrokenPipeError:
+            # The reader has had enough, as `head` does. Python would fail again flushing at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(1)
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=130) from None

@@ -54,7 +54,7 @@ class Run:
         message: str | None = None,
         result: dict[str, Any] | None = None,
     ) -> None:
-        """Report progress, as often as is convenient. Raises `Cancelled` when it is time to stop."""
+        """Report progress, as often as you like. Raises `Cancelled` when it is time to stop."""
         job = self.job
         job.done = done
         job.total = job.total if total is None else total

@@ -71,7 +71,7 @@ class SettingsForm(forms.ModelForm):
         label="Kinds of question", choices=QuestionKind.choices, widget=forms.CheckboxSelectMultiple
     )
     label_share = PercentField(
-        "Most questions that ask for a name",
+        "Cap on label questions",
         "Once each class has an example, and audit labels apart. 100 asks for names only.",
     )
     random_pair_share = PercentField(
@@ -91,11 +91,11 @@ class SettingsForm(forms.ModelForm):
             "allow_new_classes": "Annotators may add classes",
             "labellers": "Who names images",
             "private": "Keep the classes private",
-            "reviewer_hourly_rate": "Hourly rate for reviewers and owners",
+            "reviewer_hourly_rate": "Reviewers’ hourly rate",
             "pair_price": "Price of a pair",
             "label_price": "Price of a label",
             "grid_price": "Price of a grid",
-            "lead_measure": "Measure that leads the dashboard",
+            "lead_measure": "Leading measure",
             "body": "Pretrained model",
             "image_size": "Image size (pixels)",
             "deep_minutes": "Minutes for a deep round on a CPU",
@@ -106,7 +106,8 @@ class SettingsForm(forms.ModelForm):
             "audit_size": "Images named only to measure accuracy. More narrow its interval.",
             "private": "Annotators get no label questions and never see a class name.",
             "hourly_rate": "A new rate or price applies to answers from now on.",
-            "budget": "Questions pause when this much is spent.",
+            "reviewer_hourly_rate": "Owners too. Used instead of any other rate or price.",
+            "budget": "Questions pause when this much is spent. It needs a rate or a price.",
             "pair_price": PRICE_HELP,
             "label_price": PRICE_HELP,
             "grid_price": PRICE_HELP,
@@ -116,10 +117,10 @@ class SettingsForm(forms.ModelForm):
         }
 
     def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
         self.user = user
-        for field in self.fields.values():
-            field.show_hidden_initial = False
+        # A callable default would have Django compare with a hidden field that is not on the page.
+        self.fields["body"].show_hidden_initial = False
 
     def clean_body(self) -> str:
         check_body(self.cleaned_data["body"], self.user, self.initial["body"])

@@ -22,7 +22,7 @@ def project_list(request: HttpRequest) -> HttpResponse:
 
 @login_required
 def new_project(request: HttpRequest) -> HttpResponse:
-    form = NewProjectForm(request.POST if request.method == "POST" else None, label_suffix="")
+    form = NewProjectForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         project = create_project(owner=cast(User, request.user), **form.cleaned_data)
         return redirect("images:import", project.slug)

@@ -51,7 +51,7 @@ def lease(access: Access, count: int, rng: Random) -> Lease:
     held = _still_held(dealer, now)[:count]
     if ageing := [each.pk for each in held if _expires_before(each, now + LEASE / 2)]:
         Question.objects.filter(pk__in=ageing).update(lease_expires_at=now + LEASE)
-    dealt = []
+    dealt: list[Question] = []
     while len(held) + len(dealt) < count and (question := dealer.deal()):
         question.state, question.holder = QuestionState.LEASED, access.user
         question.turn, question.lease_expires_at = rota.asked, now + LEASE

@@ -8,6 +8,7 @@ from annotator.questions.leases import QueueState
 from annotator.questions.replies import FIELDS
 
 MAX_LEASE = 200
+KIND_NAMES = QuestionKind.values
 
 
 class LeaseRequestSerializer(serializers.Serializer):
@@ -25,7 +26,7 @@ class ShownImageSerializer(serializers.Serializer):
 
 class QuestionSerializer(serializers.Serializer):
     id = serializers.IntegerField()
-    kind = serializers.ChoiceField(QuestionKind.values)
+    kind = serializers.ChoiceField(KIND_NAMES)
     images = ShownImageSerializer(many=True, help_text="In a grid, the first is the reference.")
     revision = serializers.IntegerField(help_text="The highest that you have sent for it, or 0.")
 

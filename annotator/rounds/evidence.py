@@ -110,6 +110,7 @@ class _StatementReader:
         if claim == Claim.UNUSABLE:
             self.unusable.append(image)
             return
+        kind: type
         said: tuple[Any, ...]
         if claim in PAIR_CLAIMS and other_id in self.row_of:
             kind, said = Pairs, (self.row_of[other_id], claim == Claim.SAME)

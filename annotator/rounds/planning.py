@@ -1,6 +1,7 @@
 """From a fitted model to the next questions in the queue."""
 
 from statistics import median
+from typing import Any
 
 import numpy as np
 
@@ -55,7 +56,7 @@ def measured_seconds(project: Project) -> dict[str, float]:
     """The recent median for each kind of question that has been timed often enough."""
     timed = project.answers.filter(outcome=Outcome.ANSWERED, seconds__gte=LEAST_SECONDS)
     recent = timed.exclude(reason=Reason.RULING).order_by("-id")
-    timings = {
+    timings: dict[str, list[Any]] = {
         kind: list(recent.filter(kind=kind).values_list("seconds", flat=True)[:RECENT_ANSWERS])
         for kind in project.question_kinds
     }

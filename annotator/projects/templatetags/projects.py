@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from django import template
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 from annotator.projects.access import Access
 from annotator.projects.models import Role
@@ -37,12 +37,10 @@ class Tab:
 def project_tabs(context: template.RequestContext) -> list[Tab]:
     """The current tab is the one whose address is the longest prefix of the page's."""
     access: Access = context["access"]
-    urls = {}
-    for label, route, needed in TABS if access.can_review else TABS + ANNOTATOR_TABS:
-        if access.has(needed):
-            try:
-                urls[label] = reverse(route, args=[access.project.slug])
-            except NoReverseMatch:
-                continue
+    urls = {
+        label: reverse(route, args=[access.project.slug])
+        for label, route, needed in (TABS if access.can_review else TABS + ANNOTATOR_TABS)
+        if access.has(needed)
+    }
     above = [url for url in urls.values() if context.request.path.startswith(url)]
     return [Tab(label, url, url == max(above, key=len, default="")) for label, url in urls.items()]
