@@ -9,6 +9,7 @@ from annotator.errors import Refusal
 from annotator.exchange.manifest import MANIFEST, read_manifest
 
 DRAFT_PREFIX = ".samekind-unfinished-"
+HARMLESS = (".DS_Store", ".git", ".gitattributes", ".gitignore", ".gitkeep")
 
 
 @contextmanager
@@ -34,10 +35,11 @@ def filling(folder: Path) -> Iterator[Path]:
 
 def _earlier_export(folder: Path) -> list[Path]:
     """The files to replace. Folders are never replaced, as the user may have added to them."""
-    entries = [entry for entry in folder.iterdir() if not entry.name.startswith(".")]
+    entries = [entry for entry in folder.iterdir() if entry.name not in HARMLESS]
     ours = set()
     if (folder / MANIFEST).is_file():
         ours = {MANIFEST, *read_manifest((folder / MANIFEST).read_bytes()).get("files", ())}
-    if any(entry.name not in ours or not entry.is_file() for entry in entries):
-        raise Refusal(f"{folder} is not empty. Name a new or empty folder.")
+    for entry in entries:
+        if entry.name not in ours or not entry.is_file():
+            raise Refusal(f"{folder} is not empty: it holds {entry.name}. Name a new or empty one.")
     return entries

@@ -78,7 +78,11 @@ class ExportForm(forms.Form):
         required=False,
     )
     same_percent = forms.IntegerField(
-        label="Of them the same, %", initial=50, min_value=0, max_value=100, required=False
+        label="Of them the same, %",
+        widget=forms.NumberInput({"placeholder": "any"}),
+        min_value=0,
+        max_value=100,
+        required=False,
     )
     split = forms.BooleanField(
         label="Split into train, validation and test",
@@ -114,7 +118,7 @@ class ExportForm(forms.Form):
             format=given["format"],
             inferred=of_pairs and given["inferred"],
             max_inferred=self._number("max_inferred"),
-            same_share=self._number("same_percent") / 100,
+            same_share=None if given["same_percent"] is None else given["same_percent"] / 100,
             splits=[100 - sum(held_out), *held_out] if split and given["split"] else [],
             disjoint=of_pairs and given["disjoint"],
         )

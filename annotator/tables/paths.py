@@ -33,6 +33,7 @@ class PathMatcher:
             if self.ids.setdefault(path, image_id) != image_id:
                 self._shared.add(path)
         self._found: dict[str, int] = {}
+        self._longest: dict[str, str] = {}  # for each path, the longest written one that fitted it
 
     def image_in(self, row: Row, heading: str) -> int:
         """The id of the image that a cell names, or a `TableError` that names the row."""
@@ -55,7 +56,21 @@ class PathMatcher:
         paths = next(filter(None, self._candidates(written.strip())), None)
         if not paths:
             raise TableError(f"the project has no image “{written.strip()[:300]}”.")
+        self._check_folders(paths[0], written)
         return self._only(paths, written)
+
+    def _check_folders(self, path: str, written: str) -> None:
+        """`train/a.jpg` and `test/a.jpg` each end in `a.jpg`, but only one of them can be it."""
+        whole = "/".join(_parts(next(_spellings(written.strip()))))
+        if not whole.endswith("/" + "/".join(_parts(path))):
+            return
+        short, long = sorted((whole, self._longest.get(path, whole)), key=len)
+        if not f"/{long}".endswith(f"/{short}"):
+            raise TableError(
+                f"“{short}” and “{long}” both fit the project's “{path}”, but are in different "
+                "folders. Write the paths as the project has them."
+            )
+        self._longest[path] = long
 
     def _only(self, paths: list[str], written: str) -> int:
         if any(self.ids[path] != self.ids[paths[0]] for path in paths):
@@ -101,11 +116,12 @@ class PathMatcher:
 
 
 def _spellings(written: str) -> Iterator[str]:
+    written = written.strip('"')  # Windows' "Copy as path" adds quotation marks
     if address := LOCAL_FILE.search(written) or URL.match(written):
         yield unquote(address[1])
         yield address[1]
     yield written
-    yield unquote(written).strip("'\"")  # Windows' "Copy as path" adds quotation marks
+    yield unquote(written)
 
 
 def _parts(path: str) -> list[str]:

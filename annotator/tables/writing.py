@@ -26,7 +26,7 @@ def csv_lines(
 ) -> Iterator[str]:
     """One line at a time. `paths` are the headings of the columns that hold relative paths."""
     guards = [safe_path if heading in paths else safe_text for heading in headings]
-    guarded = (
+    guarded: Iterator[Sequence[object]] = (
         [
             guard(cell) if isinstance(cell, str) else cell
             for guard, cell in zip(guards, row, strict=True)
@@ -35,7 +35,8 @@ def csv_lines(
     )
     line = io.StringIO()
     writer = csv.writer(line)  # ending lines with \r\n makes it quote a cell with either one
-    for cells in chain([list(map(safe_text, headings))], guarded):
+    header: Sequence[object] = [safe_text(heading) for heading in headings]
+    for cells in chain([header], guarded):
         line.seek(0)
         line.truncate()
         writer.writerow(cells)

@@ -1,8 +1,9 @@
 """Exports made in the background, and kept in storage as zip files for download."""
 
-import tempfile
+import shutil
 import zipfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -34,8 +35,8 @@ def run_export(run: Run) -> dict[str, Any]:
         if not (options.disjoint or run.params["accept_exposure"]):
             raise NotAccepted
 
-    with tempfile.TemporaryDirectory(dir=home.create() / "tmp") as scratch, suppress(NotAccepted):
-        folder, archive = Path(scratch, "export"), Path(scratch, "export.zip")
+    with _scratch(run) as scratch, suppress(NotAccepted):
+        folder, archive = scratch / "export", scratch / "export.zip"
         folder.mkdir()
         manifest = build_export(run.project, options, folder, run.progress, show_exposure)
         # With its manifest, a lone table makes two entries.
@@ -45,6 +46,18 @@ def run_export(run: Run) -> dict[str, Any]:
         result |= manifest | {"ready": True, "bytes": archive.stat().st_size}
         result |= {"table": lone_table, "summary": describe_counts(manifest.get("counts", {}))}
     return result
+
+
+@contextmanager
+def _scratch(run: Run) -> Iterator[Path]:
+    """Named after the job, so that its next attempt clears what a killed one left."""
+    folder = home.create() / "tmp" / f"export-{run.job.pk}"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _pack(folder: Path, archive: Path, run: Run) -> None:

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
-from annotator.exchange.exporting.options import ExportOptions
+from annotator.exchange.exporting.options import PAIR_FORMATS, ExportOptions
 from annotator.exchange.job_kinds import EXPORT
 from annotator.jobs.models import Job, JobState
 from annotator.jobs.queueing import enqueue
@@ -33,8 +33,15 @@ def archive_name(job: Job) -> str:
 
 
 def is_ready(job: Job) -> bool:
-    made = job.state == JobState.DONE and job.result["ready"]
-    return made and default_storage.exists(archive_name(job))
+    if job.state != JobState.DONE or not job.result["ready"]:
+        return False
+    # Pairs exported before the project became private still have their paths.
+    too_open = (
+        job.project.private
+        and job.result["format"] in PAIR_FORMATS
+        and not job.result.get("private")
+    )
+    return not too_open and default_storage.exists(archive_name(job))
 
 
 def download(job: Job, table_only: bool) -> HttpResponseBase:

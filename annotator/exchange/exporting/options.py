@@ -32,7 +32,7 @@ class ExportOptions:
     format: str = Format.CSV
     inferred: bool = False
     max_inferred: int = 100_000
-    same_share: float = 0.5
+    same_share: float | None = None  # of the inferred pairs; None is as near half as fills the cap
     splits: Sequence[float] = ()  # train, validation and test, in any unit
     disjoint: bool = False
     seed: int = 0
@@ -40,7 +40,7 @@ class ExportOptions:
     def __post_init__(self) -> None:
         if not 0 <= self.max_inferred <= MAX_INFERRED:
             raise Refusal(f"The cap on inferred pairs must be from 0 to {MAX_INFERRED:,}.")
-        if not 0 <= self.same_share <= 1:
+        if self.same_share is not None and not 0 <= self.same_share <= 1:
             raise Refusal("The share of same pairs must be from 0 to 1.")
         if self.seed < 0:
             raise Refusal("The seed cannot be negative.")

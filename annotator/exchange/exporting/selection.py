@@ -8,7 +8,7 @@ from annotator.exchange.exporting.options import ExportOptions
 from annotator.exchange.exporting.snapshot import Snapshot
 from annotator.exchange.exporting.verdicts import answered_labels, answered_pairs
 from annotator.exchange.pairing.groups import find_groups
-from annotator.exchange.pairing.pairs import Floats, Ints, PairSet, disjoint
+from annotator.exchange.pairing.pairs import Floats, Ints, PairSet, balanced, disjoint
 from annotator.exchange.pairing.sampling import Groups, sample_pairs
 from annotator.exchange.pairing.splits import assign_splits
 from annotator.rounds.predictions import Predictions
@@ -77,6 +77,7 @@ def _inferred(
     """Drawn within each split, so that none is dropped. The splits share the cap."""
     shares = np.array(options.splits if split is not None else [1])
     caps = np.diff(np.round(shares.cumsum() / shares.sum() * options.max_inferred), prepend=0)
+    share = 0.5 if options.same_share is None else options.same_share
     parts = []
     for number, cap in enumerate(caps):
         within = (
@@ -84,7 +85,8 @@ def _inferred(
             if split is None
             else replace(groups, of=np.where(split == number, groups.of, -1))
         )
-        parts.append(sample_pairs(within, int(cap), options.same_share, answered.keys(), rng))
+        pairs = sample_pairs(within, int(cap), share, answered.keys(), rng)
+        parts.append(pairs if options.same_share is None else balanced(pairs, share))
     return parts
 
 

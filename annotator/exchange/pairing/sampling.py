@@ -81,7 +81,7 @@ def sample_pairs(
     different = different_blocks.draw(count if same_share < 1 else 0, taken, rng)
     same_count = min(len(same[0]), max(round(count * same_share), count - len(different[0])))
     first, second, link = (
-        np.concatenate([one[:same_count], other[: count - same_count]])
+        np.concatenate([np.asarray(one)[:same_count], np.asarray(other)[: count - same_count]])
         for one, other in zip(same, different, strict=True)
     )
     confidence = link * groups.confidence[first] * groups.confidence[second]

@@ -95,6 +95,23 @@ def test_pandas_reads_the_same_pairs_from_each_format(project, owner, export):
     pandas.testing.assert_frame_equal(from_csv, from_parquet)
 
 
+@pytest.mark.parametrize(
+    ("share", "same", "different"), [(0.5, 3, 3), (0.25, 3, 9), (0, 0, 11), (1, 3, 0)]
+)
+def test_a_chosen_balance_holds_when_one_kind_runs_out(
+    project, owner, export, share, same, different
+):
+    hub, *others = make_images(project, 4)
+    far, *near_it = make_images(project, 3)
+    for other in others:
+        give_pair(owner, hub, other, True)
+    for first, second in [(far, near_it[0]), (far, near_it[1]), near_it]:
+        give_pair(owner, first, second, True)
+    give_pair(owner, hub, far, False)
+    rows = columns(export("--inferred", "--same-share", share), "source", "same")
+    assert (rows.count(("inferred", "1")), rows.count(("inferred", "0"))) == (same, different)
+
+
 def test_splits_share_no_image_or_subject_and_count_what_is_dropped(project, owner, export):
     images = [image for n in range(15) for image in make_images(project, 2, subject=f"s{n}")]
     for image in images[1:]:

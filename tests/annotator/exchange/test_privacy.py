@@ -160,3 +160,13 @@ def test_nothing_can_be_downloaded_until_the_exposure_is_seen(private, project, 
     (made,) = client.get(exports).json()["results"]
     assert made["result"]["exposure"]["from_one_image"] == 1
     assert client.get(made["url"])["Content-Disposition"] == 'attachment; filename="pairs.zip"'
+
+
+def test_pairs_exported_earlier_are_withheld_once_a_project_is_private(project, owner, as_user):
+    client, exports = as_user(owner), f"/api/v1/projects/{project.slug}/exports/"
+    address = f"{exports}{client.post(exports, {}).json()['id']}/"
+    run_jobs(EXPORT)
+    url = client.get(address).json()["url"]
+    project.private = True
+    project.save()
+    assert url and client.get(url).status_code == 404

@@ -3,7 +3,11 @@ import pytest
 from annotator.tables import PathMatcher, TableError
 
 PATHS = ["cats/1.jpg", "dogs/1.jpg", "cats/café (2).JPG", "a.png", "A.png", "twice.png"]
-MATCHER = PathMatcher([*zip(PATHS, range(6), strict=True), ("twice.png", 6)])
+
+
+@pytest.fixture
+def matcher():
+    return PathMatcher([*zip(PATHS, range(6), strict=True), ("twice.png", 6)])
 
 
 @pytest.mark.parametrize(
@@ -20,8 +24,8 @@ MATCHER = PathMatcher([*zip(PATHS, range(6), strict=True), ("twice.png", 6)])
         ("/data/upload/4/07eddf33-café_2.JPG", 2),
     ],
 )
-def test_a_path_is_found_however_it_is_written(written, image):
-    assert MATCHER.image(written) == image
+def test_a_path_is_found_however_it_is_written(matcher, written, image):
+    assert matcher.image(written) == image
 
 
 @pytest.mark.parametrize(
@@ -35,6 +39,12 @@ def test_a_path_is_found_however_it_is_written(written, image):
         (" ", "missing"),
     ],
 )
-def test_a_path_is_never_guessed(written, message):
+def test_a_path_is_never_guessed(matcher, written, message):
     with pytest.raises(TableError, match=message):
-        MATCHER.image(written)
+        matcher.image(written)
+
+
+def test_files_in_different_folders_cannot_both_be_one_image(matcher):
+    assert matcher.image("train/cats/1.jpg") == matcher.image("/data/train/cats/1.jpg") == 0
+    with pytest.raises(TableError, match="in different folders"):
+        matcher.image("test/cats/1.jpg")

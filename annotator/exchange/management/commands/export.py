@@ -33,7 +33,7 @@ class Command(SameKindCommand):
         add("--format", choices=Format.values, default=Format.CSV.value)
         add("--inferred", action="store_true", help="add pairs that follow from the answers")
         add("--max-inferred", type=int, default=usual.max_inferred, metavar="N", help="their cap")
-        add("--same-share", type=float, default=usual.same_share, metavar="S", help="their balance")
+        add("--same-share", type=float, metavar="S", help="their balance")
         add("--splits", type=shares, default=(), metavar="80,10,10", help="train, validation, test")
         add("--disjoint", action="store_true", help="put each image in one pair at most")
         add("--seed", type=int, default=usual.seed, help="draw other splits and inferred pairs")
