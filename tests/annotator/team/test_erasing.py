@@ -66,6 +66,7 @@ def traces(image, settings):
 
 def test_an_erased_image_leaves_no_trace_and_the_model_works(trained, owner, browse, url, settings):
     client, image = browse(owner), trained.statements.filter(other=None).first().image
+    Image.objects.filter(pk=image.pk).update(width=999, height=999)  # Small ones are not cached.
     client.get(f"/images/{image.pk}/thumbnail")
     before = {"originals", "renditions", "features", "versions", "exports", "Statement"}
     assert traces(image, settings) >= before and EmbeddingMap.objects.exists()
