@@ -25,5 +25,5 @@ def undo_import(origin: AnswerImport) -> int:
     labels = Statement.objects.filter(answer__origin=origin, claim=Claim.ONE_OF, image__in=examples)
     forgotten = forget_examples(project, labels)
     count = origin.answers.filter(retracted_at=None).update(retracted_at=timezone.now())
-    raise_revision(project, answer_count=-count, classes_revision=forgotten)
+    raise_revision(project, answer_count=-count, classes_revision=int(forgotten))
     return count
