@@ -8,6 +8,7 @@ import numpy as np
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project
 from annotator.questions.models import Claim, Statement
+from annotator.rounds.ids import rows_in
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.predictions import ANSWERED, PREDICTED, STATE_NAMES, load_predictions
 from annotator.rounds.storage import DamagedFile
@@ -81,7 +82,8 @@ def load_labelling(project: Project, version: ModelVersion | None) -> Labelling:
     recent = _labels_since(project, version.last_answer_id if version else 0, today)
     labelled = np.fromiter(recent, np.int64, len(recent))
     predictions = load_predictions(version) if version else None
-    labelling = _blank(np.union1d(labelled, predictions.image_ids if predictions else labelled))
+    known = predictions.image_ids if predictions else labelled[:0]
+    labelling = _blank(np.sort(np.append(known, labelled[rows_in(known, labelled) < 0])))
     if predictions:
         rows = np.searchsorted(labelling.image_ids, predictions.image_ids)
         for field in fields(Labelling):

@@ -1,14 +1,14 @@
 """The images that a gallery filter matches, a page at a time.
 
-The database knows paths and flags, and a model version's arrays know labels. A filter that needs
-only the first is paged by the database; any other is worked out on the arrays.
+The database knows paths and flags, and a model version's arrays know labels. The unfiltered
+gallery is paged by the database; a filter gives a sorted array of keys, and a page is its slice.
 """
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import F
 
 from annotator.gallery.filters import CONFIDENCE_BANDS
 from annotator.gallery.labelling import NONE, Labelling, excluded_ids
@@ -16,13 +16,14 @@ from annotator.images.models import ID_LIMIT, Image, ImageRole
 from annotator.projects.models import Project
 from annotator.reports.audit import load_audit
 from annotator.reports.scoring import NOT_PREDICTED, predicted_classes
+from annotator.rounds.ids import id_array
 from annotator.rounds.predictions import STATE_NAMES
 
 PAGE_SIZE = 84
 STORED_STATES: dict[str, dict[str, Any]] = {
     "reference": {"is_reference": True},
     "audit": {"role": ImageRole.AUDIT},
-    "excluded": {},
+    "excluded": {"excluded": True},
 }
 CONFIDENCE_STEPS = 10_000
 
@@ -44,12 +45,13 @@ class Selection:
 
     def page(self) -> Page:
         after = -1 if self.chosen["after"] is None else self.chosen["after"]
-        if self._needs_labels():
+        if self._needs_labels() or self._stored_conditions():
             keys = self._sort_keys()
             total, ahead = len(keys), keys[keys > after][: PAGE_SIZE + 1].tolist()
         else:
-            stored = self._stored()
-            total, ahead = stored.count(), list(stored.filter(id__gt=after)[: PAGE_SIZE + 1])
+            total = self.project.tally.image_count - len(excluded_ids(self.project))
+            rest = self.project.images.filter(excluded=False, id__gt=after).order_by("id")
+            ahead = list(rest.values_list("id", flat=True)[: PAGE_SIZE + 1])
         ids = [key % ID_LIMIT for key in ahead[:PAGE_SIZE]]
         # An image erased since the last round is still in its arrays.
         found = self.project.images.in_bulk(ids)
@@ -57,9 +59,7 @@ class Selection:
         return Page(images, total, ahead[PAGE_SIZE - 1] if len(ahead) > PAGE_SIZE else None)
 
     def image_ids(self) -> list[int]:
-        if self._needs_labels():
-            return (self._sort_keys() % ID_LIMIT).tolist()
-        return list(self._stored())
+        return (self._sort_keys() % ID_LIMIT).tolist()
 
     def _needs_labels(self) -> bool:
         chosen = self.chosen
@@ -75,17 +75,21 @@ class Selection:
             conditions["origin"] = self.chosen["origin"]
         return conditions
 
-    def _stored(self) -> QuerySet[Image, int]:
-        excluded = self.chosen["state"] == "excluded"
-        images = self.project.images.filter(excluded=excluded, **self._stored_conditions())
-        return images.order_by("id").values_list("id", flat=True)
+    def _stored_ids(self) -> np.ndarray:
+        # Adding 0 keeps SQLite off the project's indexes. They visit rows in the ids' random
+        # order, which takes nine times as long as reading the table straight through.
+        ours = Image.objects.alias(home=F("project") + 0).filter(home=self.project.pk)
+        images = ours.filter(**{"excluded": False} | self._stored_conditions())
+        return np.sort(id_array(images.values_list("id", flat=True)))
 
     def _sort_keys(self) -> np.ndarray:
         """Ascending. A key is the image's id, with its confidence above it if that is the order."""
+        if not self._needs_labels():
+            return self._stored_ids()
         known = self.labelling.image_ids
         keep = self._label_mask()
-        if self._stored_conditions() or self.chosen["state"] == "excluded":
-            keep &= np.isin(known, np.array(self._stored().order_by(), np.int64))
+        if self._stored_conditions():
+            keep &= np.isin(known, self._stored_ids(), assume_unique=True)
         else:
             keep &= ~np.isin(known, excluded_ids(self.project))
         if not self.chosen["order"]:

@@ -9,7 +9,7 @@ import { Picture } from "./picture.js";
 const HOLD = 8;
 const REFILL_AT = 5;
 const MOST_HELD = 50;
-const EXAMPLES_MAX_AGE_MS = 60_000;
+const MAX_AGE_MS = 60_000;
 
 export class Feed {
   /** @type {Question[]} The first is on the screen. */
@@ -25,6 +25,7 @@ export class Feed {
   /** @type {WeakSet<Question>} Undone here, which a lease reply may not know yet. */
   #returned = new WeakSet();
   #leasing = false;
+  #leasedAt = 0;
   #changes = 0;
   #classesLoaded = { revision: -1, at: 0 };
 
@@ -39,8 +40,9 @@ export class Feed {
     this.changed = changed;
   }
 
-  get low() {
-    return this.held.length <= REFILL_AT;
+  /** Few questions are left, or after a break the rest may have gone to somebody else. */
+  get due() {
+    return this.held.length <= REFILL_AT || Date.now() - this.#leasedAt > MAX_AGE_MS;
   }
 
   /** @param {number} id */
@@ -77,6 +79,7 @@ export class Feed {
       const lease = await this.server.lease(Math.min(HOLD + this.outbox.size, MOST_HELD));
       if (!this.lease || settled === this.#changes) this.answered = lease.answered;
       this.lease = lease;
+      this.#leasedAt = Date.now();
       this.#merge(lease.questions);
       await this.#loadClasses(lease.classes_revision);
       this.error = null;
@@ -95,7 +98,8 @@ export class Feed {
    */
   #merge(offered) {
     const before = new Map(this.held.map((question) => [question.id, question]));
-    const kept = this.held.filter((question, index) => index === 0 || this.#returned.has(question));
+    const onScreen = this.held[0]?.pictures.every((picture) => picture.loaded) ? this.held[0] : null;
+    const kept = this.held.filter((question) => question === onScreen || this.#returned.has(question));
     const rest = offered
       .filter((question) => !this.outbox.hasAnswered(question) && !kept.some(({ id }) => id === question.id))
       .map((question) => before.get(question.id) ?? withPictures(question));
@@ -109,7 +113,7 @@ export class Feed {
    */
   async #loadClasses(revision) {
     if (!this.held.some((question) => question.kind === "label")) return;
-    const old = Date.now() - this.#classesLoaded.at > EXAMPLES_MAX_AGE_MS;
+    const old = Date.now() - this.#classesLoaded.at > MAX_AGE_MS;
     const lacksExamples = this.classes?.some((item) => !item.example_url);
     if (revision === this.#classesLoaded.revision && !(old && lacksExamples)) return;
     this.classes = await this.server.classes();

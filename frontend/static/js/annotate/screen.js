@@ -49,8 +49,10 @@ export class Screen {
 
   /** Called every few seconds. An idle tab with a question leases nothing, so its leases expire. */
   async tick() {
+    const { held, error, due } = this.feed;
+    // Leasing again also retries a broken question's images, or drops it if they were erased.
+    if (!held.length || error || this.#shown === "broken" || (due && this.outbox.size)) await this.feed.refill();
     if (this.#shown === "broken") await this.#loadPictures(this.feed.held[0]);
-    if (!this.feed.held.length || this.feed.error || (this.feed.low && this.outbox.size)) await this.feed.refill();
   }
 
   /**
@@ -82,7 +84,7 @@ export class Screen {
   #outboxChanged() {
     this.status.draw(this.feed, this.outbox);
     // Leasing after the save keeps the keypress light and the server's count exact.
-    if (!this.outbox.size && this.feed.low && !document.hidden) this.feed.refill();
+    if (!this.outbox.size && this.feed.due && !document.hidden) this.feed.refill();
   }
 
   #draw() {

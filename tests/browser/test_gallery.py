@@ -1,0 +1,98 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from annotator.gallery.job_kinds import DRAW_MAP
+from annotator.gallery.maps import current_map
+from annotator.images.importing.starting import start_import
+from annotator.images.models import ImageRole
+from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND
+from tests.factories import give_label, give_pair, run_jobs, write_photos
+
+GALLERY = "/projects/fruit/gallery/"
+
+
+@pytest.fixture
+def trained(transactional_db, project, owner, tmp_path):
+    """Real rounds on 36 photos: apples and limes have names, and plums are an unnamed group."""
+    project.classes.filter(name="plum").delete()
+    start_import(project, write_photos(tmp_path, per_class=12), wake_worker=False)
+    run_jobs()
+    for name in ("apple", "lime", "plum"):
+        pool = project.images.filter(role=ImageRole.POOL, path__startswith=name)
+        first, *others = pool.order_by("path")[:4]
+        for other in others:
+            give_pair(owner, first, other, True)
+        if name != "plum":
+            give_label(owner, first, name)
+            give_pair(owner, first, project.images.filter(path__startswith="plum").first(), False)
+    run_jobs(EMBEDDING, QUICK_ROUND)
+
+
+def test_empty_pages_say_what_to_do(page_as, project, owner, assert_accessible):
+    project.classes.all().delete()
+    page = page_as(owner, viewport={"width": 390, "height": 780}, color_scheme="dark")
+    for path, words in [
+        (GALLERY, "No images yet"),
+        (f"{GALLERY}map/", "Nothing to map yet"),
+        (f"{GALLERY}groups/", "No group is waiting"),
+        ("/projects/fruit/classes/", "No classes yet"),
+    ]:
+        page.goto(path)
+        expect(page.get_by_text(words)).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        assert_accessible(page)
+
+
+def test_browsing_and_changing_a_trained_project(
+    trained, project, page_as, owner, assert_accessible
+):
+    page = page_as(owner)
+    page.goto(GALLERY)
+    page.get_by_label("Path contains").fill("lime-00")
+    page.get_by_role("button", name="Filter").click()
+    expect(page.locator(".tile")).to_have_count(10)
+    ticks = page.locator(".tick input")
+    ticks.nth(1).click()
+    ticks.nth(3).click(modifiers=["Shift"])
+    expect(page.get_by_text("3 images selected")).to_be_visible()
+    assert_accessible(page)
+    page.get_by_role("button", name="Exclude").click()
+    expect(page.locator(".tile")).to_have_count(7)
+    assert project.images.filter(excluded=True).count() == 3
+
+    page.get_by_role("link", name="Unnamed groups").click()
+    assert_accessible(page)
+    page.get_by_label("Class of group 1").fill("damson")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("as “damson”, a new class")).to_be_visible()
+
+    current_map(project)
+    run_jobs(DRAW_MAP)
+    page.get_by_role("link", name="Map").click()
+    expect(page.locator("#map-note")).to_contain_text("33 images")
+    assert_accessible(page)
+    data = page.request.get("/api/v1/projects/fruit/map/").json()
+    canvas = page.locator("canvas")
+    box = canvas.bounding_box()
+    x, y = 32 + data["x"][0] * (box["width"] - 64), 32 + data["y"][0] * (box["height"] - 64)
+    canvas.hover(position={"x": x, "y": y})
+    expect(page.locator("#peek img")).to_have_attribute(
+        "src", re.compile(str(data["image_ids"][0]))
+    )
+    page.mouse.wheel(0, -300)
+    expect(page.locator("#peek")).to_be_hidden()
+    canvas.click(position={"x": x, "y": y})  # Zooming keeps the image under the pointer.
+    expect(page).to_have_url(re.compile(f"/gallery/{data['image_ids'][0]}/$"))
+    expect(page.locator(".tile").first).to_be_visible()
+    assert_accessible(page)
+
+    page.get_by_role("link", name="Classes").click()
+    assert_accessible(page)
+    page.get_by_role("link", name="Change damson").click()
+    assert_accessible(page)
+    page.get_by_label("Class to merge into").select_option(label="apple")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Merge").click()
+    expect(page.get_by_text("Merged “damson” into “apple”")).to_be_visible()
