@@ -60,7 +60,7 @@ def retract(answer: Answer, replaced_by: Sequence[Statement] = ()) -> None:
         forgotten = forget_examples(project, statements)
         dropped = _drop_unused_proposals(project, statements, replaced_by)
         counted = answer.outcome != Outcome.SKIPPED
-        raise_revision(project, answer_count=-counted, classes_revision=forgotten or dropped)
+        raise_revision(project, answer_count=-counted, classes_revision=int(forgotten or dropped))
 
 
 def _drop_unused_proposals(
