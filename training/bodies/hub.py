@@ -22,16 +22,18 @@ def model_folder(name: str) -> Path:
         if all(isinstance(path, str) for path in cached):
             return Path(str(cached[0])).parent
         return _download(name)
-    except (errors.HFValidationError, errors.RepositoryNotFoundError) as error:
-        raise BackboneUnavailable(
-            f"“{name}” is neither a folder nor a model that you can read on the Hugging Face hub. "
-            f"Check the spelling, or use one that needs no download: {', '.join(FROM_SCRATCH)}."
-        ) from error
     except errors.RemoteEntryNotFoundError as error:
         raise BackboneUnavailable(
             f"“{name}” has no {WEIGHTS}. Choose a model with safetensors weights in one file."
         ) from error
-    except Exception as error:  # The hub's client passes on the errors of whatever HTTP library.
+    except Exception as error:  # The hub's client passes on the errors of its HTTP library.
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        if isinstance(error, errors.HFValidationError) or status in (401, 403, 404):
+            raise BackboneUnavailable(
+                f"“{name}” is neither a folder nor a model that you can read on the Hugging Face "
+                "hub. Check the spelling, or use one that needs no download: "
+                f"{', '.join(FROM_SCRATCH)}."
+            ) from error
         raise download_failed(name, error) from error
 
 

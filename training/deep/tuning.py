@@ -46,12 +46,9 @@ def tune(
         progress.losses.append(run.step(progress))
         progress.step += 1
         progress.seconds = clock() - began
-        progress.fraction = min(
-            1, max(progress.seconds / tuning.seconds, progress.step / run.most_steps)
-        )
-        if checkpoint and (
-            progress.fraction == 1 or time.monotonic() - saved_at > CHECKPOINT_SECONDS
-        ):
+        spent = max(progress.seconds / tuning.seconds, progress.step / run.most_steps)
+        progress.fraction = min(1, spent)
+        if checkpoint and (spent >= 1 or time.monotonic() - saved_at > CHECKPOINT_SECONDS):
             save_checkpoint(checkpoint, backbone, run.descent.optimiser, progress)
             saved_at = time.monotonic()
         report(progress)
@@ -120,7 +117,7 @@ def _unfreeze_last(backbone: Backbone, share: float) -> list[nn.Parameter]:
 
 def _at_working_size(backbone: Backbone, pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Shrunk once here, where a small net would otherwise do it in every step."""
-    if backbone.working_size >= pixels.shape[1]:
+    if 2 * backbone.working_size > pixels.shape[1]:
         return pixels
     parts = []
     for start in range(0, len(pixels), 64):

@@ -3,6 +3,7 @@
 import shutil
 import time
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -82,33 +83,24 @@ class DeepRound:
         """The trained backbone's features of the trial's images."""
         project = self.job.project
         seconds = 60 * project.deep_minutes * recipe.time_share
-        tuning = Tuning(
-            recipe, seconds, project.flips, seed=(project.seed + self.job.job.pk) % 2**31
-        )
+        tuning = Tuning(recipe, seconds, project.flips, seed=project.seed + self.job.job.pk)
         # Named so that a checkpoint is only ever resumed into the same kind of net.
         checkpoint = self.checkpoints / f"{self.present.pk}-{self.device}-{number}.safetensors"
         task.Task(tuning, self.trial.pairs, checkpoint).write(self.folder)
-
-        def show(report: dict[str, Any]) -> None:
-            fraction = report.get("fraction", 0)
-            self.result |= {
-                "losses": report.get("losses", []),
-                "seconds_left": report.get("seconds_left"),
-            }
-            doing = (
-                f"Training {recipe.name}" if fraction < 1 else "Comparing it with the present model"
-            )
-            self.job.progress(round(100 * fraction), 100, doing, self.result)
-
-        supervise(self.folder, show)
+        supervise(self.folder, partial(self._show, recipe))
         return np.load(self.folder / task.FEATURES)
+
+    def _show(self, recipe: Recipe, report: dict[str, Any]) -> None:
+        self.result |= {name: report.get(name) for name in ("losses", "seconds_left")}
+        percent = int(100 * report.get("fraction", 0))
+        doing = f"Training {recipe.name}" if percent < 100 else "Comparing old and new models"
+        self.job.progress(percent, 100, doing, self.result)
 
     def _take_over(self, features: np.ndarray, lost_rows: list[int]) -> ModelVersion:
         backbone = load_backbone(self.folder / task.CANDIDATE)
         read = np.delete(np.arange(len(features)), lost_rows)
-        body = new_body(
-            self.present, backbone, [self.image_ids[row] for row in read], features[read]
-        )
+        image_ids = [self.image_ids[row] for row in read]
+        body = new_body(self.present, backbone, image_ids, features[read])
         seconds = time.monotonic() - self.started
         return switch_to(body, self.present, self.job, self.device, self.result["losses"], seconds)
 

@@ -18,6 +18,7 @@ from training.evidence import Evidence, OneOf, Pairs
 from training.learning import Fit, fit
 
 READ_BATCH = 128
+MOST_PIXEL_BYTES = 4 << 30
 
 
 def prepare_trial(project: Project, body: Body, most_images: int) -> tuple[Trial, list[int]]:
@@ -46,6 +47,7 @@ def prepare_trial(project: Project, body: Body, most_images: int) -> tuple[Trial
     validation = Evidence(
         [Pairs.of(pairs), OneOf.of((row_of[image], [label], 0) for image, label in labels.items())]
     )
+    most_images = min(most_images, MOST_PIXEL_BYTES // (3 * body.image_size**2))
     quick_round = partial(_quick_round, project, len(column_of))
     rng = np.random.default_rng(project.seed)
     trial = Trial(
@@ -69,13 +71,18 @@ def _quick_round(
 
 
 def write_pixels(path: Path, image_ids: list[int], size: int, job: Run) -> list[int]:
-    """One row for each id, straight to disk. Returns the rows whose image could not be read."""
-    pixels = np.lib.format.open_memmap(path, "w+", np.uint8, (len(image_ids), size, size, 3))
-    unread = {image_id: row for row, image_id in enumerate(image_ids)}
-    for start in range(0, len(image_ids), READ_BATCH):
-        job.progress(start, len(image_ids), "Reading images")
-        images = Image.objects.filter(pk__in=image_ids[start : start + READ_BATCH])
-        read_ids, batch = model_pixels(list(images), size)
-        pixels[[unread.pop(image_id) for image_id in read_ids]] = batch
-    pixels.flush()
-    return list(unread.values())
+    """A .npy file with a row for each id. Returns the rows whose image could not be read."""
+    lost_rows, blank = [], np.zeros((size, size, 3), np.uint8)
+    header = {"descr": "|u1", "fortran_order": False, "shape": (len(image_ids), size, size, 3)}
+    # Written, not memory-mapped: a full disk is then an error and not a crash.
+    with path.open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, header)
+        for start in range(0, len(image_ids), READ_BATCH):
+            job.progress(start, len(image_ids), "Reading images")
+            batch = image_ids[start : start + READ_BATCH]
+            read = dict(
+                zip(*model_pixels(list(Image.objects.filter(pk__in=batch)), size), strict=True)
+            )
+            lost_rows += [start + n for n, image_id in enumerate(batch) if image_id not in read]
+            file.writelines(read.get(image_id, blank).tobytes() for image_id in batch)
+    return lost_rows

@@ -77,6 +77,7 @@ def test_dinov2_equals_the_transformers_library(dinov2, tmp_path):
     expected = torch.cat([tokens[:, 0], tokens[:, 1:].mean(dim=1)], dim=1)
     assert backbone.spec.family == "dinov2"
     torch.testing.assert_close(backbone(IMAGES), expected, atol=1e-4, rtol=1e-4)
+    np.testing.assert_allclose(embed(backbone, PIXELS, exact=True), expected.detach(), atol=1e-4)
     assert_survives_saving(backbone, tmp_path / "saved")
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from annotator import home
 from annotator.images.models import ImageRole
+from annotator.images.storage import delete_files
 from annotator.jobs.queueing import cancel
 from annotator.jobs.recovery import release_jobs_of
 from annotator.jobs.running import run_job, runner_name
@@ -10,7 +11,7 @@ from annotator.rounds.deep import job as deep_job
 from annotator.rounds.deep import switch
 from annotator.rounds.deep.preparation import prepare_trial
 from annotator.rounds.deep.triggers import request_deep_round
-from annotator.rounds.features import active_body, unembedded_ids
+from annotator.rounds.features import active_body, load_features, unembedded_ids
 from annotator.rounds.job_kinds import QUICK_ROUND
 from annotator.rounds.versions import audit_predictions, latest_version
 from tests.factories import give_pair, run_jobs
@@ -59,6 +60,15 @@ def test_audit_images_play_no_part(striped):
     roles = dict(striped.images.values_list("id", "role"))
     assert [roles[each] for each in image_ids] == ["pool"] * 24 + ["validation"] * 20
     assert len(trial.pairs.group) == 24
+
+
+def test_a_lost_file_does_not_stop_a_round(striped, winning):
+    lost = striped.images.filter(role=ImageRole.POOL).first()
+    delete_files(lost)
+    assert run_round(striped).state == "done"
+    assert set(load_features(active_body(striped)).image_ids) == {
+        image.pk for image in striped.images.exclude(pk=lost.pk)
+    }
 
 
 def test_a_body_that_is_no_better_is_dropped(striped, in_process, monkeypatch):
