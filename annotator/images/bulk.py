@@ -1,9 +1,15 @@
-"""Reading and writing many images in few statements."""
+"""Reading and writing many images at once.
+
+The writes are plain SQL: for a small image, `bulk_create` takes longer than decoding it.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
+from operator import attrgetter
+from typing import Any, TypeVar
 
-from annotator.images.models import Image
+from django.db import connection
+
+from annotator.images.models import Image, ImagePath
 from annotator.projects.models import Project
 
 T = TypeVar("T")
@@ -20,8 +26,29 @@ def images_with_ids(project: Project, image_ids: Iterable[int]) -> list[Image]:
     return [image for part in parts for image in project.images.filter(pk__in=part)]
 
 
-def save_images(images: Sequence[Image], fields: list[str]) -> None:
-    """Insert new images, and update these fields of others, far quicker than `bulk_update`."""
-    Image.objects.bulk_create(
-        images, batch_size=500, update_conflicts=True, unique_fields=["id"], update_fields=fields
+def insert_images(images: Sequence[Image]) -> None:
+    columns = [str(field.column) for field in Image._meta.concrete_fields]
+    names = ", ".join(map(connection.ops.quote_name, columns))
+    places = ", ".join(["%s"] * len(columns))
+    sql = f"INSERT INTO {Image._meta.db_table} ({names}) VALUES ({places})"
+    _execute(sql, map(attrgetter(*columns), images))
+
+
+def save_images(images: Sequence[Image], columns: list[str]) -> None:
+    changes = ", ".join(f"{connection.ops.quote_name(column)} = %s" for column in columns)
+    sql = f"UPDATE {Image._meta.db_table} SET {changes} WHERE id = %s"
+    _execute(sql, map(attrgetter(*columns, "id"), images))
+
+
+def save_paths(rows: Iterable[tuple[int, str, int]]) -> None:
+    """Each row is an image's id, one of its paths, and the fingerprint of the file there now."""
+    sql = (
+        f"INSERT INTO {ImagePath._meta.db_table} (image_id, path, fingerprint) VALUES (%s, %s, %s) "
+        "ON CONFLICT (image_id, path) DO UPDATE SET fingerprint = excluded.fingerprint"
     )
+    _execute(sql, rows)
+
+
+def _execute(sql: str, rows: Iterable[tuple[Any, ...]]) -> None:
+    with connection.cursor() as cursor:
+        cursor.executemany(sql, list(rows))

@@ -23,7 +23,7 @@ def give_classes(origin: ImageImport, named: Sequence[tuple[Image, str]]) -> Non
     field = "true_class" if origin.labels == Labels.TRUTH else "named_class"
     for image, name in named:
         setattr(image, field, classes[name])
-    save_images([image for image, _ in named], [field])
+    save_images([image for image, _ in named], [f"{field}_id"])
     raise_revision(origin.project)
     if origin.labels != Labels.TRUTH:
         labels = [(image.pk, classes[name].pk) for image, name in named]

@@ -81,6 +81,9 @@ class Image(models.Model):
                 condition=models.Q(true_class__isnull=False),
                 name="images_with_truth",
             ),
+            models.Index(
+                fields=["project", "id"], condition=models.Q(excluded=True), name="excluded_images"
+            ),
         ]
         constraints = [
             models.UniqueConstraint(fields=["project", "sha256"], name="one_image_for_same_bytes")
@@ -97,6 +100,13 @@ class ImagePath(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["image", "path"], name="each_path_once")]
+
+
+class ErasedImage(models.Model):
+    """All that is kept of an erased image, so that importing its folder does not bring it back."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="erased_images")
+    sha256 = models.CharField(max_length=64)
 
 
 class FileNote(models.Model):

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from annotator.images.bulk import images_with_ids, in_parts, save_images
+from annotator.images.bulk import images_with_ids, in_parts, insert_images, save_images
 from annotator.images.models import Image, ImageRole
 from annotator.images.signals import roles_changed
 from annotator.projects.models import Project
@@ -62,12 +62,15 @@ def save_with_roles(project: Project, images: Sequence[Image]) -> list[Image]:
     The caller holds the project's lock. Returns the images whose change would break a rule, which
     are not saved.
     """
-    new_count = sum(not image.role for image in images)
+    new = [image for image in images if not image.role]
+    known = [image for image in images if image.role]
     refused = _assign_roles(project, images)
     refused_ids = {image.pk for image in refused}
-    if accepted := [image for image in images if image.pk not in refused_ids]:
+    accepted = [image for image in known if image.pk not in refused_ids]
+    if new or accepted:
+        insert_images(new)
         save_images(accepted, ["subject", "role", "is_reference"])
-        raise_revision(project, image_count=new_count)
+        raise_revision(project, image_count=len(new))
     return refused
 
 

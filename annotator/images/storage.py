@@ -6,10 +6,11 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 
-from annotator.images.models import Image, ImageImport
+from annotator.images.models import ErasedImage, Image, ImageImport
 from training.imaging import UnreadableImage
 
 # The longest side of each picture that browsers are sent.
@@ -58,6 +59,18 @@ def put(name: str, data: bytes) -> None:
         raise
 
 
+def put_original(project_id: int, sha256: str, data: bytes) -> None:
+    """A new original needs no draft, as nobody reads it before its row is committed."""
+    name = original_name(project_id, sha256)
+    if is_local():
+        location = f"{settings.MEDIA_ROOT}/{name}"
+        with suppress(FileExistsError, FileNotFoundError), open(location, "xb") as stream:  # noqa: PTH123
+            stream.write(data)
+            return
+    if not holds(name, len(data)):
+        put(name, data)
+
+
 def holds(name: str, size: int) -> bool:
     try:
         return default_storage.size(name) == size
@@ -73,7 +86,8 @@ def read_original(image: Image) -> bytes:
 
 
 def delete_files(image: Image) -> None:
-    """Remove an image's original and everything made from it."""
+    """Remove an image's original and everything made from it, and keep imports from it."""
+    ErasedImage.objects.create(project_id=image.project_id, sha256=image.sha256)
     default_storage.delete(original_name(image.project_id, image.sha256))
     for rendition in RENDITIONS:
         default_storage.delete(rendition_name(image.project_id, image.sha256, rendition))
@@ -84,6 +98,7 @@ def delete_waiting_files(origin: ImageImport) -> None:
     with suppress(FileNotFoundError):
         for name in default_storage.listdir(folder)[1]:
             default_storage.delete(f"{folder}/{name}")
+    with suppress(OSError):  # A late upload may have landed in it.
         default_storage.delete(folder)
     origin.pieces.all().delete()
 

@@ -54,8 +54,8 @@ def test_a_large_import_waits_for_agreement(project, owner, page_as, tmp_path, m
     expect(page.locator(".model-pixels").first).to_have_js_property("naturalWidth", 56)
     assert not project.jobs.filter(kind=IMPORT.name).exists()
 
-    with page.expect_response("**/start/"):
-        page.get_by_role("button", name="Import", exact=True).click()
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("Latest imports")).to_be_visible(timeout=30_000)
     run_jobs(IMPORT)
     project.refresh_from_db()
     assert (project.images.count(), project.image_size) == (3, 56)

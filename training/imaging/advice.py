@@ -1,7 +1,5 @@
 """What to tell someone whose file is not an image that we read."""
 
-from pathlib import PurePosixPath
-
 NOT_AN_IMAGE = "Not a JPEG, PNG, WebP, GIF, BMP, TIFF, AVIF, HEIC or PNM image."
 VIDEO = (
     "This is a video. Save its frames as images, a folder for each video, and use that folder as "
@@ -41,8 +39,13 @@ _SIGNATURES = (
 )
 
 
+def suffix_of(path: str) -> str:
+    _, dot, ending = path.rpartition(".")
+    return dot and dot + ending.lower()
+
+
 def advice_for_name(path: str) -> str | None:
-    return _BY_SUFFIX.get(PurePosixPath(path).suffix.lower())
+    return _BY_SUFFIX.get(suffix_of(path))
 
 
 def advice_for_content(data: bytes) -> str | None:

@@ -27,6 +27,7 @@ from training.imaging.limits import current_limits, describe_bytes
 from training.imaging.zip_names import zip_names
 
 _ENCRYPTED = 0x1
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 
 
 def zip_files(path: Path, stack: ExitStack) -> Iterator[SourceFile]:
@@ -35,6 +36,11 @@ def zip_files(path: Path, stack: ExitStack) -> Iterator[SourceFile]:
     _check_expansion(sum(entry.file_size for entry in entries), path)
     if entries and all(entry.flag_bits & _ENCRYPTED for entry in entries):
         raise UnreadableSource(f"{path.name} has a password. Unpack it and import the folder.")
+    if any(entry.compress_type not in _METHODS for entry in entries):
+        raise UnreadableSource(
+            f"{path.name} is packed in a way that cannot be read, as Windows packs very large "
+            "zips. Unpack it and import the folder."
+        )
     for entry, name in zip(entries, zip_names(entries), strict=True):
         if not name.endswith("\\"):
             fetch = partial(_read_zip_entry, archive, entry)

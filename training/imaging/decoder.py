@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pi_heif
-from PIL import ExifTags, Image, ImageFile, PngImagePlugin, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, PngImagePlugin, TiffImagePlugin, UnidentifiedImageError
 
 from training.imaging import advice
 from training.imaging.colour import NARROW_SPAN, to_eight_bits, to_rgb
@@ -22,6 +22,7 @@ ImageSource = bytes | str | os.PathLike[str]
 FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "PPM")
 _DAMAGED = "The image is damaged or incomplete"
 _SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*")
+_PHOTOMETRIC, _WHITE_IS_ZERO = ExifTags.Base.PhotometricInterpretation, 0
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -35,6 +36,8 @@ _TURNS = {
 pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 # Photo editors write profiles and histories above Pillow's own limit of 1 MB.
 PngImagePlugin.MAX_TEXT_CHUNK = 32 * MEGA
+# Pillow's own reader scrambles 16-bit colour that is stored plane by plane.
+TiffImagePlugin.READ_LIBTIFF = True
 _SUFFIXES = {suffix for suffix, kind in Image.registered_extensions().items() if kind in FORMATS}
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
@@ -77,7 +80,7 @@ def decode_with_details(source: ImageSource, at_least: int | None = None) -> Dec
 
 def has_image_suffix(path: str) -> bool:
     """A hint for when reading every file would cost too much. The content has the last word."""
-    return "." + path.rpartition(".")[2].lower() in _SUFFIXES
+    return advice.suffix_of(path) in _SUFFIXES
 
 
 def _read(path: Path) -> bytes:
@@ -123,6 +126,13 @@ def _load(opened: ImageFile.ImageFile, data: bytes) -> Image.Image:
     if stored_as in ("L;2", "L;4") and "transparency" in opened.info:
         # Pillow scales the pixels to eight bits, but not the grey that is marked clear.
         opened.info["transparency"] *= 85 if stored_as == "L;2" else 17
+    if (
+        opened.format == "TIFF"
+        and opened.mode == "I;16"
+        and opened.getexif().get(_PHOTOMETRIC) == _WHITE_IS_ZERO
+    ):
+        # As X-rays often are. Pillow turns only those of up to eight bits into positives.
+        return Image.fromarray(~np.asarray(opened))
     if opened.mode in ("RGB", "RGBA") and stored_as.startswith("RGB") and ";16" in stored_as:
         return _from_deep_colour(opened, data)
     return opened

@@ -92,4 +92,5 @@ def _file(location: str, name: str, status: os.stat_result) -> SourceFile:
 
 
 def _read(location: str) -> bytes:
-    return Path(location).read_bytes()
+    with open(location, "rb", buffering=0) as stream:  # noqa: PTH123 (pathlib doubles the cost)
+        return stream.read()

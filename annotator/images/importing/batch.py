@@ -5,11 +5,12 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from annotator.images.bulk import save_paths
 from annotator.images.importing.examining import Found, Skipped
 from annotator.images.importing.files import fingerprint
 from annotator.images.importing.naming import Names
 from annotator.images.labels import give_classes, given_class_id, show_as_examples
-from annotator.images.models import ID_LIMIT, FileNote, Image, ImageImport, ImagePath, Labels
+from annotator.images.models import ID_LIMIT, FileNote, Image, ImageImport, Labels
 from annotator.images.roles import make_references, save_with_roles
 from annotator.projects.classes import class_names
 from annotator.projects.revisions import lock_tally
@@ -49,7 +50,7 @@ class _Batch:
         images = {image.sha256: image for image in self.project.images.filter(sha256__in=hashes)}
         for each in results:
             if isinstance(each, Skipped):
-                self.note(None, each.file.path, each.reason)
+                self.note(None, each.path, each.reason)
             elif each.sha256 in images:
                 self.files.append((each, images[each.sha256]))
             elif each.was_read:  # Otherwise its image was erased a moment ago.
@@ -92,16 +93,10 @@ class _Batch:
             self.note(image, image.path, CANNOT_JOIN)
 
     def save_paths(self) -> None:
-        marks = {
-            (image.pk, found.file.path): fingerprint(self.project.pk, found.file)
+        save_paths(
+            (image.pk, found.file.path, fingerprint(self.project.pk, found.file))
             for found, image in self.files
             if found.was_read
-        }
-        ImagePath.objects.bulk_create(
-            [ImagePath(image_id=pk, path=path, fingerprint=m) for (pk, path), m in marks.items()],
-            update_conflicts=True,
-            unique_fields=["image", "path"],
-            update_fields=["fingerprint"],
         )
 
     def save_classes(self) -> None:

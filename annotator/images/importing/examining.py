@@ -30,11 +30,19 @@ class Found:
 
 @dataclass(frozen=True)
 class Skipped:
-    file: SourceFile
+    path: str
     reason: str
 
 
-def examine(project_id: int, file: SourceFile, known_sha256: str | None) -> Found | Skipped:
+# Without its path, which was erased too.
+ERASED = Skipped(
+    "(an erased image)", "An owner erased it for good. `import-images --restore-erased` lets it in."
+)
+
+
+def examine(
+    project_id: int, erased: set[str], file: SourceFile, known_sha256: str | None
+) -> Found | Skipped:
     if known_sha256 and storage.holds(storage.original_name(project_id, known_sha256), file.size):
         return Found(file, known_sha256)
     try:
@@ -43,9 +51,11 @@ def examine(project_id: int, file: SourceFile, known_sha256: str | None) -> Foun
         decoded = decode_with_details(data, at_least=1)
     except UnreadableImage as error:
         by_name = advice_for_name(file.path) if str(error) == NOT_AN_IMAGE else None
-        return Skipped(file, by_name or str(error))
+        return Skipped(file.path, by_name or str(error))
     sha256 = hashlib.sha256(data).hexdigest()
-    storage.put(storage.original_name(project_id, sha256), data)
+    if sha256 in erased:
+        return ERASED
+    storage.put_original(project_id, sha256, data)
     if decoded.image.width * decoded.image.height > SLOW_PIXELS:
         screen = render(decoded.image, storage.RENDITIONS["screen"])
         storage.put(storage.rendition_name(project_id, sha256, "screen"), screen)

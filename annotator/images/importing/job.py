@@ -62,21 +62,17 @@ def _examined_batches(
     project: Project, files: Sequence[SourceFile]
 ) -> Iterator[list[Found | Skipped]]:
     """Batches start small, so that annotation can begin at once, and grow to a second's work."""
+    erased = set(project.erased_images.values_list("sha256", flat=True))
     start, size = 0, FIRST_BATCH
     with ThreadPoolExecutor(storage.thread_count()) as threads:
         while batch := files[start : start + size]:
             began = time.monotonic()
             known = known_hashes(project, batch)
-            require_room(
-                sum(
-                    file.size
-                    for file, sha256 in zip(batch, known, strict=True)
-                    if not sha256 and not file.reason_not_to_read()
-                )
-            )
+            new = [file for file, sha256 in zip(batch, known, strict=True) if not sha256]
+            require_room(sum(file.size for file in new if not file.reason_not_to_read()))
             small = sum(file.size for file in batch) < SMALL_FILE_BYTES * len(batch)
             each = map if small and storage.is_local() else threads.map
-            yield list(each(partial(examine, project.pk), batch, known))
+            yield list(each(partial(examine, project.pk, erased), batch, known))
             start += len(batch)
             fitting = int(size * BATCH_SECONDS / max(time.monotonic() - began, 0.001))
             size = max(FIRST_BATCH, min(fitting, 4 * size, LARGEST_BATCH))

@@ -4,13 +4,16 @@ A large file comes in pieces, so that no request is large and a lost one is chea
 """
 
 import hashlib
+import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import NamedTuple
+
+from django.db import IntegrityError
 
 from annotator.errors import Refusal
 from annotator.images import storage
@@ -41,7 +44,11 @@ def receive(origin: ImageImport, pieces: Iterable[Piece]) -> None:
         row.size, row.sha256 = len(data), hashlib.sha256(data).hexdigest()
         storage.put(_name(origin, row), data)
         rows.append(row)
-    UploadedPiece.objects.bulk_create(rows)
+    try:
+        UploadedPiece.objects.bulk_create(rows)
+    except IntegrityError:
+        storage.delete_waiting_files(origin)
+        raise Refusal("This import was cancelled.") from None
 
 
 def uploaded_files(
@@ -49,9 +56,16 @@ def uploaded_files(
 ) -> list[SourceFile]:
     """The uploads, with each archive replaced by its files, readable until `stack` closes."""
     uploads = [(file, names) for file, names in _assembled(origin) if not is_litter(file.path)]
+    if not unpack:
+        return [file for file, _ in uploads]
+    # A folder of a fixed name, so that a run clears up after one that was killed.
+    scratch /= f"import-{origin.pk}"
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir()
+    stack.callback(shutil.rmtree, scratch, ignore_errors=True)
     files = []
     for file, names in uploads:
-        if not unpack or file.refusal or not is_archive_name(file.path):
+        if file.refusal or not is_archive_name(file.path):
             files.append(file)
         elif len(uploads) == 1:
             files += _unpacked(file, names, stack, scratch)
@@ -89,7 +103,7 @@ def _join(names: list[str]) -> bytes:
 def _unpacked(
     archive: SourceFile, names: list[str], stack: ExitStack, scratch: Path
 ) -> list[SourceFile]:
-    copy = Path(stack.enter_context(TemporaryDirectory(dir=scratch))) / "upload.zip"
+    copy = Path(mkdtemp(dir=scratch)) / "upload.zip"
     with copy.open("wb") as stream:
         stream.writelines(map(storage.read, names))
     try:

@@ -1,6 +1,8 @@
 import pytest
+from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 
+from annotator.images import storage
 from annotator.images.importing import estimate
 from annotator.projects.models import Project
 
@@ -33,6 +35,22 @@ def test_a_bad_source_leaves_no_project(folder, name, message):
     with pytest.raises(CommandError, match=message):
         call_command("import_images", "pets", str(folder({"cut.zip": b"PK"}) / name))
     assert not Project.objects.exists()
+
+
+def test_an_erased_image_stays_out_until_it_is_let_back(project, folder, capsys):
+    source = str(folder({"ann.png": 1, "bob.png": 2}))
+    call_command("import_images", "fruit", source)
+    image = project.images.get(path="ann.png")
+    image.delete()
+    storage.delete_files(image)
+
+    call_command("import_images", "fruit", source)
+    assert project.images.get().path == "bob.png"
+    assert not default_storage.exists(storage.original_name(project.pk, image.sha256))
+    assert "ann.png" not in capsys.readouterr().out
+
+    call_command("import_images", "fruit", source, "--restore-erased")
+    assert project.images.count() == 2
 
 
 def test_tables_by_command(project, folder, tmp_path):

@@ -96,6 +96,11 @@ def test_deep_grey_is_scaled_to_a_visible_picture(low, high, dtype):
     assert distance(np.asarray(decode(encoded(ramp, "TIFF")))[0, :, 0], np.arange(256)) < 1
 
 
+def test_a_deep_negative_becomes_a_positive():
+    data = encoded(np.array([[0, 65535]], np.uint16), "TIFF", tiffinfo={262: 0})
+    assert np.asarray(decode(data))[0, :, 0].tolist() == [255, 0]
+
+
 def test_a_hot_pixel_does_not_darken_the_rest():
     ramp = np.tile(np.linspace(0, 4095, 256), (20, 1)).astype(np.uint16)
     ramp[3, 3] = 65535

@@ -10,6 +10,7 @@ from annotator.images.importing.summary import describe
 from annotator.images.management.arguments import folder_level, table_file
 from annotator.images.models import FileNote, ImageImport, Labels
 from annotator.images.roles import imbalance
+from annotator.jobs.models import Job
 from annotator.jobs.waiting import run_and_wait
 from annotator.projects.creation import find_or_create_project, find_project
 
@@ -36,6 +37,9 @@ class Command(SameKindCommand):
             "--subjects", type=table_file, metavar="TABLE", help="has the columns path and subject"
         )
         parser.add_argument(
+            "--restore-erased", action="store_true", help="let the project's erased images back in"
+        )
+        parser.add_argument(
             "--dry-run", action="store_true", help="only state the disk and time it would take"
         )
 
@@ -49,8 +53,11 @@ class Command(SameKindCommand):
         if estimate.is_large:
             self.stderr.write(estimate.sentence())
         has_class_list = options["labels"] in (Labels.FOLDERS, Labels.TRUTH)
+        target = find_or_create_project(project, allow_new_classes=not has_class_list)
+        if options["restore_erased"]:
+            target.erased_images.all().delete()
         job = start_import(
-            find_or_create_project(project, allow_new_classes=not has_class_list),
+            target,
             source,
             options["labels"],
             wake_worker=False,
@@ -58,7 +65,9 @@ class Command(SameKindCommand):
             subject_level=options["subject_level"],
             subject_table=options["subjects"] and options["subjects"].content,
         )
-        run_and_wait(job)
+        self.report(run_and_wait(job))
+
+    def report(self, job: Job) -> None:
         for note in FileNote.objects.filter(origin__job=job).order_by("path").iterator():
             kind = "Warning" if note.image_id else "Skipped"
             path = note.path if note.path.isprintable() else ascii(note.path)
