@@ -26,9 +26,7 @@ class Answers(ABC):
 
     def take(self, index: np.ndarray) -> Self:
         """The answers at some positions, or under a mask."""
-        return replace(
-            self, **{f.name: getattr(self, f.name)[index] for f in fields(self)}
-        )
+        return replace(self, **{f.name: getattr(self, f.name)[index] for f in fields(self)})
 
     def counted(self) -> np.ndarray:
         """[M] False where the source answered the same question again later.

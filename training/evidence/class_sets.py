@@ -61,9 +61,7 @@ class ClassSets(Answers):
 
     def chance_wrong(self, beliefs: np.ndarray, rates: ErrorRates) -> np.ndarray:
         joint = (beliefs * self.likelihood(beliefs, rates))[:, 0]
-        return joint.sum(axis=1, where=~self.members(beliefs.shape[2])) / joint.sum(
-            axis=1
-        )
+        return joint.sum(axis=1, where=~self.members(beliefs.shape[2])) / joint.sum(axis=1)
 
     def channels(self) -> tuple[np.ndarray, np.ndarray]:
         channel = np.full(len(self), Channel.LABEL)

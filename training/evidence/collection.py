@@ -22,23 +22,14 @@ class Evidence:
 
     def check(self, image_count: int, class_count: int) -> None:
         """Raise ValueError if anything refers to an image, class or source that cannot exist."""
-        rows = np.concatenate(
-            [self.mentioned(), np.asarray(self.unusable, dtype=np.int64)]
-        )
+        rows = np.concatenate([self.mentioned(), np.asarray(self.unusable, dtype=np.int64)])
         if len(rows) and not 0 <= rows.min() <= rows.max() < image_count:
-            raise ValueError(
-                f"The evidence is about an image outside the pool of {image_count}."
-            )
+            raise ValueError(f"The evidence is about an image outside the pool of {image_count}.")
         for answers in filter(len, self.answers):
             if answers.source.min() < 0:
                 raise ValueError("Sources are numbered from 0.")
-            if (
-                isinstance(answers, ClassSets)
-                and answers.classes.indices.max() >= class_count
-            ):
-                raise ValueError(
-                    f"An answer names a class outside the list of {class_count}."
-                )
+            if isinstance(answers, ClassSets) and answers.classes.indices.max() >= class_count:
+                raise ValueError(f"An answer names a class outside the list of {class_count}.")
 
     def all_sources(self) -> list[Source]:
         """The sources given, then a default one for each further index that an answer uses."""
@@ -50,9 +41,7 @@ class Evidence:
 
     def counted(self) -> "Evidence":
         """The same evidence without anyone's repeats."""
-        return replace(
-            self, answers=[answers.take(answers.counted()) for answers in self.answers]
-        )
+        return replace(self, answers=[answers.take(answers.counted()) for answers in self.answers])
 
     def mentioned(self) -> np.ndarray:
         """The sorted rows that any answer is about."""
@@ -80,3 +69,15 @@ class Evidence:
         ]
         table = np.concatenate([np.zeros((0, 3), dtype=np.int64), *parts])
         return table[table[:, 1] >= 0]
+
+    def exemplified(self, class_count: int) -> np.ndarray:
+        """[K] whether a class has an example: a full label, or vaguer answers worth several."""
+        known = np.zeros(class_count, dtype=bool)
+        known[self.labels()[:, 1]] = True
+        # Ruling classes out hints at all the others, so it counts only for want of anything better.
+        kind = OneOf if known.any() else ClassSets
+        for part in self.answers:
+            if isinstance(part, kind) and not known.all():
+                members = part.members(class_count)
+                known |= np.sum(members / members.sum(axis=1, keepdims=True).clip(1), axis=0) >= 3
+        return known

@@ -17,6 +17,4 @@ class NotClasses(ClassSets):
 
     def questions(self) -> np.ndarray:
         # Ruling out another class is a new answer, not a repeat.
-        return np.column_stack(
-            [self.images, np.packbits(self.classes.toarray(), axis=1)]
-        )
+        return np.column_stack([self.images, np.packbits(self.classes.toarray(), axis=1)])

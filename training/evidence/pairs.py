@@ -21,9 +21,7 @@ class Pairs(Answers):
     def of(cls, rows: Iterable[tuple[int, int, bool, int]]) -> Self:
         """From rows of (first image, second image, same, source)."""
         table = np.array(list(rows), dtype=np.int64).reshape(-1, 4)
-        return cls(
-            images=table[:, :2], source=table[:, 3], same=table[:, 2].astype(bool)
-        )
+        return cls(images=table[:, :2], source=table[:, 3], same=table[:, 2].astype(bool))
 
     def counted(self) -> np.ndarray:
         # An image beside itself says nothing of its class.
@@ -37,9 +35,7 @@ class Pairs(Answers):
         return if_same.astype(np.float32), if_different.astype(np.float32)
 
     def likelihood(self, beliefs: np.ndarray, rates: ErrorRates) -> np.ndarray:
-        if_same, if_different = (
-            column[:, None, None] for column in self.given_truth(rates)
-        )
+        if_same, if_different = (column[:, None, None] for column in self.given_truth(rates))
         return if_different + (if_same - if_different) * beliefs[:, ::-1]
 
     def chance_wrong(self, beliefs: np.ndarray, rates: ErrorRates) -> np.ndarray:

@@ -28,13 +28,8 @@ class Source:
 
     def __post_init__(self) -> None:
         if self.error_rate is not None and not 0 <= self.error_rate < 1:
-            raise ValueError(
-                f"An error rate is at least 0 and below 1, not {self.error_rate}."
-            )
-        if any(
-            not 0 <= bad <= total
-            for bad, total in zip(self.failed, self.checked, strict=True)
-        ):
+            raise ValueError(f"An error rate is at least 0 and below 1, not {self.error_rate}.")
+        if any(not 0 <= bad <= total for bad, total in zip(self.failed, self.checked, strict=True)):
             raise ValueError("A source cannot fail more checks than it was given.")
 
 
@@ -48,3 +43,7 @@ class ErrorRates:
     """The chance of saying "same" about images of two classes."""
     label: np.ndarray
     """The chance that an answer about classes rules out the true one."""
+
+    def first(self, count: int) -> "ErrorRates":
+        """The rates of the first `count` sources."""
+        return ErrorRates(self.same[:count], self.different[:count], self.label[:count])

@@ -9,11 +9,10 @@ import numpy as np
 from training.learning.arrays import shares
 from training.learning.pool import Pool
 
-RIDGE = 1.0
+RIDGE = 0.7
 FOLDS = 4
 DECAY = 0.9
-BALANCE = 1.0
-SMOOTH = 0.02
+SMOOTHING = 0.02
 EXTRA_STEPS = 2
 
 
@@ -33,8 +32,8 @@ def neighbour_view(
     pool: Pool, rows: np.ndarray, targets: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """[N, K] log shares of the targets spread over the neighbour graph, cross-fitted at `rows`."""
+    # The sparser the answers, the further they have to travel.
     steps = int(np.clip(EXTRA_STEPS + np.log2(len(pool) / len(rows)), 3, 12))
-    seeds = targets / np.maximum(targets.sum(axis=0), 1) ** BALANCE
     fold = rng.permutation(len(rows)) % FOLDS
     total = np.zeros((len(pool), targets.shape[1]), dtype=np.float32)
     held_out = np.zeros_like(targets)
@@ -43,11 +42,13 @@ def neighbour_view(
         inside = fold == index
         reach = np.zeros_like(total)
         for _ in range(steps):
-            reach[rows[inside]] += seeds[inside]
+            reach[rows[inside]] += targets[inside]
             reach = graph @ reach
         total += reach
         held_out[~inside] += reach[rows[~inside]]
     typical = total.sum(axis=1).mean()
     total[rows] = held_out
     classes = targets.shape[1]
-    return np.log(shares(total + np.float32(1e-3 * typical / classes + 1e-20)) + SMOOTH / classes)
+    return np.log(
+        shares(total + np.float32(1e-3 * typical / classes + 1e-20)) + SMOOTHING / classes
+    )

@@ -36,6 +36,16 @@ def calibrate(
     return (usual * np.exp(change)).astype(np.float32)
 
 
+def matching_sharpness(logits: np.ndarray, calibrated: np.ndarray) -> float:
+    """The factor that makes `logits` [n, K] as confident, on average, as `calibrated` [n, K]."""
+    wanted, low, high = calibrated.max(axis=1).mean(), 0.05, 20.0
+    for _ in range(10):
+        middle = (low * high) ** 0.5
+        too_sure = softmax(logits * middle).max(axis=1).mean() > wanted
+        low, high = (low, middle) if too_sure else (middle, high)
+    return (low * high) ** 0.5
+
+
 def calibrate_pairs(clues: np.ndarray, same: np.ndarray) -> tuple[float, ...]:
     """Logistic weights for `pair_clues` [M, 3]. With few answers, class agreement stands as it is."""
     usual, firmness = np.array([1.0, 0.0, 0.0]), np.array([5.0, 0.1, 0.3])

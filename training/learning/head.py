@@ -6,23 +6,25 @@ from scipy.optimize import minimize
 from training.learning.arrays import softmax
 
 STEPS = 30
+PENALTY = 0.015  # times the root of the examples for each class
 
 
 def fit_soft_head(
-    points: np.ndarray, targets: np.ndarray, penalty: float
+    points: np.ndarray, targets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, list[float]]:
     """Weight [K, P], bias [K] and the loss at each step, for weighted soft targets [n, K].
 
     With posterior beliefs as targets this is the M step of EM on the marginal likelihood.
     """
     mass = targets.sum(axis=1, keepdims=True)
+    total = float(mass.sum()) + 1e-6
+    penalty = PENALTY * np.sqrt(max(total / targets.shape[1], 1)).item()
     design = np.column_stack([points, np.full(len(points), 0.5, dtype=np.float32)])
     # In the eigenbasis of a typical Hessian, L-BFGS needs a few tens of steps, not hundreds.
     curvatures, axes = np.linalg.eigh((design * mass).T @ design)
     scale = 1 / np.sqrt(curvatures.clip(0) * 0.3 / targets.shape[1] + penalty)
     design = design @ (axes * scale)
     shrink = (penalty * scale**2)[:, None]
-    total = float(mass.sum())
     losses: list[float] = []
 
     def objective(flat: np.ndarray) -> tuple[float, np.ndarray]:

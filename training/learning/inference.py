@@ -13,11 +13,11 @@ from training.learning.pool import Pool
 from training.learning.reliability import estimate_rates
 
 PASSES = 3
-SWEEPS = 3
+MANY_IMAGES = 5000  # with this many answered, the first pass is already close and one is dropped
+SWEEPS = 4
 RATE_STEPS = 2
-USUAL_WEIGHTS = (6.0, 0.5)
+USUAL_WEIGHTS = (6.0, 0.5)  # of the linear view and the neighbour view
 FIRST_SHARPNESS = 6.0
-SURENESS = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,98 +25,85 @@ class Inference:
     """`prior` [N, K] is from looks alone; `graph` holds what the answers add at `graph.rows`."""
 
     prior: np.ndarray
+    belief: np.ndarray
     graph: AnswerGraph
     rates: ErrorRates
     known: np.ndarray
-
-    def belief(self) -> np.ndarray:
-        """[N, K] from looks and answers together."""
-        belief = self.prior.copy()
-        belief[self.graph.rows] = self.graph.posterior(self.prior[self.graph.rows])
-        return belief
-
-    def judged(self) -> list[tuple[Answers, np.ndarray]]:
-        """The answers that counted, with the chance that each is wrong."""
-        return self.graph.judge(self.prior[self.graph.rows], self.rates)
+    judged: list[tuple[Answers, np.ndarray]]
+    """Each non-empty set of answers, with the chance that each answer is wrong."""
 
 
 def infer(pool: Pool, evidence: Evidence, classes: int, rng: np.random.Generator) -> Inference:
     """Infer over `classes` columns, from evidence that is already free of repeats."""
     graph, sources = AnswerGraph(evidence, classes), evidence.all_sources()
-    rates, rows = estimate_rates(sources), graph.rows
-    known = _exemplified(evidence, classes)
-    if not known.any():
-        prior = np.full((len(pool), classes), 1 / classes, dtype=np.float32)
-        graph.propagate(prior[rows], rates, SWEEPS)
-        return Inference(prior, graph, rates, known)
-    labels = evidence.labels()
-    graph.propagate(np.full((len(rows), classes), 1 / classes, dtype=np.float32), rates, 1)
-    prior = _first_prior(pool, graph, labels, known)
-    for _ in range(PASSES):
-        graph.propagate(prior[rows], rates, SWEEPS)
-        prior = _learned_prior(pool, graph, graph.posterior(prior[rows]), labels, known, rng)
-        for _ in range(RATE_STEPS):
-            graph.propagate(prior[rows], rates, 1)
-            rates = estimate_rates(sources, graph.judge(prior[rows], rates))
+    rates, rows, known = estimate_rates(sources), graph.rows, evidence.exemplified(classes)
+    prior = np.full((len(pool), classes), 1 / classes, dtype=np.float32)
     graph.propagate(prior[rows], rates, 1)
-    return Inference(prior, graph, rates, known)
+    if known.any():
+        looks = _Looks(pool, graph, known, evidence.labels()[:, 0])
+        prior = looks.first_prior()
+        for _ in range(PASSES - (len(rows) > MANY_IMAGES)):
+            graph.propagate(prior[rows], rates, SWEEPS)
+            prior = looks.learned_prior(prior, rng)
+            for _ in range(RATE_STEPS):
+                graph.propagate(prior[rows], rates, 1)
+                rates = estimate_rates(sources, graph.judge(prior[rows], rates))
+    graph.propagate(prior[rows], rates, 1)
+    belief = prior.copy()
+    belief[rows] = graph.posterior(prior[rows])
+    return Inference(prior, belief, graph, rates, known, graph.judge(prior[rows], rates))
 
 
-def sureness(belief: np.ndarray) -> np.ndarray:
-    """[n, K] beliefs as training targets: a vague one counts for little."""
-    return belief * belief.max(axis=1, keepdims=True) ** SURENESS
+@dataclass(frozen=True, eq=False)
+class _Looks:
+    """Priors [N, K] from the images' looks, taught by the present state of `graph`."""
+
+    pool: Pool
+    graph: AnswerGraph
+    known: np.ndarray
+    labelled: np.ndarray
+
+    def first_prior(self) -> np.ndarray:
+        """From the mean of the images that the answers alone place in each class."""
+        votes = self.graph.log_likelihood
+        votes = (votes - np.median(votes, axis=1, keepdims=True)).clip(0, 3)[:, self.known]
+        means = unit(votes.T @ self.pool.points[self.graph.rows])
+        return self._prior(self.pool.points @ (FIRST_SHARPNESS * means.T), np.ones(len(self.known)))
+
+    def learned_prior(self, last: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """From two held-out views, weighted by how well they foretell the answers."""
+        rows, known = self.graph.rows, self.known
+        belief = self.graph.posterior(last[rows])
+        targets, examples = belief[:, known], belief.sum(axis=0)
+        linear = linear_view(self.pool.points, rows, targets)
+        near = neighbour_view(self.pool, rows, targets / np.maximum(examples[known], 1), rng)
+        likelihood = softmax(self.graph.log_likelihood)
+        floor = likelihood @ np.where(known, _first_example_floor(examples), 0.02) + 1e-6
+        views = np.stack([linear[rows], near[rows]])
+        weights = calibrate(views, likelihood[:, known], floor, np.array(USUAL_WEIGHTS))
+        return self._prior(weights[0] * linear + weights[1] * near, examples)
+
+    def _prior(self, logits: np.ndarray, examples: np.ndarray) -> np.ndarray:
+        """Chances from `logits` of the known classes, with room for those barely or never seen."""
+        known = self.known
+        prior = softmax(logits) + np.float32(1e-3 / len(known))
+        if not known.all():
+            novelty = _novelty(logits, examples[known])[:, None]
+            chances, prior = prior, np.repeat(novelty / np.float32(np.sum(~known)), len(known), 1)
+            prior[:, known] = chances * (1 - novelty)
+        # Left out, a class's only example looks like nothing: no reason to doubt its label.
+        prior[self.labelled] += _first_example_floor(examples)
+        return shares(prior)
 
 
-def _exemplified(evidence: Evidence, classes: int) -> np.ndarray:
-    known = np.zeros(classes, dtype=bool)
-    known[evidence.labels()[:, 1]] = True
-    return known
-
-
-def _first_prior(
-    pool: Pool, graph: AnswerGraph, labels: np.ndarray, known: np.ndarray
-) -> np.ndarray:
-    """A start, from the mean of the images that the answers alone place in each class."""
-    points = pool.points[graph.rows]
-    votes = graph.log_likelihood - np.median(graph.log_likelihood, axis=1, keepdims=True)
-    means = unit(votes.clip(0, 3).T @ points)
-    scores = FIRST_SHARPNESS * pool.points @ means[known].T
-    return _with_room(softmax(scores), labels, known, np.ones(len(known)))
-
-
-def _learned_prior(
-    pool: Pool,
-    graph: AnswerGraph,
-    belief: np.ndarray,
-    labels: np.ndarray,
-    known: np.ndarray,
-    rng: np.random.Generator,
-) -> np.ndarray:
-    rows, targets = graph.rows, sureness(belief)[:, known]
-    views = np.stack(
-        [linear_view(pool.points, rows, targets), neighbour_view(pool, rows, targets, rng)]
-    )
-    likelihood = softmax(graph.log_likelihood)
-    examples = belief.sum(axis=0)
-    floor = likelihood @ np.where(known, _first_example_floor(examples), 0.02) + 1e-6
-    weights = calibrate(views[:, rows], likelihood[:, known], floor, np.array(USUAL_WEIGHTS))
-    return _with_room(softmax(np.tensordot(weights, views, 1)), labels, known, examples)
+def _novelty(logits: np.ndarray, examples: np.ndarray) -> np.ndarray:
+    """[N] the chance of a class not yet seen: highest where no known class scores well."""
+    # Good-Turing: the next image is new about as often as classes have been seen just once.
+    usual = min((1 + np.sum(examples < 1.5)) / (2 + examples.sum()), 0.5)
+    best = logits.max(axis=1)
+    odds = usual / (1 - usual) * np.exp(np.clip((np.median(best) - best) / 2, -2, 3))
+    return (odds / (1 + odds)).astype(np.float32)
 
 
 def _first_example_floor(examples: np.ndarray) -> np.ndarray:
     return (0.5 / len(examples) / np.maximum(examples, 1) ** 2).astype(np.float32)
-
-
-def _with_room(
-    chances: np.ndarray, labels: np.ndarray, known: np.ndarray, examples: np.ndarray
-) -> np.ndarray:
-    """[N, K] chances over the known classes, with room left for classes barely seen or unseen."""
-    prior = np.zeros((len(chances), len(known)), dtype=np.float32)
-    prior[:, known] = chances + 1e-3 / len(known)
-    if not known.all():
-        # Good-Turing: the next image is new about as often as classes have been seen just once.
-        novelty = (1 + np.sum(examples[known] < 1.5)) / (2 + examples[known].sum())
-        prior[:, ~known] = min(novelty, 0.5) / np.sum(~known)
-    # Left out, a class's only example looks like nothing; that is no reason to doubt its label.
-    prior[labels[:, 0]] += _first_example_floor(examples)
-    return shares(prior)

@@ -1,7 +1,6 @@
 """The small model that a quick round produces. Inference needs only NumPy."""
 
 import json
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -15,6 +14,7 @@ from training.learning.arrays import softmax, unit
 from training.learning.feature_map import FeatureMap
 
 FORMAT = 1
+NEVER = -30.0  # the bias of a class that has no example
 TENSORS = ("mean", "basis", "landmarks", "projection", "offset", "weight", "bias")
 
 
@@ -78,9 +78,9 @@ class QuickModel(FeatureMap):
 
     def save(self, path: str | Path) -> None:
         """Write one safetensors file, whole or not at all."""
-        partial = f"{path}.partial"
+        partial = Path(f"{path}.partial")
         save_file(self.tensors(), partial, metadata={"samekind": json.dumps(self.metadata())})
-        os.replace(partial, path)
+        partial.replace(path)
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

@@ -9,10 +9,9 @@ from scipy import sparse
 
 from training.learning.arrays import unit
 from training.learning.feature_map import FeatureMap
-from training.learning.neighbours import cell_centres, most_similar, nearest_neighbours
+from training.learning.neighbours import nearest_neighbours
 
 NEIGHBOURS = 10
-CELLS = 200
 REBUILD_GROWTH = 1.25
 
 
@@ -23,7 +22,6 @@ class Pool:
     feature_map: FeatureMap
     points: np.ndarray  # [N, P]
     neighbours: np.ndarray  # [N, NEIGHBOURS], nearest first
-    centres: np.ndarray  # [cells, P]
     built_size: int
 
     def __len__(self) -> int:
@@ -36,8 +34,7 @@ class Pool:
         feature_map = FeatureMap.learn(features, rng)
         points = feature_map.apply(features)
         neighbours = nearest_neighbours(unit(points), 0, NEIGHBOURS, rng)
-        centres = cell_centres(points, min(CELLS, -(-len(points) // 10)), rng)
-        return cls(feature_map, points, neighbours, centres, len(points))
+        return cls(feature_map, points, neighbours, len(points))
 
     def extended(self, features: np.ndarray, rng: np.random.Generator) -> Self:
         """The pool for `features`, whose first rows are the ones that this pool has."""
@@ -49,11 +46,6 @@ class Pool:
         points = np.concatenate([self.points, added])
         neighbours = nearest_neighbours(unit(points), len(self), NEIGHBOURS, rng)
         return replace(self, points=points, neighbours=np.vstack([self.neighbours, neighbours]))
-
-    @cached_property
-    def cell(self) -> np.ndarray:
-        """[N] each image's k-means cell."""
-        return most_similar(self.points, self.centres, 1)[:, 0]
 
     @cached_property
     def graph(self) -> sparse.csr_array:

@@ -5,7 +5,7 @@ import numpy as np
 from training.evidence import Pairs
 from training.learning.arrays import shares
 
-SHRINKAGE = 1.0
+SHRINKAGE = 0.5
 PRIOR_PAIRS = 100
 MOST_PAIRS = 50_000
 

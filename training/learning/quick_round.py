@@ -4,25 +4,23 @@ from dataclasses import replace
 
 import numpy as np
 
-from training.evidence import Answers, Evidence, OneOf, Source
-from training.learning.arrays import softmax, unit
-from training.learning.calibration import calibrate_pairs
+from training.evidence import ErrorRates, Evidence, OneOf, Pairs, Source
+from training.heads import HEADS
+from training.learning.arrays import shares, unit
+from training.learning.calibration import calibrate_pairs, matching_sharpness
 from training.learning.groups import find_groups
 from training.learning.head import fit_soft_head
-from training.learning.inference import Inference, infer, sureness
-from training.learning.model import QuickModel, pair_clues
+from training.learning.inference import Inference, infer
+from training.learning.lessons import Lessons
+from training.learning.model import NEVER, QuickModel, pair_clues
 from training.learning.pool import Pool
 from training.learning.projection import learn_projection
-from training.learning.reliability import estimate_rates
 from training.learning.result import Fit
 from training.learning.unnamed import find_anchors
 from training.learning.unusable import chance_unusable
 
-SPARE_CLASSES = 3
-MOST_UNANSWERED = 4000
-UNANSWERED_WEIGHT = 2000
-PENALTY = 0.03
-NEVER = -30.0
+SPARE_CLASSES = 3  # empty columns, so that two novel images may be alike or not
+CALIBRATION_ROWS = 3000
 
 
 def fit(
@@ -38,31 +36,31 @@ def fit(
 
     `new_classes` says that classes may exist beyond the `class_count` named ones.
     """
+    head = head.replace("_", "-")
+    if head not in ("marginal", *HEADS):
+        raise ValueError(f"The head is one of marginal, {', '.join(HEADS)}: {head}.")
     pool = features if isinstance(features, Pool) else Pool.build(features, rng)
     evidence.check(len(pool), class_count)
     new_classes = new_classes or class_count == 0
     counted, anchors = _with_unnamed(pool, evidence.counted(), class_count, new_classes)
-    classes = class_count + len(anchors) + SPARE_CLASSES * new_classes
-    inference = infer(pool, counted, classes, rng)
-    belief, judged = inference.belief(), inference.judged()
+    inference = infer(pool, counted, class_count + len(anchors) + SPARE_CLASSES * new_classes, rng)
     unusable = chance_unusable(pool, evidence, rng)
-    group, state = find_groups(belief, judged, class_count)
-    model, losses = _train(pool, counted, inference, belief, unusable, class_count, head, rng)
-    count = len(evidence.all_sources())
-    rates = inference.rates
+    group, state = find_groups(inference.belief, inference.judged, class_count)
+    lessons = Lessons.choose(inference, unusable < 0.5, rng)
+    model, losses = _train(pool, counted.pairs(), inference, lessons, head, rng)
     return Fit(
-        model=model,
+        model=replace(model, class_count=class_count),
         pool=pool,
         evidence=evidence,
         new_classes=new_classes,
-        belief=belief,
+        belief=inference.belief,
         known=inference.known,
         anchors=anchors,
         state=state,
         group=group,
         unusable=unusable,
-        rates=type(rates)(rates.same[:count], rates.different[:count], rates.label[:count]),
-        wrong=_chances_wrong(evidence, inference, belief, judged),
+        rates=inference.rates.first(len(evidence.all_sources())),
+        wrong=_chances_wrong(evidence, inference),
         losses=losses,
     )
 
@@ -71,22 +69,59 @@ def _with_unnamed(
     pool: Pool, evidence: Evidence, class_count: int, new_classes: bool
 ) -> tuple[Evidence, np.ndarray]:
     """The evidence, plus an exact label for the founding image of each unnamed class."""
-    sources = evidence.all_sources()
-    if not new_classes and len(np.unique(evidence.labels()[:, 1])) == class_count:
+    if not new_classes and evidence.exemplified(class_count).all():
         return evidence, np.zeros(0, dtype=np.int64)
-    anchors = find_anchors(pool.points, evidence, class_count, estimate_rates(sources))
+    anchors, sources = find_anchors(pool.points, evidence, class_count), evidence.all_sources()
     founding = OneOf.of((row, [class_count + n], len(sources)) for n, row in enumerate(anchors))
     answers, sources = [*evidence.answers, founding], [*sources, Source(error_rate=0)]
     return replace(evidence, answers=answers, sources=sources), anchors
 
 
-def _chances_wrong(
-    evidence: Evidence,
+def _train(
+    pool: Pool,
+    pairs: Pairs,
     inference: Inference,
-    belief: np.ndarray,
-    judged: list[tuple[Answers, np.ndarray]],
-) -> tuple[np.ndarray, ...]:
-    verdicts = iter(judged)
+    lessons: Lessons,
+    head: str,
+    rng: np.random.Generator,
+) -> tuple[QuickModel, list[float]]:
+    """The two steps: the projection from pairs, then the head on the frozen projection."""
+    known, fixed = inference.known, pool.feature_map
+    verdicts = [wrong for answers, wrong in inference.judged if isinstance(answers, Pairs)]
+    trust = 1 - np.concatenate([np.zeros(0), *verdicts])
+    metric = learn_projection(pool.points, pairs, trust, lessons.rows, lessons.targets)
+    weight = np.zeros((len(known), len(metric)), dtype=np.float32)
+    bias, losses = np.where(known, 0, NEVER).astype(np.float32), list[float]()
+    if known.sum() > 1 and len(lessons.rows):
+        projected = unit(pool.points[lessons.rows] @ metric)
+        weight[known], bias[known], losses = _fit_head(head, projected, lessons, rng)
+        sample = rng.permutation(len(projected))[:CALIBRATION_ROWS]
+        logits = projected[sample] @ weight[known].T + bias[known]
+        held_out = shares(inference.prior[lessons.rows[sample]][:, known])
+        sharpness = matching_sharpness(logits, held_out)
+        weight, bias[known] = weight * sharpness, bias[known] * sharpness
+    recent = pairs.take(np.arange(len(pairs))[-CALIBRATION_ROWS:])
+    first, second = (unit(pool.points[rows] @ metric) for rows in recent.images.T)
+    agreement = inference.prior[recent.images].prod(axis=1).sum(axis=1)
+    same_weights = calibrate_pairs(pair_clues(first, second, agreement), recent.same)
+    learned = (fixed.projection @ metric, fixed.offset @ metric, weight, bias)
+    model = QuickModel(fixed.mean, fixed.basis, fixed.landmarks, *learned, len(known), same_weights)
+    return model, losses
+
+
+def _fit_head(
+    head: str, projected: np.ndarray, lessons: Lessons, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, list[float]]:
+    if head == "marginal":
+        return fit_soft_head(projected, lessons.targets)
+    from training.heads.fit import fit_head  # The default head needs none of their solvers.
+
+    return *fit_head(head, projected, lessons.log_likelihood, rng), []
+
+
+def _chances_wrong(evidence: Evidence, inference: Inference) -> tuple[np.ndarray, ...]:
+    verdicts = iter(inference.judged)
+    even = ErrorRates(*np.full((3, len(inference.rates.same)), 0.5))
     chances = []
     for answers in evidence.answers:
         counted, wrong = answers.counted(), np.zeros(len(answers))
@@ -94,51 +129,7 @@ def _chances_wrong(
             wrong[counted] = next(verdicts)[1]
         if not counted.all():
             # A repeat adds no likelihood: at even odds, the beliefs alone judge it.
-            repeats, even = answers.take(~counted), np.full_like(inference.rates.same, 0.5)
-            wrong[~counted] = repeats.chance_wrong(
-                belief[repeats.images], type(inference.rates)(even, even, even)
-            )
+            repeats = answers.take(~counted)
+            wrong[~counted] = repeats.chance_wrong(inference.belief[repeats.images], even)
         chances.append(wrong)
     return tuple(chances)
-
-
-def _train(pool, evidence, inference, belief, unusable, class_count, head, rng):
-    rows, known = inference.graph.rows, inference.known
-    others = np.setdiff1d(np.flatnonzero(unusable < 0.5), rows)
-    others = rng.permutation(others)[:MOST_UNANSWERED]
-    weight_each = min(UNANSWERED_WEIGHT / max(len(others), 1), 0.5)
-    targets = np.concatenate([sureness(belief[rows]), weight_each * sureness(belief[others])])
-    taught, targets = np.concatenate([rows, others]), targets[:, known]
-    pairs = evidence.pairs()
-    trust = 1 - pairs.chance_wrong(belief[pairs.images], inference.rates)
-    projection = learn_projection(pool.points, pairs, trust, taught, targets)
-    fixed = pool.feature_map
-    offset = fixed.offset @ projection
-    projected = unit(pool.points[taught] @ projection)
-    weight = np.zeros((len(known), len(offset)), dtype=np.float32)
-    bias = np.where(known, 0, NEVER).astype(np.float32)
-    losses = []
-    if known.sum() > 1 and head == "marginal":
-        weight[known], bias[known], losses = fit_soft_head(projected, targets, PENALTY)
-    elif known.sum() > 1:
-        from training.heads.fit import fit_head
-
-        likelihood = inference.graph.log_likelihood[:, known]
-        name = head.replace("_", "-")
-        weight[known], bias[known] = fit_head(name, projected[: len(rows)], likelihood, rng)
-    recent = pairs.take(np.arange(len(pairs))[-3000:])
-    ends = projected[np.searchsorted(rows, recent.images)]
-    chances = inference.prior[recent.images]
-    clues = pair_clues(ends[:, 0], ends[:, 1], np.sum(chances[:, 0] * chances[:, 1], axis=1))
-    same_weights = calibrate_pairs(clues, recent.same)
-    return QuickModel(
-        fixed.mean,
-        fixed.basis,
-        fixed.landmarks,
-        fixed.projection @ projection,
-        offset,
-        weight,
-        bias,
-        class_count,
-        same_weights,
-    ), losses

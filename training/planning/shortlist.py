@@ -8,11 +8,12 @@ from training.planning.history import MOST_TRIES, History
 from training.planning.value import comparison_gain, influence, label_gain, typical_rates
 
 SIZE = 2000
+LONG_SIZE = 20_000
 LEAST_GAIN = 1e-6
 SAFE_GUESS = 0.7  # the expected share of "same" above which a likely "different" comes next
-CLASS_SPREAD = 0.5
+CLASS_SPREAD = 0.25
 OVERLAP = 2.0
-JITTER = 0.0
+LEAN = 0
 
 
 class Shortlist:
@@ -22,18 +23,23 @@ class Shortlist:
         self, fit: Fit, history: History, classes: list[int], count: int, rng: np.random.Generator
     ) -> None:
         rates = typical_rates(fit)
-        worth = influence(fit) * 0.3**history.shrugs * (1 - fit.unusable)
-        worth = worth * np.exp(JITTER * rng.standard_normal(len(worth)))
-        self.rows = rows = _best_rows(fit, history, worth, max(SIZE, 3 * count))
+        doubt = 1 - np.einsum("ij,ij->i", fit.belief, fit.belief).clip(0, 1) + LEAST_GAIN
+        doubt *= 1 - fit.unusable
+        rows = np.flatnonzero(history.open & history.free)
+        rows = rows[_best_places(doubt[rows], history.best[rows], LONG_SIZE)]
+        worth = influence(fit, rows, doubt, rng) * 0.3 ** history.shrugs[rows].clip(0, 8)
+        places = _best_places(doubt[rows] * worth, history.best[rows], max(SIZE, 2 * count))
+        self.rows = rows = rows[places]
+        self.worth = (worth[places] * (1 - fit.unusable[rows])).astype(np.float32)
         self.belief, self._group = fit.belief[rows], fit.group[rows]
         self.tries = history.tries(rows, fit.belief.shape[1])
         self.compare = comparison_gain(self.belief, rates) + LEAST_GAIN * self.belief
         self.compare *= (self.tries < MOST_TRIES) & np.isin(np.arange(len(fit.known)), classes)
         # Without doubt there is nothing to check: a class that was ruled out stays ruled out.
         self.compare *= (self.tries == 0) | (self.belief > 0.1)
+        self.compare *= self.belief ** np.float32(-LEAN)
         self.compare = np.asfortranarray(self.compare)
         self.label = (label_gain(self.belief, rates) + LEAST_GAIN) * ~history.named[rows]
-        self.worth = worth[rows]
         self._points = unit(fit.pool.points[rows])
         self._doubt = unit(self.belief)
         self._best = self.belief.argmax(axis=1)
@@ -109,14 +115,12 @@ def _top(gain: np.ndarray) -> tuple[float, int]:
     return float(gain[place]), place
 
 
-def _best_rows(fit: Fit, history: History, worth: np.ndarray, size: int) -> np.ndarray:
-    """Half are the most doubtful images overall, and the rest the most doubtful of each class."""
-    rows = np.flatnonzero(history.open & history.free)
-    doubt = 1 - np.einsum("ij,ij->i", fit.belief, fit.belief)
-    rows = rows[np.argsort(-((doubt + LEAST_GAIN) * worth)[rows], kind="stable")]
-    by_class = np.argsort(history.best[rows], kind="stable")
-    classes = history.best[rows[by_class]]
-    rank = np.empty(len(rows), dtype=np.int64)
-    rank[by_class] = np.arange(len(rows)) - np.searchsorted(classes, classes)
+def _best_places(scores: np.ndarray, classes: np.ndarray, size: int) -> np.ndarray:
+    """Half are the highest scores overall, and the rest the highest of each class in turn."""
+    order = np.argsort(-scores, kind="stable")
+    by_class = np.argsort(classes[order], kind="stable")
+    ranked = classes[order[by_class]]
+    rank = np.empty(len(order), dtype=np.int64)
+    rank[by_class] = np.arange(len(order)) - np.searchsorted(ranked, ranked)
     rank[: size // 2] = -1
-    return rows[np.argsort(rank, kind="stable")[:size]]
+    return order[np.argsort(rank, kind="stable")[:size]]

@@ -10,7 +10,10 @@ from training.evidence import ErrorRates
 from training.learning import Fit
 from training.learning.reliability import USUAL_ERROR
 
-TYPICAL = 0.5
+PRIOR_PRECISION = 3.0
+SAMPLE = 10_000
+REDUCE = 0.7
+TYPICAL = 0.15
 
 
 def typical_rates(fit: Fit) -> ErrorRates:
@@ -29,9 +32,7 @@ def comparison_gain(belief: np.ndarray, rates: ErrorRates) -> np.ndarray:
     """[n, K] the expected squared change in belief [n, K] from a comparison with each class."""
     missed, invented = float(rates.same[0]), float(rates.different[0])
     says_same = belief * (1 - missed) + (1 - belief) * invented
-    others = (np.einsum("ij,ij->i", belief, belief)[:, None] - belief**2).clip(0)
-    change = belief**2 * ((1 - belief) ** 2 + others)
-    return change * (1 - missed - invented) ** 2 / (says_same * (1 - says_same))
+    return _pull(belief) * (1 - missed - invented) ** 2 / (says_same * (1 - says_same))
 
 
 def label_gain(belief: np.ndarray, rates: ErrorRates) -> np.ndarray:
@@ -39,11 +40,32 @@ def label_gain(belief: np.ndarray, rates: ErrorRates) -> np.ndarray:
     error = float(rates.label[0])
     slip = error / max(belief.shape[1] - 1, 1)
     signal = 1 - error - slip
+    return np.sum(_pull(belief) * signal**2 / (belief * signal + slip), axis=1)
+
+
+def _pull(belief: np.ndarray) -> np.ndarray:
+    """[n, K] p_k^2 |e_k - p|^2."""
     others = (np.einsum("ij,ij->i", belief, belief)[:, None] - belief**2).clip(0)
-    change = belief**2 * ((1 - belief) ** 2 + others)
-    return np.sum(change * signal**2 / (belief * signal + slip), axis=1)
+    return belief**2 * ((1 - belief) ** 2 + others)
 
 
-def influence(fit: Fit) -> np.ndarray:
-    """[N] how much knowing an image's class says about the other images."""
-    return fit.pool.typicality**TYPICAL
+def influence(
+    fit: Fit, rows: np.ndarray, doubt: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """[R] how much an answer about each of `rows` says about the images in `doubt` [N].
+
+    In a Bayesian linear model, it cuts image j's variance by cov(i, j)^2 / (1 + var(i)).
+    """
+    points = fit.pool.points
+    seen = points[fit.evidence.mentioned()]
+    covariance = np.linalg.inv(
+        seen.T @ seen + PRIOR_PRECISION * np.eye(points.shape[1], dtype="f4")
+    )
+    sample = rng.permutation(len(points))[:SAMPLE]
+    doubtful = points[sample] * np.sqrt(doubt[sample, None])
+    moves = points[rows] @ covariance
+    cut = np.einsum("ij,ij->i", moves @ (doubtful.T @ doubtful), moves).clip(0)
+    cut /= 1 + np.einsum("ij,ij->i", moves, points[rows])
+    return (cut / (cut.max(initial=0) + 1e-12) + 1e-4) ** REDUCE * fit.pool.typicality[
+        rows
+    ] ** TYPICAL
