@@ -121,7 +121,7 @@ def _about(evidence: Evidence, rows: Indices, row_count: int) -> Evidence:
 
     def renumbered(answers: Answers) -> Answers:
         moved = replace(answers, images=position[answers.images])
-        return moved.take((moved.images >= 0).all(axis=1))
+        return moved.take(moved.images.min(axis=1) >= 0)
 
     unusable = position[np.asarray(evidence.unusable, dtype=np.int64)]
     answers = [renumbered(part) for part in evidence.answers]

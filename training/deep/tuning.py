@@ -70,7 +70,7 @@ class _Run:
         self.most_steps = max(
             LEAST_STEPS, recipe.most_epochs * pairs.image_count // self.batch_size
         )
-        backbone.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        backbone.to(memory_format=torch.channels_last)
         trained = _unfreeze_last(backbone, recipe.trained_share)
         optimiser = torch.optim.AdamW(trained, weight_decay=WEIGHT_DECAY, fused=True)
         self.descent = Descent(optimiser, backbone.device)

@@ -119,7 +119,7 @@ def _forward(
     """A function from rows to their features, with the whole data set kept on the device."""
     device = _device(body)
     data = torch.tensor(pixels, device=device)
-    body.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    body.to(memory_format=torch.channels_last)
 
     def forward(rows: Indices) -> Tensor:
         images = augmentation(to_unit_range(data[rows]), rng)
