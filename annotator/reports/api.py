@@ -10,6 +10,7 @@ from annotator.projects.models import Role
 from annotator.reports import rows, serializers
 from annotator.reports.breakdown import Breakdown
 from annotator.reports.comparison import Axis
+from annotator.reports.refresh import request_refresh
 from annotator.reports.report import Report
 from annotator.reports.scoring import for_scoring
 from annotator.reports.summary import summary_of
@@ -97,5 +98,5 @@ class SummaryView(ReportAPIView):
         Like opening the dashboard, this has a worker bring the labels-alone curves up to date.
         """
         report = Report(self.access.project)
-        report.request_refresh()
+        request_refresh(report)
         return Response(self.serializer_class(summary_of(report)).data)

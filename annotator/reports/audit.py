@@ -1,7 +1,8 @@
 """Today's audit labels: the classes that every model version is scored against."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from annotator.questions.models import Claim, Outcome, Reason, Statement
 from annotator.reports.memo import until_evidence_changes
 from training.evaluation.scores import NO_SUBJECT, AuditSample, Score
 
-NO_IMPORT = -1
+NO_CLASS = NO_IMPORT = -1
 
 
 class Giver(NamedTuple):
@@ -50,7 +51,9 @@ class Audit:
     open_places: np.ndarray
     # Each class id ever used, to today's.
     today: dict[int, int]
+    # What `scoring` has worked out: each version's score, and where each roster has these images.
     scores: dict[object, Score | None] = field(default_factory=dict)
+    roster_rows: dict[int, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.image_ids)
@@ -71,6 +74,16 @@ class Audit:
     def seen_class_count(self) -> int:
         return len(np.unique(self.class_ids))
 
+    def follow_merges(self, class_ids: np.ndarray) -> np.ndarray:
+        """Today's id for each class id, and `NO_CLASS` for a removed class or none."""
+        return self._todays_ids[class_ids.clip(max=len(self._todays_ids) - 1)]
+
+    @cached_property
+    def _todays_ids(self) -> np.ndarray:
+        table = np.full(max(self.today, default=0) + 2, NO_CLASS)
+        table[list(self.today)] = list(self.today.values())
+        return table
+
     def on_order(self, audit_size: int) -> int:
         return int(np.searchsorted(self.open_places, audit_size))
 
@@ -80,7 +93,20 @@ class Audit:
 
 
 @until_evidence_changes
-def load_audit(project: Project) -> Audit:
+def load_audit(project: Project, last: Audit | None) -> Audit:
+    audit = _read_audit(project)
+    # Most answers leave the audit as it was, and then every score still holds.
+    if last and _scores_alike(audit, last):
+        return replace(audit, scores=last.scores, roster_rows=last.roster_rows)
+    return audit
+
+
+def _scores_alike(one: Audit, other: Audit) -> bool:
+    ours, theirs = ([a.image_ids, a.class_ids, a.sample.subjects] for a in (one, other))
+    return one.today == other.today and all(map(np.array_equal, ours, theirs))
+
+
+def _read_audit(project: Project) -> Audit:
     today = current_class_ids(project)
     images = project.images.filter(role=ImageRole.AUDIT, excluded=False).order_by("id")
     rows = list(images.values_list("id", "true_class_id", "subject", "origin_id"))

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from annotator.reports.audit import Audit
-from annotator.reports.scoring import NO_CLASS, NOT_PREDICTED, predicted_classes
+from annotator.reports.audit import NO_CLASS, Audit
+from annotator.reports.scoring import NOT_PREDICTED, predicted_classes
 from annotator.rounds.models import ModelVersion
 from training.evaluation.scores import ClassScore, Score, confusion_counts, score, score_class
 

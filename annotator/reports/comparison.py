@@ -5,31 +5,22 @@ or money, so a change of price needs no new simulation.
 """
 
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Any
 
 import numpy as np
 from django.db import models
-from django.utils import timezone
 
-from annotator.jobs.models import Job, JobState
-from annotator.jobs.queueing import enqueue, latest_job
+from annotator.jobs.models import JobState
 from annotator.projects.models import Project, QuestionKind, Role
+from annotator.reports.answer_log import Purpose
 from annotator.reports.audit import Audit
 from annotator.reports.curve import Point
 from annotator.reports.job_kinds import LABELS_ALONE
-from annotator.reports.spending import Ledger, Purpose
+from annotator.reports.spending import Ledger
 
-MIN_AUDIT_LABELS = 20
-MIN_LABELS_AFFORDED = 10
 # With fewer timed labels than this, a label's time is assumed.
 MIN_TIMED_LABELS = 5
 ASSUMED_LABEL_SECONDS = 4.2
-# A comparison is made again when the audit has grown by this much.
-AUDIT_GROWTH = 1.25
-# The worker rests for this many times as long as the last comparison took, and after a failure.
-REST_RATIO = 10
-REST_AFTER_FAILURE = timedelta(minutes=30)
 
 
 class Axis(models.TextChoices):
@@ -112,30 +103,3 @@ def load_comparison(project: Project, audit: Audit, ledger: Ledger) -> Compariso
     if cost is None:
         cost = project.price_of(QuestionKind.LABEL, seconds, Role.ANNOTATOR)
     return Comparison(curves, ledger, seconds, cost, not measured)
-
-
-def refresh_comparison(comparison: Comparison, audit: Audit, newest: Point) -> Job | None:
-    """Ask a worker for a comparison if there is none, or the project has outgrown the last."""
-    needed = max(comparison.labels_afforded(newest, axis) or 0 for axis in Axis)
-    if len(audit) < MIN_AUDIT_LABELS or needed < MIN_LABELS_AFFORDED:
-        return None
-    if curves := comparison.curves:
-        reach = max(curves.label_counts, default=0) - curves.free_labels
-        outgrown = needed > reach and not curves.exhausted
-        if not outgrown and len(audit) < AUDIT_GROWTH * curves.audit_count:
-            return None
-    project = comparison.ledger.project
-    last = latest_job(LABELS_ALONE, project)
-    if last and not _rested_since(last):
-        return None
-    return enqueue(LABELS_ALONE, project, {"labels": round(needed)})
-
-
-def _rested_since(job: Job) -> bool:
-    if job.finished_at is None:
-        return False
-    succeeded = job.state == JobState.DONE
-    took = job.finished_at - (job.started_at or job.finished_at)
-    return timezone.now() >= job.finished_at + (
-        REST_RATIO * took if succeeded else REST_AFTER_FAILURE
-    )

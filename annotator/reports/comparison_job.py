@@ -4,13 +4,14 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Min
 
 from annotator.errors import Refusal
 from annotator.images.models import ImageRole
 from annotator.jobs.running import Run
 from annotator.projects.models import Project
-from annotator.questions.models import Claim, Reason, Statement
+from annotator.questions.models import Claim, Statement
+from annotator.reports.answer_log import UNTIMED
 from annotator.reports.audit import Audit, load_audit
 from annotator.reports.comparison import LabelCurves, Strategy
 from annotator.rounds.features import Features, active_body, load_features
@@ -22,7 +23,7 @@ from training.simulation import Dataset
 MAX_POOL = 10_000
 MAX_LABELS = 4_000
 # The curves go this far past today's spending, so that they serve for a while.
-HEADROOM = 2.5
+HEADROOM = 2
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def compare(run: Run) -> dict[str, Any]:
         raise Refusal("No audit image has been embedded yet, so there is nothing to compare on.")
     audit_x, sample = features.of(audit.image_ids[embedded]), audit.sample.take(embedded)
     free_labels, first_free_answer_id = _free_labels(project)
-    wanted = min(MAX_LABELS, free_labels + round(HEADROOM * run.params["labels"]))
+    wanted = min(MAX_LABELS, free_labels + HEADROOM * run.params["labels"])
     rng = np.random.default_rng(project.seed)
 
     pool_ids, pool_classes = _pool_truth(project, audit, features)
@@ -74,9 +75,11 @@ def _features(project: Project) -> Features:
 
 
 def _free_labels(project: Project) -> tuple[int, int]:
-    untimed = Q(answer__seconds=None) | Q(answer__reason=Reason.RULING, answer__seconds=0)
     labels = Statement.objects.in_force(project).filter(
-        untimed, claim=Claim.ONE_OF, image__role=ImageRole.POOL, image__excluded=False
+        answer__in=project.answers.filter(UNTIMED),
+        claim=Claim.ONE_OF,
+        image__role=ImageRole.POOL,
+        image__excluded=False,
     )
     found = labels.aggregate(count=Count("image", distinct=True), first=Min("answer_id"))
     return found["count"], found["first"] or 0

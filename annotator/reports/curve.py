@@ -35,13 +35,14 @@ def curve_points(project: Project, audit: Audit, ledger: Ledger) -> list[Point]:
 
 
 def _shown_versions(project: Project) -> set[int]:
-    columns = ("id", "seconds_spent", "answer_count", "kind", "pinned")
+    columns = ("id", "seconds_spent", "answer_count", "kind", "pinned", "late_predictions")
     rows = list(project.versions.order_by("number").values_list(*columns))
     if len(rows) <= UNTHINNED:
         return {row[0] for row in rows}
-    ids, seconds, answers, kinds, pinned = map(np.array, zip(*rows, strict=True))
+    ids, seconds, answers, kinds, pinned, late = map(np.array, zip(*rows, strict=True))
     # Undo can lower the count of answers, and must not start a new step each time it does.
     kept = _ends_of_steps(seconds) | _ends_of_steps(np.maximum.accumulate(answers)) | pinned
+    kept |= late.astype(bool)
     kept[0] = True
     kept[np.flatnonzero(kinds == VersionKind.DEEP)[-DEEP_KEPT:]] = True
     return set(ids[kept].tolist())

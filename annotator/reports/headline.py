@@ -7,7 +7,15 @@ from annotator.projects.classes import class_names
 from annotator.reports.comparison import Axis, Strategy
 from annotator.reports.report import Report, Verdict
 from annotator.reports.spending import Ledger, Spent
-from annotator.reports.wording import counted, duration, money, more_time, percent, with_margin
+from annotator.reports.wording import (
+    counted,
+    duration,
+    money,
+    more_time,
+    percent,
+    rough_money,
+    with_margin,
+)
 from training.evaluation.forecast import HORIZON, MIN_LABELS, Forecast, Range
 
 
@@ -47,7 +55,7 @@ def _effort(spent: Spent, ledger: Ledger) -> str:
     if spent.cost:
         partial = not spent.cost_complete and not ledger.untimed
         hedge = "at least " if partial else "about " if spent.estimated_cost else ""
-        words += f" and {hedge}{money(spent.cost, ledger.project.currency)}"
+        words += f" and {hedge}{rough_money(spent.cost, ledger.project.currency)}"
     return f"{words}, plus {untimed}" if ledger.untimed else words
 
 
@@ -95,7 +103,7 @@ def _price_range(seconds: Range, report: Report) -> str:
     if not (rate := report.cost_per_second):
         return ""
     low, high = (
-        money(rate * each, report.project.currency) for each in (seconds.low, seconds.high)
+        rough_money(rate * each, report.project.currency) for each in (seconds.low, seconds.high)
     )
     return f" ({low} to {high})" if seconds.low else f" ({high})"
 
@@ -146,7 +154,7 @@ def _on_stopping(report: Report) -> Advice | None:
         return None
     text = (
         f"Accuracy has levelled off: another {duration(forecast.effort)} would probably add less "
-        "than one point. Consider stopping, or let a deep round train the whole network."
+        "than one point. Consider stopping, or try deep training."
     )
     return Advice("plateau", "info", text)
 
@@ -163,7 +171,7 @@ def _on_pairs(report: Report) -> Advice | None:
 def verdict_words(verdict: Verdict, report: Report) -> str:
     spent = verdict.point.spent
     by_money = verdict.axis == Axis.COST
-    cost = money(spent.cost, report.project.currency) if by_money else duration(spent.seconds)
+    cost = rough_money(spent.cost, report.project.currency) if by_money else duration(spent.seconds)
     which = "the same" if verdict.point is report.newest else "the first"
     rival = "random labels" if verdict.strategy == Strategy.RANDOM else "labels chosen by the model"
     opening = {

@@ -7,3 +7,10 @@ LABELS_ALONE = JobKind(
     Queue.SLOW,
     coalesces=True,
 )
+RESCORING = JobKind(
+    "rescoring",
+    "Scoring earlier versions on new images",
+    "annotator.reports.rescoring_job.rescore",
+    Queue.SLOW,
+    coalesces=True,
+)

@@ -1,7 +1,6 @@
 """Remembering what was read from a project for as long as its answers stay the same."""
 
 from collections.abc import Callable
-from functools import wraps
 from threading import Lock
 from typing import TypeVar
 
@@ -12,12 +11,16 @@ PROJECTS_KEPT = 8
 Loaded = TypeVar("Loaded")
 
 
-def until_evidence_changes(load: Callable[[Project], Loaded]) -> Callable[[Project], Loaded]:
-    """Keep `load(project)` in this process until the project's evidence revision rises."""
+def until_evidence_changes(
+    load: Callable[[Project, Loaded | None], Loaded],
+) -> Callable[[Project], Loaded]:
+    """Keep what `load(project, last)` gives until the project's evidence revision rises.
+
+    `last` is what it gave before, for it to build on. Each process keeps its own.
+    """
     kept: dict[object, tuple[int, Loaded]] = {}
     lock = Lock()
 
-    @wraps(load)
     def remembered(project: Project) -> Loaded:
         # A restored backup can reuse an id for another project, but not its time of creation.
         key = (project.pk, project.created_at)
@@ -25,7 +28,7 @@ def until_evidence_changes(load: Callable[[Project], Loaded]) -> Callable[[Proje
         with lock:
             entry = kept.get(key)
         if entry is None or entry[0] != revision:
-            entry = (revision, load(project))
+            entry = (revision, load(project, entry[1] if entry else None))
         with lock:
             kept.pop(key, None)
             kept[key] = entry

@@ -6,21 +6,24 @@ from functools import cached_property
 import numpy as np
 
 from annotator.accounts.simulated import SIMULATED_USERNAME
+from annotator.images.job_kinds import IMPORT
+from annotator.jobs.models import JobState
 from annotator.projects.models import Measure, Project, QuestionKind, Tally
 from annotator.questions.models import Rota
+from annotator.reports.answer_log import Purpose
 from annotator.reports.audit import Audit, load_audit
 from annotator.reports.comparison import (
     Axis,
     Comparison,
     Strategy,
     load_comparison,
-    refresh_comparison,
 )
 from annotator.reports.curve import Point, curve_points, point_of
 from annotator.reports.scoring import NOT_PREDICTED, predicted_classes
-from annotator.reports.spending import Ledger, Purpose
+from annotator.reports.spending import Ledger
+from annotator.rounds.job_kinds import EMBEDDING
 from annotator.rounds.models import ModelVersion
-from training.evaluation.forecast import Forecast, fit_forecast
+from training.evaluation.forecast import Forecast, fit_forecast, spread_rows
 from training.evaluation.intervals import Estimate
 
 # Gaps under this, or under about one standard error, are called a tie.
@@ -77,10 +80,11 @@ class Report:
     def point_of(self, version: ModelVersion) -> Point:
         return point_of(version, self.audit, self.ledger)
 
-    def request_refresh(self) -> None:
-        """Workers compare only for a project that somebody is looking at."""
-        if self.newest:
-            refresh_comparison(self.comparison, self.audit, self.newest)
+    @property
+    def importing(self) -> bool:
+        """Whether images are still being read or embedded."""
+        arriving = self.project.jobs.filter(kind__in=[IMPORT.name, EMBEDDING.name])
+        return arriving.filter(state=JobState.RUNNING).exists()
 
     @property
     def balanced(self) -> bool:
@@ -123,20 +127,21 @@ class Report:
             return None
         # An import raises accuracy in no time, which says nothing about what time buys.
         imports = [each.last_id for each in self.ledger.untimed if each.purpose == Purpose.IMPORTED]
+        since, count = max(imports, default=0), self.newest.score.count
         points = [
             point
             for point in self.points
-            if point.score and point.version.last_answer_id >= max(imports, default=0)
+            if point.score and point.score.count == count and point.version.last_answer_id >= since
         ]
-        if not points:
-            return None
-        predicted = np.stack([predicted_classes(point.version, self.audit) for point in points])
-        seen = predicted != NOT_PREDICTED
-        alike = seen[:, seen[-1]].all(axis=1)
-        sample = self.audit.sample.take(seen[-1])
         seconds = np.array([point.spent.seconds for point in points])
-        right = predicted[alike][:, seen[-1]] == sample.actual
-        return fit_forecast(seconds[alike], right, sample, self.balanced)
+        if not len(rows := spread_rows(seconds)):
+            return None
+        predicted = np.stack([predicted_classes(points[row].version, self.audit) for row in rows])
+        seen = (predicted != NOT_PREDICTED).all(axis=0)
+        sample = self.audit.sample.take(seen)
+        return fit_forecast(
+            seconds[rows], predicted[:, seen] == sample.actual, sample, self.balanced
+        )
 
     @cached_property
     def verdict(self) -> Verdict | None:

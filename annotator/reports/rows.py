@@ -13,7 +13,7 @@ from training.evaluation.scores import Score
 
 Row = dict[str, Any]
 # The forecast is drawn until the effort is this multiple of today's.
-PROJECTED = [1 + step / 8 for step in range(9)]
+PROJECTED = [1 + step / 16 for step in range(9)]
 
 
 def _with_interval(name: str, estimate: Estimate | None) -> Row:

@@ -10,39 +10,42 @@ from annotator.rounds.models import ModelVersion
 from annotator.rounds.versions import audit_predictions
 from training.evaluation.scores import Score, score
 
-NO_CLASS = -1
 # The image came after the version did.
 NOT_PREDICTED = -2
 
 
 def for_scoring(project: Project) -> QuerySet[ModelVersion]:
     """The project's versions, read so that scoring many takes no further query."""
-    return project.versions.defer("losses").prefetch_related("audit_roster")
+    versions = project.versions.defer("losses").select_related("late_predictions")
+    return versions.prefetch_related("audit_roster")
 
 
 def predicted_classes(version: ModelVersion, audit: Audit) -> np.ndarray:
     """The version's class for each labelled audit image, following merges and removals since."""
     image_ids, class_ids = audit_predictions(version)
-    rows = rows_in(image_ids, audit.image_ids)
-    predicted = np.full(len(audit), NOT_PREDICTED)
-    predicted[rows >= 0] = _follow_merges(class_ids[rows[rows >= 0]], audit.today)
+    if version.audit_roster_id not in audit.roster_rows:
+        audit.roster_rows[version.audit_roster_id] = rows_in(image_ids, audit.image_ids)
+    rows = audit.roster_rows[version.audit_roster_id]
+    predicted = np.append(audit.follow_merges(class_ids), NOT_PREDICTED)[rows]
+    late_ids, late_class_ids = _late_predictions(version)
+    late_rows = rows_in(audit.image_ids, late_ids)
+    predicted[late_rows[late_rows >= 0]] = audit.follow_merges(late_class_ids[late_rows >= 0])
     return predicted
 
 
-def _follow_merges(class_ids: np.ndarray, today: dict[int, int]) -> np.ndarray:
-    old = sorted(today)
-    return np.array([*map(today.get, old), NO_CLASS])[rows_in(np.array(old), class_ids)]
+def _late_predictions(version: ModelVersion) -> np.ndarray:
+    late = getattr(version, "late_predictions", None)
+    return np.frombuffer(late.packed if late else b"", "<i8").reshape(2, -1)
 
 
 def score_version(version: ModelVersion, audit: Audit) -> Score | None:
     """None while it is unknown: there is no audit label, or the version names no class."""
     if not len(audit):
         return None
-    if version.pk not in audit.scores:
+    key = (version.pk, _late_predictions(version).size)
+    if key not in audit.scores:
         predicted = predicted_classes(version, audit)
         seen = predicted != NOT_PREDICTED
         sample = audit.sample if seen.all() else audit.sample.take(seen)
-        audit.scores[version.pk] = (
-            score(sample, predicted[seen]) if (predicted >= 0).any() else None
-        )
-    return audit.scores[version.pk]
+        audit.scores[key] = score(sample, predicted[seen]) if (predicted >= 0).any() else None
+    return audit.scores[key]

@@ -3,8 +3,8 @@
 from rest_framework import serializers
 from rest_framework.serializers import BooleanField, CharField, FloatField, IntegerField
 
+from annotator.reports.answer_log import Purpose
 from annotator.reports.comparison import Axis
-from annotator.reports.spending import Purpose
 
 
 def maybe(help_text: str | None = None) -> FloatField:

@@ -4,54 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from django.db import models
-from django.db.models import Count, Max, Min, Q
 
 from annotator.projects.models import Project, QuestionKind, Role
-from annotator.questions.models import Outcome, Reason
-from annotator.reports.memo import until_evidence_changes
+from annotator.reports.answer_log import Purpose, load_answer_log
 
-
-class Purpose(models.TextChoices):
-    TRAINING = "training", "Teaching the model"
-    AUDIT = "audit", "Audit labels"
-    VALIDATION = "validation", "Comparing models"
-    CHECK = "check", "Checks and second opinions"
-    REVIEW = "review", "Reviewers' rulings"
-    SKIPPED = "skipped", "Skipped"
-    UNDONE = "undone", "Undone"
-    IMPORTED = "imported", "Imported"
-    BULK = "bulk", "Labelled in bulk"
-
-
-PURPOSES: dict[str, Purpose] = {
-    Reason.AUDIT: Purpose.AUDIT,
-    Reason.VALIDATION: Purpose.VALIDATION,
-    Reason.CHECK: Purpose.CHECK,
-    Reason.SECOND_OPINION: Purpose.CHECK,
-    Reason.RULING: Purpose.REVIEW,
-    Reason.IMPORTED: Purpose.IMPORTED,
-}
-UNTIMED = Q(seconds=None) | Q(reason=Reason.RULING, seconds=0)
 LAST_ID = 2**63 - 1
 KINDS, ROLES = QuestionKind.values, [Role.ANNOTATOR, Role.REVIEWER]
-ANSWER = np.dtype(
-    [
-        *(("id", "i8"), ("kind", "i1"), ("purpose", "i1"), ("senior", "?"), ("unsure", "?")),
-        *(("seconds", "f8"), ("cost", "f8")),
-    ]
-)
-
-
-@dataclass(frozen=True)
-class Untimed:
-    """Answers of one purpose and kind that came with no time, so that their cost is unknown."""
-
-    purpose: Purpose
-    kind: str
-    count: int
-    first_id: int
-    last_id: int
 
 
 @dataclass(frozen=True)
@@ -85,44 +43,13 @@ class KindCost:
     unsure_rate: float
 
 
-@until_evidence_changes
-def _load_answers(project: Project) -> tuple[np.ndarray, list[Untimed]]:
-    """Timed answers as `ANSWER` records in the order given, and a summary of the others."""
-    columns = ("id", "kind", "reason", "outcome", "retracted_at", "author_role", "seconds", "cost")
-    kinds = {kind: number for number, kind in enumerate(KINDS)}
-    training, skipped, undone = map(
-        Purpose.values.index, (Purpose.TRAINING, Purpose.SKIPPED, Purpose.UNDONE)
-    )
-    purposes = {reason: Purpose.values.index(purpose) for reason, purpose in PURPOSES.items()}
-    skip, unsure, seniors = Outcome.SKIPPED.value, Outcome.UNSURE.value, {"reviewer", "owner"}
-    records = [
-        (
-            number,
-            kinds[kind],
-            undone if retracted else skipped if outcome == skip else purposes.get(reason, training),
-            role in seniors,
-            outcome == unsure,
-            seconds,
-            cost,
-        )
-        for number, kind, reason, outcome, retracted, role, seconds, cost in (
-            project.answers.exclude(UNTIMED).order_by("id").values_list(*columns)
-        )
-    ]
-    groups = project.answers.live().filter(UNTIMED).values_list("reason", "kind")
-    untimed = [
-        Untimed(Purpose.BULK if reason == Reason.RULING else Purpose.IMPORTED, *rest)
-        for reason, *rest in groups.annotate(Count("id"), Min("id"), Max("id"))
-    ]
-    return np.array(records, ANSWER), untimed
-
-
 class Ledger:
     """A project's answers with their prices. An unknown cost is NaN, never zero."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.answers, self.untimed = _load_answers(project)
+        log = load_answer_log(project)
+        self.answers, self.untimed = log.timed, log.untimed
         self.estimated = np.isnan(self.answers["cost"])
         self.costs = np.where(self.estimated, self._at_todays_prices(), self.answers["cost"])
         self._totals: dict[Purpose | None, tuple[np.ndarray, np.ndarray]] = {}

@@ -17,6 +17,7 @@ from annotator.reports import choices, headline, rows
 from annotator.reports.audit import load_audit
 from annotator.reports.breakdown import Breakdown
 from annotator.reports.comparison import Axis
+from annotator.reports.refresh import request_refresh
 from annotator.reports.report import Report
 from annotator.reports.scoring import for_scoring
 from annotator.reports.wording import counted
@@ -33,7 +34,7 @@ def dashboard(request: HttpRequest, access: Access) -> HttpResponse:
     if not access.can_review:
         return redirect("questions:annotate", project.slug)
     report = Report(project)
-    report.request_refresh()
+    request_refresh(report)
     return render_page(request, access, "reports/dashboard.html", **_dashboard_context(report))
 
 

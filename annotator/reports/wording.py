@@ -70,12 +70,18 @@ def more_time(low: float, high: float | None = None) -> str:
     return f"about {upper}" if least == most else f"{least:,} to {upper}"
 
 
-def money(amount: float | None, currency: str) -> str:
-    """Whole units from 10 up, and enough decimals to tell the price of one answer."""
+def money(amount: float | None, currency: str, decimals: int = 2) -> str:
     if amount is None:
         return UNKNOWN
-    decimals = 0 if amount >= 10 or amount == 0 else 2 if amount >= 0.1 else 3
-    if 0 < amount < 0.01:
-        decimals = 4
     gap = "\N{NO-BREAK SPACE}" if currency[-1:].isalpha() else ""
     return f"{currency}{gap}{amount:,.{decimals}f}"
+
+
+def rough_money(amount: float | None, currency: str) -> str:
+    """For a sentence: whole units from 10 up."""
+    return money(amount, currency, 0 if amount and amount >= 10 else 2)
+
+
+def price(amount: float | None, currency: str) -> str:
+    """With enough decimals for one answer."""
+    return money(amount, currency, 4 if amount and amount < 0.01 else 3)

@@ -11,6 +11,7 @@ curve fits many such laws, so all on a grid are kept, each weighed by how well i
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from training.evaluation.scores import AuditSample
 
@@ -24,13 +25,19 @@ POINTS_PER_DOUBLING = 2
 HORIZON = 20
 RANGE = (0.1, 0.5, 0.9)
 # How far a real model strays from any smooth law, as a share of its error.
-ROUGHNESS = 0.05
+ROUGHNESS = 0.04
+# The future bends away from the past: its rate differs by about this much, in the logarithm.
+BEND = 0.5
+TAIL_DEGREES = 8
 PLATEAU_GAIN = 0.01
 
 FLOORS = np.linspace(0.025, 0.975, 20)
 RATES = np.geomspace(0.15, 1.2, 10)
 STARTS = np.array([0, 0.03, 0.15])
-LEVELS = np.linspace(-3, 3, 19)
+# Equally likely standard errors of the audit.
+LEVELS = ndtri((np.arange(21) + 0.5) / 21)
+# The same again, in an order unrelated to the first.
+BENDS = LEVELS[(8 * np.arange(21) + 14) % 21]
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,7 @@ class Range:
 
 @dataclass(frozen=True)
 class Forecast:
-    """Laws [L] that the curve may be following, each with its chance."""
+    """Laws [L] that the curve may be following, each with its relative chance."""
 
     effort: float
     error: np.ndarray
@@ -77,9 +84,9 @@ class Forecast:
         return self.error * _shape(effort / self.effort, self.floor, self.rate, self.start)
 
     def _range(self, values: np.ndarray) -> Range:
-        return Range(
-            *np.quantile(values, RANGE, weights=self.chance, method="inverted_cdf").tolist()
-        )
+        order = np.argsort(values)
+        below = np.cumsum(self.chance[order])
+        return Range(*values[order[np.searchsorted(below / below[-1], RANGE)]].tolist())
 
 
 def fit_forecast(
@@ -89,25 +96,27 @@ def fit_forecast(
 
     None when there is too little to go on.
     """
-    rows = _spread_rows(efforts)
+    rows = spread_rows(efforts)
     if len(sample) < MIN_LABELS or len(rows) < MIN_POINTS:
         return None
     times = efforts[rows] / efforts[-1]
     if times[0] > 1 / MIN_SPAN:
         return None
-    errors, covariance = _errors_with_covariance(right[rows], sample, balanced)
-    precision = np.linalg.inv(covariance)
-
+    errors = ~right[rows] @ sample.weights(balanced)
     floor, rate, start = (axis.reshape(-1, 1) for axis in np.meshgrid(FLOORS, RATES, STARTS))
     shapes = _shape(times, floor, rate, start)
-    # A law is linear in today's error, so that error's best value and spread have a closed form.
-    information = np.einsum("lv,vw,lw->l", shapes, precision, shapes)[:, None]
-    best = (shapes @ precision @ errors)[:, None] / information
-    error = best + LEVELS / np.sqrt(information)
-    misfit = errors @ precision @ errors - best**2 * information
+    # Today's error comes from the last few models, and the law only from how errors changed.
+    # Fitting both at once lets correlated noise carry the level away from every point measured.
+    recency = times**4
+    level = (errors @ recency / (shapes @ recency))[:, None]
+    changes = np.diff(errors - level * shapes)
+    precision = np.linalg.inv(_covariance_of_changes(right[rows], times, sample, balanced))
+    misfit = np.sum(changes @ precision * changes, axis=1, keepdims=True)
     # Student's tails: a curve that fits no law well widens the range instead of picking one law.
-    chance = (1 + (misfit + LEVELS**2) / 8) ** (-(8 + len(rows)) / 2) / np.sqrt(information)
-    laws = np.broadcast_arrays(error.clip(1e-4, 1), floor, rate, start, chance / chance.sum())
+    chance = (1 + misfit / TAIL_DEGREES) ** (-(TAIL_DEGREES + len(rows) - 1) / 2)
+    error = level + LEVELS * sample.estimate(right[-1], balanced).margin / 2
+    future_rate = rate * np.exp(BEND * BENDS)
+    laws = np.broadcast_arrays(error.clip(1e-4, 1), floor, future_rate, start, chance)
     return Forecast(float(efforts[-1]), *(each.ravel() for each in laws))
 
 
@@ -117,7 +126,7 @@ def _shape(
     return floor + (1 - floor) * ((time + start) / (1 + start)) ** -rate
 
 
-def _spread_rows(efforts: np.ndarray) -> np.ndarray:
+def spread_rows(efforts: np.ndarray) -> np.ndarray:
     """The newest model in each step of log effort: neighbours would only repeat its news."""
     if not len(efforts) or efforts[-1] <= 0:
         return np.empty(0, int)
@@ -126,17 +135,17 @@ def _spread_rows(efforts: np.ndarray) -> np.ndarray:
     return recent[np.append(steps[1:] != steps[:-1], True)]
 
 
-def _errors_with_covariance(
-    right: np.ndarray, sample: AuditSample, balanced: bool
-) -> tuple[np.ndarray, np.ndarray]:
+def _covariance_of_changes(
+    right: np.ndarray, times: np.ndarray, sample: AuditSample, balanced: bool
+) -> np.ndarray:
     """The models share their audit images, so their differences are surer than their levels."""
     weights = sample.weights(balanced)
     errors = ~right @ weights
     residuals = np.stack(
         [np.bincount(sample.clusters, row) for row in (~right - errors[:, None]) * weights]
     )
-    # Half an image's doubt for each point, and as much for all together, keeps a flawless
-    # audit from claiming certainty.
-    one_image = float(weights @ weights) ** 2 / 2
-    own = np.diag((ROUGHNESS * errors) ** 2 + one_image)
-    return errors, residuals @ residuals.T + own + one_image
+    # Older models say less about the future. One image's doubt keeps a flawless audit modest.
+    strays = ROUGHNESS * errors / np.sqrt(times)
+    own = np.diag(strays**2 + float(weights @ weights) ** 2 / 2)
+    differences = np.diff(np.eye(len(errors)), axis=0)
+    return differences @ (residuals @ residuals.T + own) @ differences.T

@@ -33,7 +33,7 @@ def estimate_mean(right: np.ndarray, weights: np.ndarray, clusters: np.ndarray) 
     This is Korn and Graubard's interval: Clopper-Pearson's at the number of independent images
     that would give the same variance. With equal weights and no shared cluster the two are equal.
     """
-    share = float(np.clip(weights[right].sum() / weights.sum(), 0, 1))
+    share = round(float(weights[right].sum()), 12)
     return _clopper_pearson(share, _effective_count(right, share, weights, clusters))
 
 

@@ -18,6 +18,7 @@ register = template.Library()
 register.filter(wording.counted)
 register.filter(wording.duration)
 register.filter(wording.money)
+register.filter(wording.price)
 register.filter(wording.span)
 register.filter(wording.with_margin)
 

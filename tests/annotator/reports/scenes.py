@@ -1,6 +1,7 @@
 """Projects with answers and model versions, made without training anything."""
 
 import hashlib
+from dataclasses import asdict
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from annotator.images.models import ImageRole
 from annotator.projects.revisions import raise_revision
 from annotator.questions.models import Answer, Reason
 from annotator.questions.recording import record_answers
+from annotator.reports.comparison import LabelCurves
+from annotator.reports.job_kinds import LABELS_ALONE
 from annotator.rounds.candidates import totals_now
 from annotator.rounds.features import active_body
 from annotator.rounds.models import AuditRoster
@@ -84,6 +87,14 @@ def learning_curve(author, project, errors, audit_size=300, **fields):
         given += len(spend(author, project, 25 * 2**step - given, **fields))
         add_version(project, guesses_with(images, round(error * len(images))))
     return images
+
+
+def store_curves(project, accuracies, **fields):
+    """Random labels score `accuracies` at 10, 100 and 1,000 labels."""
+    scores = {"random_labels": [(each, each) for each in accuracies]}
+    ids = list(class_ids(project).values())
+    curves = LabelCurves("truth", [10, 100, 1000], scores, False, 90, ids, 0, 0)
+    project.jobs.create(kind=LABELS_ALONE.name, state="done", result=asdict(curves) | fields)
 
 
 def change(project, **settings):

@@ -104,8 +104,8 @@ def test_without_class_names_pair_accuracy_leads(project, owner, report):
         (wording.more_time(3500, 11_000), "1 to 3 more hours"),
         (wording.more_time(1130, 7000), "20 minutes to 2 hours more"),
         (wording.more_time(20, 50), "about 1 more minute"),
-        (wording.money(0.015, "$"), "$0.015"),
-        (wording.money(1234.5, "CHF"), "CHF\N{NO-BREAK SPACE}1,234"),
+        (wording.price(0.015, "$"), "$0.015"),
+        (wording.rough_money(1234.5, "CHF"), "CHF\N{NO-BREAK SPACE}1,234"),
     ],
 )
 def test_wording(words, expected):

@@ -32,6 +32,20 @@ def test_every_question_costs_and_is_shown_apart(project, owner, as_user):
     }
 
 
+def test_the_ledger_keeps_up_with_new_undone_and_erased_answers(project, owner):
+    def counts():
+        return {row.purpose: row.count for row in Ledger(project).by_purpose()}
+
+    undone, erased, _ = spend(owner, project, 3)
+    assert counts() == {"training": 3}
+    retract(undone)
+    spend(owner, project, 2)
+    assert counts() == {"training": 4, "undone": 1}
+    erased.delete()
+    spend(owner, project, 1, reason=Reason.CHECK)
+    assert counts() == {"training": 3, "undone": 1, "check": 1}
+
+
 def test_without_a_price_the_cost_is_unknown(project, owner, as_user):
     spend(owner, project, 3)
     add_version(project, {})

@@ -46,11 +46,14 @@ export async function drawChart(box, traces, layout) {
     showlegend: false,
     dragmode: false,
     ...layout,
-    xaxis: { ...axis, showgrid: false, showline: true, ...layout.xaxis },
-    yaxis: { ...axis, ...layout.yaxis },
+    xaxis: { ...axis, showgrid: false, showline: true, ...layout.xaxis, title: titled(layout.xaxis) },
+    yaxis: { ...axis, showline: false, ...layout.yaxis, title: titled(layout.yaxis) },
   };
   await Plotly.react(box, traces, themed, { displayModeBar: false, responsive: true });
 }
+
+/** @type {(axis?: {title?: object}) => object} */
+const titled = (axis) => ({ standoff: 14, font: { size: 13 }, ...axis?.title });
 
 /**
  * Draw now, and again when the system changes between light and dark.

@@ -128,6 +128,6 @@ export function tracesOf({ name, colour, dash, y, band, symbols, notes, ...serie
     return [{ ...line, error_y: { array: [high[0] - y[0]], arrayminus: [y[0] - low[0]], color: colour } }];
   }
   const outline = { x: [...x, ...x.toReversed()], y: [...high, ...low.toReversed()] };
-  const fillcolor = colour + (symbols ? "26" : "12");
+  const fillcolor = colour + (symbols ? "2e" : "1a");
   return [{ ...outline, mode: "none", fill: "toself", fillcolor, hoverinfo: "skip" }, line];
 }

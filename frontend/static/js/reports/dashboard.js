@@ -88,7 +88,7 @@ function verticalAxis(curve, series) {
   const rules = [{ y: guessing, text: `Guessing: ${percent(guessing)}`, x: 1 }];
   if (!pairs) rules.push({ y: curve.target, text: `Target: ${+(curve.target * 100).toFixed(1)}%`, x: 0 });
   const lowest = Math.min(...rules.map((rule) => rule.y), ...series.flatMap((each) => each.band?.[0] ?? each.y));
-  const line = { color: token("--border-strong"), width: 1 };
+  const line = { color: token("--muted"), width: 1 };
   return {
     yaxis: { title: { text: measure.name }, tickformat: ".0%", range: [Math.max(0, lowest - 0.03), 1.015] },
     shapes: rules.map(({ y }) => ({ type: "line", xref: "paper", x0: 0, x1: 1, y0: y, y1: y, line, layer: "below" })),
@@ -99,7 +99,7 @@ function verticalAxis(curve, series) {
 /** @param {Series} series */
 function keyEntry({ name, colour, dash, band, symbols }) {
   const sample = svg("svg", { "aria-hidden": "true" });
-  if (band) sample.append(svg("rect", { width: 30, height: 14, fill: colour, opacity: symbols ? 0.15 : 0.07 }));
+  if (band) sample.append(svg("rect", { width: 30, height: 14, fill: colour, opacity: symbols ? 0.18 : 0.1 }));
   sample.append(svg("path", { d: "M0 7H30", stroke: colour, "stroke-width": 2, "stroke-dasharray": dash.join(" ") }));
   if (symbols) sample.append(svg("circle", { cx: 15, cy: 7, r: 3, fill: colour }));
   const marks = [

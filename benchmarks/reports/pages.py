@@ -1,0 +1,68 @@
+"""Server time for the dashboard, the models' pages and their API in a large project.
+
+python -m benchmarks.reports.pages [--images 100000] [--answers 20000] [--versions 2000]
+
+Every image has ground truth, which makes the audit as large as it can be. The models are made
+up, as only their stored audit predictions are read. Times are CPU time.
+"""
+
+import argparse
+import os
+import statistics
+import tempfile
+import time
+
+import django
+
+REPEATS = 5
+
+
+def measure(options: argparse.Namespace) -> None:
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    from annotator.commands import prepare_data_folder
+    from annotator.projects.revisions import raise_revision
+    from benchmarks.reports.large_project import build_project
+
+    prepare_data_folder()
+    owner = User.objects.create_user("owner")
+    project = build_project(owner, options.images, options.answers, options.versions)
+    client = Client(HTTP_HOST="127.0.0.1")
+    client.force_login(owner)
+
+    def milliseconds(path: str, after_an_answer: bool) -> float:
+        if after_an_answer:
+            raise_revision(project)
+        started = time.process_time()
+        assert client.get(path).status_code == 200
+        return 1000 * (time.process_time() - started)
+
+    page = f"/projects/{project.slug}/"
+    paths = [page, f"{page}models/", f"{page}models/{options.versions}/"]
+    paths += [f"/api/v1{page}{route}/" for route in ("curve", "models", "report")]
+    print("| Address | After a new answer (ms) | Unchanged (ms) |\n|---|---|---|")
+    for path in paths:
+        times = [
+            statistics.median(milliseconds(path, changed) for _ in range(REPEATS))
+            for changed in (True, False)
+        ]
+        print(f"| {path} | {times[0]:.0f} | {times[1]:.0f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--images", type=int, default=100_000)
+    parser.add_argument("--answers", type=int, default=20_000)
+    parser.add_argument("--versions", type=int, default=2_000)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as home:
+        # Its own data folder, database and broker, whatever the shell has set.
+        os.environ.update(SAMEKIND_HOME=home, DATABASE_URL="", REDIS_URL="")
+        os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
+        django.setup()
+        measure(options)
+
+
+if __name__ == "__main__":
+    main()
