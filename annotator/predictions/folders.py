@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from tqdm import tqdm
@@ -16,11 +17,13 @@ from training.bundle.manifest import is_bundle
 from training.imaging import SourceFile, UnreadableImage, UnreadableSource, open_source
 
 
-def prediction_lines(project_or_model: str, folder: str, top: int, flags: bool) -> Iterator[str]:
+def prediction_lines(
+    project_or_model: str, folder: str, *, top: int, flags: bool, fast: bool
+) -> Iterator[str]:
     """Progress, and the files passed over with their reasons, go to stderr."""
     try:
         with open_source(folder) as files:
-            classifier = find_classifier(project_or_model)
+            classifier = replace(find_classifier(project_or_model), fast=fast)
             top = min(top, len(classifier.classes))
             rows = (
                 [path, *_cells(prediction, flags)]

@@ -1,5 +1,6 @@
 """A backbone and a readout together: images in, named classes out."""
 
+import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
@@ -52,6 +53,8 @@ class Classifier:
     backbone: Backbone
     readout: Readout
     origin: dict[str, Any] = field(default_factory=dict)  # Where it came from, for its readers.
+    # Allows 16 bits where they are faster. Near ties may then differ by machine, and from ONNX.
+    fast: bool = False
 
     @property
     def classes(self) -> list[str]:
@@ -69,7 +72,7 @@ class Classifier:
         """Classify preprocessed images, uint8 [n, S, S, 3]."""
         if top < 1:
             raise ValueError("Ask for at least one class.")
-        features = embed(self.backbone, pixels)
+        features = embed(self.backbone, pixels, exact=not self.fast)
         scores = self.readout.probabilities(features), self.readout.familiarity(features)
         return [self._prediction(*pair, top) for pair in zip(*scores, strict=True)]
 
@@ -112,7 +115,8 @@ class Classifier:
             "preprocessing": {
                 "image_size": self.backbone.image_size,
                 "colour": "RGB, 8 bits, turned upright by the EXIF orientation",
-                "resize": "the whole picture squeezed to a square, bicubic with antialiasing",
+                "jpeg": "decoded at a reduced size, as by Pillow's draft(None, (size, size))",
+                "resize": "squeezed to a square, as by Pillow's BICUBIC with reducing_gap=3",
                 "normalisation": "inside the model",
             },
             "thresholds": asdict(self.readout.thresholds),
@@ -125,6 +129,9 @@ class Classifier:
         self.readout.model.save(folder / manifest.HEAD_FILE)
         save_file({"examples": self.readout.examples}, folder / manifest.EXAMPLES_FILE)
         manifest.write_manifest(folder, self.description())  # Last, as it marks a whole bundle.
+        for name in manifest.FILES:
+            # safetensors makes its files private, whatever the umask.
+            shutil.copymode(folder / manifest.MANIFEST_FILE, folder / name)
 
     @classmethod
     def load(cls, path: str | Path, device: torch.device | None = None) -> Self:

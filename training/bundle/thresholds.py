@@ -15,7 +15,7 @@ class Thresholds:
 
     confidence: float | None = None
     familiarity: float | None = None
-    # The accuracy that unflagged validation images reached, where enough of them had labels.
+    # The accuracy asked of unflagged validation images, where enough of them had labels.
     target_accuracy: float | None = None
     validation_images: int = 0
     labelled_images: int = 0
@@ -27,10 +27,15 @@ def choose_thresholds(
     """From validation images' scores [n]. `right` [n] is 1, 0, or NaN where there is no label."""
     labelled = ~np.isnan(right)
     by_accuracy = labelled.sum() >= LEAST_IMAGES
+    least_confidence = _flagging(UNCERTAIN_SHARE, confidence)
+    if least_confidence is not None:
+        # Being among a very good model's least sure does not make 99% uncertain.
+        least_confidence = min(least_confidence, target_accuracy)
+        if by_accuracy and right[labelled].mean() < target_accuracy:
+            needed = _reaching(target_accuracy, confidence[labelled], right[labelled])
+            least_confidence = max(least_confidence, needed)
     return Thresholds(
-        confidence=_reaching(target_accuracy, confidence[labelled], right[labelled])
-        if by_accuracy
-        else _flagging(UNCERTAIN_SHARE, confidence),
+        confidence=least_confidence,
         familiarity=_flagging(UNFAMILIAR_SHARE, familiarity),
         target_accuracy=target_accuracy if by_accuracy else None,
         validation_images=len(right),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,7 +11,7 @@ from scipy import sparse
 
 from training.grrm.transformations import Transformation
 
-Matrix = np.ndarray | sparse.sparray
+Matrix: TypeAlias = np.ndarray | sparse.sparray
 Statistic = Callable[[np.ndarray], Matrix]
 """φ, from distinct feature rows (n, r) to (n, d). Equation 3 uses t(x, y) = φ(x) ⊗ one-hot(y)."""
 

@@ -11,7 +11,6 @@ from django.core.management import CommandError, call_command
 from annotator.images.importing.starting import start_import
 from annotator.images.models import ImageRole
 from annotator.predictions.classifiers import project_classifier
-from annotator.predictions.exporting import write_bundle
 from annotator.projects.access import Access
 from annotator.projects.models import Role
 from annotator.questions.decisions import merge_classes, remove_class, rename_class
@@ -49,7 +48,7 @@ def test_prints_path_class_and_confidence_and_skips_what_is_no_image(
 
 def test_top_classes_and_flags(trained, new_photos, monkeypatch):
     header, first, *_ = predict("fruit", new_photos, "--top", 9, "--flags")
-    assert header[3:] == [*["class2", "confidence2", "class3", "confidence3", "uncertain", "unfamiliar"]]
+    assert ",".join(header[3:]) == "class2,confidence2,class3,confidence3,uncertain,unfamiliar"
     assert sum(map(float, first[2:7:2])) == pytest.approx(1, abs=0.001)
     assert first[-2:] == ["", ""], "too few validation images to choose thresholds"
 
@@ -78,7 +77,7 @@ def test_the_pinned_version_predicts_under_todays_names(trained, owner, new_phot
 
 
 def test_an_exported_model_needs_no_data_folder(trained, new_photos, tmp_path):
-    write_bundle(trained, tmp_path / "model")
+    call_command("export", "fruit", str(tmp_path / "model"), "--format", "model")
     command = "from annotator.cli import main; main()"
     result = subprocess.run(
         [sys.executable, "-c", command, "predict", tmp_path / "model", new_photos],

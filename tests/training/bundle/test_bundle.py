@@ -1,9 +1,13 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 
+from training import devices
+from training.bodies.backbone import BackboneSpec
 from training.bundle import Classifier, UnreadableBundle
 from training.bundle import classifier as classifier_module
 from training.bundle.manifest import FILES, MANIFEST_FILE
@@ -23,6 +27,7 @@ def test_a_saved_bundle_predicts_the_same(classifier, bundle, swatches, green_fi
     assert loaded.predict_pixels(swatches[:8]) == classifier.predict_pixels(swatches[:8])
     assert loaded.description() == classifier.description()
     assert {file.name for file in bundle.iterdir()} == set(FILES)
+    assert len({file.stat().st_mode for file in bundle.iterdir()}) == 1
 
 
 def test_a_zip_of_the_bundle_loads_too(classifier, bundle, tmp_path, green_file):
@@ -63,6 +68,14 @@ def test_unreadable_files_keep_their_place(classifier, green_file, tmp_path, mon
     assert list(results) == ["a.png", "b.png", "c.png", "green.png"]
     assert isinstance(results["c.png"], UnreadableImage)
     assert results["green.png"].label == "green"
+
+
+def test_only_a_fast_classifier_trades_precision(classifier, swatches, monkeypatch):
+    exact = classifier.predict_pixels(swatches[:4])
+    monkeypatch.setattr(devices, "fast_dtype", lambda device_type: torch.bfloat16)
+    monkeypatch.setattr(BackboneSpec, "pretrained", True)
+    assert classifier.predict_pixels(swatches[:4]) == exact
+    assert replace(classifier, fast=True).predict_pixels(swatches[:4]) != exact
 
 
 def test_a_later_format_asks_for_an_upgrade(bundle):

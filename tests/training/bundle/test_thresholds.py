@@ -18,6 +18,11 @@ def test_with_labels_the_unflagged_images_reach_the_target():
     assert (thresholds.confidence, thresholds.target_accuracy) == (0.5, 0.9)
 
 
+def test_a_model_that_meets_the_target_still_flags_low_confidence_but_not_high():
+    assert choose_thresholds(SCORES, SCORES, np.ones(99), 0.9).confidence == 0.1
+    assert choose_thresholds(0.98 + SCORES / 50, SCORES, np.ones(99), 0.9).confidence == 0.9
+
+
 def test_a_model_that_never_reaches_the_target_is_always_uncertain():
     right = np.arange(99.0) % 3 < 2
     assert choose_thresholds(np.ones(99), SCORES, right.astype(float), 0.9).confidence > 1

@@ -3,6 +3,8 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import softmax
 
+from training import learning
+from training.evidence import Evidence, OneOf, Pairs
 from training.grrm.transformations import symmetric_noise
 from training.heads import HEADS, fit
 from training.heads.fit import FITTERS, fit_head
@@ -60,6 +62,19 @@ def test_a_stated_noise_rate_lets_few_good_labels_outweigh_many_poor_ones(head):
     good, wrong = labelled(y[:30]), (y[30:] + 1) % 3
     assert accuracy(head, x, np.vstack([good, labelled(wrong, rate=0.6)])) > 0.8
     assert accuracy(head, x, np.vstack([good, labelled(wrong)])) < 0.3
+
+
+@every_head
+def test_labels_implied_by_pairs_reach_the_head_in_a_round(head, monkeypatch):
+    x, y = clusters(60)
+    received = []
+    monkeypatch.setitem(FITTERS, head, lambda s, f=FITTERS[head]: received.append(len(s)) or f(s))
+    labels = OneOf.of([(image, [image], 0) for image in range(3)])
+    pairs = Pairs.of([(image, y[image], True, 0) for image in range(3, 21)])
+    fitted = learning.fit(x, Evidence((pairs, labels)), 3, rng=np.random.default_rng(0), head=head)
+    unseen, truth = clusters(90, seed=1)
+    assert received[0] == 21
+    assert (fitted.model.probabilities(unseen).argmax(axis=1) == truth).mean() > 0.95
 
 
 @every_head

@@ -21,11 +21,16 @@ class Command(SameKindCommand):
         parser.add_argument(
             "--flags", action="store_true", help="add the columns uncertain and unfamiliar"
         )
+        parser.add_argument(
+            "--fast", action="store_true", help="use 16 bits where faster; near ties may change"
+        )
 
-    def handle(self, model: str, folder: str, top: int, flags: bool, **options: Any) -> None:
+    def handle(
+        self, model: str, folder: str, top: int, flags: bool, fast: bool, **options: Any
+    ) -> None:
         if top < 1:
             raise Refusal("--top must be at least 1.")
         from annotator.predictions.folders import prediction_lines  # --help need not load torch
 
-        for line in prediction_lines(model, folder, top, flags):
+        for line in prediction_lines(model, folder, top=top, flags=flags, fast=fast):
             self.stdout.write(line, ending="")
