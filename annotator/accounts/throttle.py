@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.http import HttpRequest
@@ -22,14 +23,19 @@ def _name_digest(name: str) -> str:
     return digest_of(User.normalize_username(name.strip()).casefold())
 
 
+def _address(request: HttpRequest) -> str:
+    """Behind a proxy everyone has its address, and it appends each one's own to this header."""
+    forwarded = request.headers.get("X-Forwarded-For", "") if settings.SAMEKIND_URL else ""
+    return (forwarded.rpartition(",")[2].strip() or request.META.get("REMOTE_ADDR", ""))[:64]
+
+
 @transaction.atomic
 def admit(request: HttpRequest, name: str) -> bool:
     """Count a try at this name's password, unless there have been too many.
 
     It is counted before the slow password check, so that parallel guesses count each other.
     """
-    now, digest = timezone.now(), _name_digest(name)
-    address = request.META.get("REMOTE_ADDR", "")[:64]
+    now, digest, address = timezone.now(), _name_digest(name), _address(request)
     Attempt.objects.filter(made_at__lte=now - WINDOW).delete()
     at_name = Attempt.objects.filter(name_digest=digest)
     if (

@@ -58,3 +58,15 @@ def test_every_write_from_a_browser_needs_the_csrf_token(world, visit):
     writes = [(name, method) for name, method in REQUESTS if method != "get"]
     replies = {each: visit(Who.OWNER, each[1], world.url(each[0]), csrf=True) for each in writes}
     assert not [each for each, reply in replies.items() if reply.status_code != 403]
+
+
+def test_an_id_too_large_for_the_database_crashes_nothing(world, visit):
+    world.things = {
+        name: 10**30 if isinstance(thing, int) else thing for name, thing in world.things.items()
+    }
+    replies = {
+        (name, method): visit(Who.OWNER, method, world.url(name))
+        for name, method in REQUESTS
+        if RULES[name].parts
+    }
+    assert not [request for request, reply in replies.items() if outcome(reply) == "crash"]

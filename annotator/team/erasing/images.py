@@ -7,7 +7,7 @@ from django.utils import timezone
 from annotator.exchange.exporting.downloads import exports_of
 from annotator.gallery.models import EmbeddingMap
 from annotator.images.models import Image
-from annotator.images.storage import delete_files
+from annotator.images.storage import delete_files, delete_waiting_files
 from annotator.jobs.kinds import KINDS, Queue
 from annotator.jobs.models import UNFINISHED, JobState
 from annotator.jobs.queueing import cancel, enqueue
@@ -46,6 +46,10 @@ def erase_images(access: Access, images: QuerySet[Image]) -> None:
     # Before the commit: a crash then leaves a row to erase again, never a file that nothing lists.
     for image in doomed:
         delete_files(image)
+    # An import that stopped part of the way still holds its uploads.
+    origins = project.imports.filter(pk__in={image.origin_id for image in doomed} - {None})
+    for origin in origins.exclude(job__state__in=UNFINISHED):
+        delete_waiting_files(origin)
 
 
 def drop_views_of_images(project: Project) -> None:

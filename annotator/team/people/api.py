@@ -5,7 +5,7 @@ from rest_framework import mixins, serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.accounts.users import existing_user
+from annotator.accounts.users import existing_user, find_user
 from annotator.projects.access import ProjectAPIView
 from annotator.projects.models import Membership, Role
 from annotator.team.people.members import remove_member, set_role
@@ -44,5 +44,6 @@ class MemberView(ProjectAPIView):
     def delete(self, request: Request, slug: str, username: str) -> Response:
         """Remove a member. Their answers stay."""
         project = self.access.project
-        remove_member(project, get_object_or_404(project.memberships, user__username=username).user)
+        member = get_object_or_404(project.memberships, user=find_user(username))
+        remove_member(project, member.user)
         return Response(status=status.HTTP_204_NO_CONTENT)

@@ -25,7 +25,7 @@ from annotator.team.quality.standings import standings
 
 def _page(request: HttpRequest, access: Access, **context: Any) -> HttpResponse:
     people = standings(access.project)
-    usual = {
+    usual: dict[str, Any] = {
         "people": people,
         "flagged": [each for each in people if each.flag and not each.excluded],
         "checked": sum(each.checked for each in people),
@@ -69,7 +69,7 @@ def owner_action(act: Callable[..., HttpResponse | str]) -> View:
 
 
 def _member(access: Access, user_id: int) -> User:
-    return get_object_or_404(access.project.memberships, user=user_id).user
+    return get_object_or_404(User, pk=user_id, memberships__project=access.project)
 
 
 @owner_action

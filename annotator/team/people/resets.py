@@ -34,8 +34,8 @@ def may_reset(owner: User, person: User) -> bool:
 def reset_link(owner: User, person: User) -> str:
     if not may_reset(owner, person):
         raise Refusal(
-            f"{person.username}'s account reaches beyond your projects, "
-            "so only an administrator can reset its password."
+            f"Only an administrator can reset {person.username}'s password, as their account "
+            "did not come from your invitation or has rights elsewhere."
         )
     return password_link(person, issued_by=owner)
 

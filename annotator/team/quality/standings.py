@@ -12,7 +12,7 @@ from annotator.questions.models import PAIR_CLAIMS, Claim, Reason
 from annotator.rounds.predictions import load_predictions
 from annotator.rounds.versions import latest_version
 from annotator.team.quality.marking import Sample
-from annotator.team.quality.work import WORK, Work
+from annotator.team.quality.work import Work, work_by_person
 from training.evaluation.intervals import Estimate
 from training.quality import Flag, estimate, flag
 
@@ -39,6 +39,7 @@ class Standing:
     role: str
     excluded: bool
     work: Work
+    pair_count: int
     checked: int
     accuracy: Estimate | None
     agreement: float | None
@@ -53,8 +54,7 @@ class Standing:
 def standings(project: Project) -> list[Standing]:
     """Members, and everyone else who has answered, by name."""
     roles = dict(project.memberships.values_list("user_id", "role"))
-    totals = project.answers.filter(author__isnull=False).values("author").annotate(**WORK)
-    work = {row.pop("author"): Work(**row) for row in map(dict, totals)}
+    work = work_by_person(project)
     users = User.objects.filter(pk__in={*roles, *work})
     people = sorted(users, key=lambda user: user.username.casefold())
     ids = [user.pk for user in people]
@@ -64,7 +64,8 @@ def standings(project: Project) -> list[Standing]:
     sample = Sample.of(project)
     # Seeded, so that the page shows the same figures until the answers change.
     record = estimate(sample.votes(ids), np.random.default_rng(project.seed))
-    flags = flag(record, _keys_pressed(project, ids, work))
+    keys = _keys_pressed(project, ids, work)
+    flags = flag(record, keys)
     accuracies = record.accuracy().T.tolist()
     agreement, rates = sample.agreement(), _model_rates(project)
     excluded = set(project.excluded_people.values_list("user_id", flat=True))
@@ -74,15 +75,14 @@ def standings(project: Project) -> list[Standing]:
             role=roles.get(user.pk, ""),
             excluded=user.pk in excluded,
             work=work.get(user.pk, Work()),
-            checked=int(checked),
-            accuracy=Estimate(*accuracy) if checked else None,
+            pair_count=int(keys[row, :2].sum()),
+            checked=int(record.count[row]),
+            accuracy=Estimate(*accuracies[row]) if record.count[row] else None,
             agreement=agreement.get(user.pk),
             error_rates=rates.get(user.pk),
-            flag=raised,
+            flag=flags[row],
         )
-        for user, checked, accuracy, raised in zip(
-            people, record.count, accuracies, flags, strict=True
-        )
+        for row, user in enumerate(people)
     ]
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Aggregate, Avg, Count, Q, Sum
 
+from annotator.projects.models import Project
 from annotator.questions.models import Outcome, Reason
 
 _LIVE = Q(retracted_at=None) & ~Q(outcome=Outcome.SKIPPED)
@@ -28,3 +29,8 @@ WORK: dict[str, Aggregate] = {
     "seconds_each": Avg("seconds", filter=_LIVE & ~Q(reason=Reason.RULING)),
     "money_spent": Sum("cost"),
 }
+
+
+def work_by_person(project: Project) -> dict[int, Work]:
+    rows = project.answers.filter(author__isnull=False).values_list("author").annotate(**WORK)
+    return {person: Work(**dict(zip(WORK, totals, strict=True))) for person, *totals in rows}

@@ -56,7 +56,8 @@ def _unsettled(project: Project, queue: ReviewQueue) -> list[Item]:
     """The stored items, less any that a ruling, an undo or an exclusion has since overtaken."""
     items: list[Item] = queue.items
     in_force = Statement.objects.in_force(project)
-    standing, shown = set(), set()
+    standing: set[int] = set()
+    shown: set[int] = set()
     for batch in in_batches(pk for item in items for word in item["chain"] for pk in word):
         statements = in_force.filter(pk__in=batch, image__excluded=False)
         standing.update(statements.exclude(other__excluded=True).values_list("id", flat=True))
@@ -72,7 +73,7 @@ def _unsettled(project: Project, queue: ReviewQueue) -> list[Item]:
             shown.discard(image)
     classes = current_class_ids(project)
     return [
-        item | {"class_id": classes.get(item["class_id"] or 0)}  # type: ignore[misc]
+        item | {"class_id": classes.get(item["class_id"] or 0)}
         for item in items
         if tuple(item["images"]) not in ruled
         and shown.issuperset(item["images"])

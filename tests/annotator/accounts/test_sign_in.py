@@ -57,6 +57,15 @@ def test_one_guesser_does_not_lock_the_person_out_elsewhere(client, user):
     assert sign_in(client, "Maya", PASSWORD, "127.0.0.2").status_code == 302
 
 
+@pytest.mark.parametrize(("public_url", "status"), [("", 429), ("http://lab.test", 200)])
+def test_a_forwarded_address_counts_only_behind_a_proxy(client, user, settings, public_url, status):
+    settings.SAMEKIND_URL = public_url
+    for number in range(throttle.TRIES_AT_NAME_FROM_ADDRESS + 1):
+        client.defaults["HTTP_X_FORWARDED_FOR"] = f"192.0.2.200, 192.0.2.{number}"
+        reply = sign_in(client, "Maya", "wrong")
+    assert reply.status_code == status
+
+
 def test_varying_the_address_or_the_name_is_throttled_too(client, user, monkeypatch):
     monkeypatch.setattr(throttle, "TRIES_AT_NAME", 3)
     monkeypatch.setattr(throttle, "TRIES_FROM_ADDRESS", 3)

@@ -7,6 +7,7 @@ from django.apps import apps
 from django.db.models import Sum
 
 from annotator.gallery.models import EmbeddingMap
+from annotator.images import storage
 from annotator.images.importing.starting import start_import
 from annotator.images.models import Image, ImageRole
 from annotator.jobs.models import Job, JobState
@@ -64,11 +65,12 @@ def traces(image, settings):
     return set(found)
 
 
-def test_an_erased_image_leaves_no_trace_and_the_model_works(trained, owner, browse, url, settings):
+def test_an_erased_image_leaves_only_its_hash(trained, owner, browse, url, settings):
     client, image = browse(owner), trained.statements.filter(other=None).first().image
     Image.objects.filter(pk=image.pk).update(width=999, height=999)  # Small ones are not cached.
     client.get(f"/images/{image.pk}/thumbnail")
-    before = {"originals", "renditions", "features", "versions", "exports", "Statement"}
+    storage.put(f"{storage.waiting_folder(image.origin)}/piece", storage.read_original(image))
+    before = {"imports", "originals", "renditions", "features", "versions", "exports", "Statement"}
     assert traces(image, settings) >= before and EmbeddingMap.objects.exists()
     version = latest_version(trained)
     assert f"version {version.number}" in client.get(url("erase-image", image.pk)).text
@@ -77,7 +79,7 @@ def test_an_erased_image_leaves_no_trace_and_the_model_works(trained, owner, bro
     assert f"version {version.number}" in page.text
     assert client.get(f"/images/{image.pk}/screen").status_code == 404
     run_jobs(SCRUB)
-    assert traces(image, settings) == set() and not EmbeddingMap.objects.exists()
+    assert traces(image, settings) == {"ErasedImage"} and not EmbeddingMap.objects.exists()
     version.refresh_from_db()
     assert load_model(version).class_count == 3
     assert len(load_predictions(version).image_ids) == len(load_features(version.body).matrix) == 23
