@@ -90,7 +90,8 @@ def _forecast_words(forecast: Forecast, target: float, goal: str, report: Report
     if math.isinf(further.low):
         return f"Reaching {goal} is unlikely, even in {HORIZON} times as long."
     if math.isinf(further.middle):
-        return f"Reaching {goal} would take at least {more_time(further.low)}, and may not happen."
+        at_best = f"; at best it takes {more_time(further.low)}" if further.low else ""
+        return f"Reaching {goal} looks doubtful{at_best}."
     if math.isinf(further.high):
         return f"Reaching {goal} may take about {more_time(further.middle)}, or far longer."
     price = _price_range(further, report)

@@ -12,6 +12,7 @@ from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import JobState
 from annotator.jobs.queueing import enqueue, latest_job
 from annotator.projects.models import Project
+from annotator.reports.audit import Audit
 from annotator.reports.comparison import Axis
 from annotator.reports.curve import Point
 from annotator.reports.job_kinds import LABELS_ALONE, RESCORING
@@ -31,16 +32,17 @@ def request_refresh(report: Report) -> None:
     newest = report.newest
     if not newest or not newest.score or report.importing:
         return
-    if any(_can_catch_up(point, newest) for point in report.points):
+    if any(_can_catch_up(point, newest, report.audit) for point in report.points):
         _enqueue_if_rested(RESCORING, report.project)
     needed = round(max(report.comparison.labels_afforded(newest, axis) or 0 for axis in Axis))
     if _comparison_is_due(report, needed, newest.score.count):
         _enqueue_if_rested(LABELS_ALONE, report.project, labels=needed)
 
 
-def _can_catch_up(point: Point, newest: Point) -> bool:
+def _can_catch_up(point: Point, newest: Point, audit: Audit) -> bool:
     version = point.version
-    runnable = version.folder and version.class_ids and version.body_id == newest.version.body_id
+    names_a_class = not audit.today.keys().isdisjoint(version.class_ids)
+    runnable = version.folder and names_a_class and version.body_id == newest.version.body_id
     seen, wanted = (each.score.count if each.score else 0 for each in (point, newest))
     return bool(runnable) and seen < wanted
 

@@ -1,15 +1,18 @@
 """The pages. Each keeps itself up to date by fetching its own address again."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator.errors import Refusal
 from annotator.jobs.kinds import KINDS
+from annotator.jobs.models import Job
 from annotator.jobs.status import worker_status
 from annotator.projects.access import Access, project_page, render_page
 from annotator.projects.models import Measure, Role
@@ -22,9 +25,11 @@ from annotator.reports.report import Report
 from annotator.reports.scoring import for_scoring
 from annotator.reports.wording import counted
 from annotator.rounds import pruning
+from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND
 from annotator.rounds.versions import latest_version, pin_version, serving_version
 
 VERSIONS_PER_PAGE = 25
+FAILURE_SHOWN_FOR = timedelta(hours=1)
 
 
 @project_page(Role.ANNOTATOR)
@@ -53,10 +58,16 @@ def _dashboard_context(report: Report) -> dict[str, Any]:
         "pinned": next((point for point in report.points if point.version.pinned), None),
         "workers": workers,
         "jobs": [(KINDS[job.kind], job) for job in workers.active],
-        "failures": [(KINDS[job.kind], job) for job in workers.failures],
+        "failures": [(KINDS[job.kind], job) for job in workers.failures if _still_matters(job)],
         "axes": Axis.choices,
         "measures": Measure.choices,
     }
+
+
+def _still_matters(failure: Job) -> bool:
+    """Learning stays stopped until it succeeds. Anything else is old news after a while."""
+    recent = failure.finished_at and timezone.now() - failure.finished_at < FAILURE_SHOWN_FOR
+    return bool(recent) or failure.kind in (QUICK_ROUND.name, EMBEDDING.name)
 
 
 @project_page(Role.REVIEWER)

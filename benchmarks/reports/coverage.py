@@ -9,11 +9,11 @@ from itertools import product
 
 import numpy as np
 
-from training.evaluation.intervals import proportion
 from training.evaluation.scores import NO_SUBJECT, AuditSample
 
 ACCURACIES = (0.5, 0.7, 0.85, 0.95, 0.99)
 LABEL_COUNTS = (30, 100, 400)
+TYPICAL = (0.85, 100)
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,8 @@ POPULATIONS = (
 class Coverage:
     held: float
     width: float
-    # Of an interval that treats every image alike and as independent.
-    plain_held: float
-    plain_width: float
+    # Of the interval that is not told the subjects.
+    naive_held: float
 
 
 def draw_audit(
@@ -70,30 +69,26 @@ def measure_coverage(population: Population, accuracy: float, count: int, audits
     results = []
     for seed in range(audits):
         sample, right = draw_audit(population, accuracy, count, np.random.default_rng(seed))
-        ours = sample.estimate(right, balanced=population.imbalance > 1)
-        plain = proportion(right.sum(), count)
-        assert plain
-        results.append([(e.low <= accuracy <= e.high, e.high - e.low) for e in (ours, plain)])
-    return Coverage(*np.mean(results, axis=0).ravel())
+        naive = AuditSample(sample.actual, np.full(count, NO_SUBJECT))
+        ours, theirs = (each.estimate(right, population.imbalance > 1) for each in (sample, naive))
+        held, naive_held = (each.low <= accuracy <= each.high for each in (ours, theirs))
+        results.append((held, ours.high - ours.low, naive_held))
+    return Coverage(*np.mean(results, axis=0))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--audits", type=int, default=1000)
     audits = parser.parse_args().audits
-    print("| Population | Lowest coverage | Mean | Plain interval: lowest | Width against plain |")
-    print("|---|---|---|---|---|")
+    print("| Population | Lowest coverage | Typical width | Ignoring subjects: lowest coverage |")
+    print("|---|---|---|---|")
     for population in POPULATIONS:
         settings = product(ACCURACIES, LABEL_COUNTS)
-        found = [measure_coverage(population, *setting, audits) for setting in settings]
-        held = [each.held for each in found]
-        plain = min(each.plain_held for each in found)
-        width = np.mean([each.width / each.plain_width for each in found])
-        print(
-            f"| {population.name} | {min(held):.1%} | {np.mean(held):.1%} | {plain:.1%} "
-            f"| {width:.2f} |",
-            flush=True,
-        )
+        found = {setting: measure_coverage(population, *setting, audits) for setting in settings}
+        held = min(each.held for each in found.values())
+        naive = min(each.naive_held for each in found.values())
+        width = 100 * found[TYPICAL].width
+        print(f"| {population.name} | {held:.1%} | {width:.0f} points | {naive:.1%} |", flush=True)
 
 
 if __name__ == "__main__":

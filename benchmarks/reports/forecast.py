@@ -2,7 +2,7 @@
 
 python -m benchmarks.reports.forecast FEATURES.npz [--label-seconds 4.2] [--curves FOLDER]
 
-FEATURES.npz holds a body's features and the classes: train_x, train_y, test_x and test_y.
+`python -m benchmarks.savings.features` makes FEATURES.npz from class folders.
 The truth is accuracy on all test images; the forecast sees only an audit drawn from them.
 """
 
@@ -78,7 +78,7 @@ def cases(curve: Curve, audit_size: int, multiple: int, rng: np.random.Generator
                 seen, recent = right.mean(axis=1), slice(max(0, now - 4), now + 1)
                 line = np.polyfit(log_time[recent], seen[recent], 1)
                 then = now + ahead
-                straight = min(1, np.polyval(line, log_time[then]))
+                straight = min(1, float(np.polyval(line, log_time[then])))
                 gain = accuracy[then] - accuracy[now]
                 yield Case(forecast, curve.seconds[then], accuracy[then], gain, seen[now], straight)
 

@@ -35,7 +35,7 @@ def build_project(owner: User, image_count: int, answer_count: int, version_coun
     raise_revision(project, image_count=image_count)
 
     pairs = rng.choice(ids[roles == ImageRole.POOL], (answer_count, 2)).tolist()
-    record_answers(project, [_answer(owner, *pair, int(class_ids[0])) for pair in pairs])
+    record_answers(project, [_answer(owner, a, b, int(class_ids[0])) for a, b in pairs])
     audit = np.flatnonzero(roles == ImageRole.AUDIT)
     audit = audit[np.argsort(ids[audit])]
     _add_versions(project, version_count, ids[audit], classes[audit], rng)

@@ -74,7 +74,8 @@ def test_empty_pages_say_what_to_do_and_come_alive(page_as, project, owner, asse
     page.context.set_offline(True)
     expect(page.get_by_text("may be out of date")).to_be_visible()
     page.context.set_offline(False)
-    add_version(project, {}, class_ids=[])
+    add_version(project, {}, class_ids=[], validation_pair_accuracy=0.8, validation_pair_count=10)
+    expect(page.locator("#curve .ytitle")).to_have_text("Held-out pair accuracy")
     page.goto(f"{DASHBOARD}models/2/")
     expect(page.get_by_role("heading", name="No figures by class yet")).to_be_visible()
     assert_accessible(page)
@@ -100,6 +101,8 @@ def test_the_full_dashboard(page_as, project, owner, images, assert_accessible):
     add_version(project, guesses_with(images, wrong=6))
     expect(page.locator("#curve .point")).to_have_count(6)
     expect(page.locator("#curve .xtitle")).to_have_text("Cost")
+    page.locator("#curve .point").last.hover(force=True)
+    expect(page.locator("#curve .hoverlayer")).to_contain_text("90% (79% to 96%)")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download the curve as CSV").click()
     assert len(download.value.path().read_text().splitlines()) == 1 + 6

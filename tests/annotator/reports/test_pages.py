@@ -1,7 +1,10 @@
+from datetime import timedelta
+
 import pytest
 from django.utils import timezone
 
 from annotator.accounts.simulated import simulated_user
+from annotator.images.job_kinds import IMPORT
 from annotator.images.models import ImageRole
 from annotator.jobs.models import Worker
 from annotator.questions.models import Reason
@@ -54,6 +57,8 @@ def test_workers_progress_and_faults_are_shown(client, project, owner):
     failure = {"state": "failed", "error": "MemoryError: <b>", "finished_at": timezone.now()}
     project.jobs.create(kind=QUICK_ROUND.name, **failure)
     project.jobs.create(kind=EMBEDDING.name, state="running", done=1200, total=5000)
+    long_ago = timezone.now() - timedelta(days=1)
+    project.jobs.create(kind=IMPORT.name, state="failed", error="Not a zip.", finished_at=long_ago)
     rota = rota_of(project)
     rota.notice = "The weights could not be downloaded."
     rota.save()
@@ -63,6 +68,7 @@ def test_workers_progress_and_faults_are_shown(client, project, owner):
         assert words in page
     assert "1,200 of 5,000" in page
     assert rota.notice in page
+    assert "Not a zip." not in page
 
 
 def test_simulated_answers_are_marked(client, project, owner):

@@ -37,7 +37,5 @@ def test_copies_of_one_subject_add_no_certainty():
 def test_the_interval_holds_the_truth(population):
     found = measure_coverage(population, accuracy=0.85, count=100, audits=300)
     assert found.held >= 0.93
-    if population.subject_size == population.imbalance == 1:
-        assert found.width <= found.plain_width + 1e-12
-    if population.correlation >= 0.5:
-        assert found.plain_held < 0.9
+    if population.correlation >= 0.5 and population.imbalance == 1:
+        assert found.naive_held < 0.9

@@ -34,9 +34,12 @@ function draw() {
   drawn = state;
 
   const series = seriesOf(curve, axis);
-  const { unit, xaxis } = horizontalAxis(axis, Math.max(...series.flatMap((each) => each.x)), curve.currency);
+  const efforts = series.flatMap((each) => each.x);
+  const room = efforts.length === 1 ? 2 : 1.02;
+  const { unit, xaxis } = horizontalAxis(axis, room * Math.max(...efforts), curve.currency);
   const traces = series.toReversed().flatMap((each) => tracesOf(each, unit));
-  drawChart(find("#curve"), traces, { xaxis, hovermode: "x unified", ...verticalAxis(curve, series) });
+  const hover = { hovermode: "x unified", legend: { traceorder: "reversed" } };
+  drawChart(find("#curve"), traces, { xaxis, ...hover, ...verticalAxis(curve, series) });
   fill(find("#curve-key"), series.map(keyEntry));
 }
 
@@ -71,9 +74,8 @@ function horizontalAxis(axis, most, currency) {
     answer_count: { text: "Answers", hoverformat: ",d", tickformat: ",~f" },
   }[axis];
   const scale = axis === "seconds" ? unit : 1;
-  const range = [0, (1.02 * most) / scale || 1];
-  const spikes = { spikethickness: 1, spikedash: "solid", spikecolor: token("--border-strong") };
-  return { unit: scale, xaxis: { title: { text }, range, ...spikes, ...format } };
+  const range = [0, most / scale || 1];
+  return { unit: scale, xaxis: { title: { text }, range, showspikes: false, ...format } };
 }
 
 /**
@@ -91,7 +93,7 @@ function verticalAxis(curve, series) {
   const line = { color: token("--muted"), width: 1 };
   return {
     yaxis: { title: { text: measure.name }, tickformat: ".0%", range: [Math.max(0, lowest - 0.03), 1.015] },
-    shapes: rules.map(({ y }) => ({ type: "line", xref: "paper", x0: 0, x1: 1, y0: y, y1: y, line, layer: "below" })),
+    shapes: rules.map(({ y }) => ({ type: "line", xref: "paper", x0: 0, x1: 1, y0: y, y1: y, line })),
     annotations: rules.map((rule) => ({ ...rule, xref: "paper", yanchor: rule.y > 0.95 ? "top" : "bottom", showarrow: false })),
   };
 }
