@@ -22,7 +22,8 @@ MOST_AT_ONCE = 5000
 
 def everything_matching(project: Project, query: str, version_id: int | None) -> list[int]:
     """Judged by the version that drew the page, so that a newer one adds no unseen images."""
-    version = project.versions.exclude(folder="").filter(pk=version_id).first()
+    kept = project.versions.exclude(folder="")
+    version = None if version_id is None else kept.filter(pk=version_id).first()
     chosen = GalleryFilter(project, QueryDict(query))
     if (version_id is not None and version is None) or not chosen.is_valid():
         raise Refusal("The labels changed while that page was open. Select the images again.")

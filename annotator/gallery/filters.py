@@ -74,9 +74,10 @@ class GalleryFilter(forms.Form):
         chosen = self.cleaned_data
         if chosen.get("truth") is None and chosen.get("predicted") is None:
             return
-        asked_for = self.project.versions.filter(pk=chosen.get("version"))
-        latest = chosen.get("version") is None
-        chosen["cell_of"] = latest_version(self.project) if latest else asked_for.first()
+        if (version_id := chosen.get("version")) is None:
+            chosen["cell_of"] = latest_version(self.project)
+        else:
+            chosen["cell_of"] = self.project.versions.filter(pk=version_id).first()
         if chosen["cell_of"] is None:
             raise forms.ValidationError("This project has no such model version.")
 

@@ -152,8 +152,10 @@ def test_naming_by_number_and_in_part(queue, page_as, annotator, assert_accessib
 
 def test_typing_among_500_classes_and_a_refused_answer(queue, project, page_as, annotator):
     ensure_classes(project, [f"Kind {number}" for number in range(496)] + ["Crème-Fraîche"])
-    screen = Screen(page_as(annotator), queue(*["label"] * 4))
-    page = screen.page
+    page = page_as(annotator, viewport={"width": 2000, "height": 1100})
+    screen = Screen(page, queue(*["label"] * 4))
+    expect(page.get_by_role("option").nth(40)).to_be_in_viewport()
+    assert page.get_by_role("option").count() < 200
     screen.on(0, *"creme f", "Enter")
     screen.on(1, *"kind 41", "ArrowDown", "Enter")
     screen.on(2, *"durian", "Enter")

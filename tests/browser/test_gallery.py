@@ -7,6 +7,7 @@ from annotator.gallery.job_kinds import DRAW_MAP
 from annotator.gallery.maps import current_map
 from annotator.images.importing.starting import start_import
 from annotator.images.models import ImageRole
+from annotator.projects.models import Project
 from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND
 from tests.factories import give_label, give_pair, run_jobs, write_photos
 
@@ -17,16 +18,18 @@ GALLERY = "/projects/fruit/gallery/"
 def trained(transactional_db, project, owner, tmp_path):
     """Real rounds on 36 photos: apples and limes have names, and plums are an unnamed group."""
     project.classes.filter(name="plum").delete()
+    Project.objects.update(allow_new_classes=True)
     start_import(project, write_photos(tmp_path, per_class=12), wake_worker=False)
     run_jobs()
+    pool = project.images.filter(role=ImageRole.POOL).order_by("path")
     for name in ("apple", "lime", "plum"):
-        pool = project.images.filter(role=ImageRole.POOL, path__startswith=name)
-        first, *others = pool.order_by("path")[:4]
+        first, *others = pool.filter(path__startswith=name)[:4]
         for other in others:
             give_pair(owner, first, other, True)
         if name != "plum":
             give_label(owner, first, name)
-            give_pair(owner, first, project.images.filter(path__startswith="plum").first(), False)
+            for plum in pool.filter(path__startswith="plum")[:2]:
+                give_pair(owner, first, plum, False)
     run_jobs(EMBEDDING, QUICK_ROUND)
 
 

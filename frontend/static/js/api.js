@@ -61,7 +61,7 @@ export const post = (path, body) => request("POST", path, body);
  */
 export async function getAll(path) {
   const results = [];
-  for (let next = path; next; ) {
+  for (let next = path; next;) {
     const page = await get(next);
     results.push(...page.results);
     next = page.next;

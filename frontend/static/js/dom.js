@@ -29,7 +29,9 @@ export function el(tag, attributes = {}, ...children) {
  */
 export function fill(element, ...children) {
   const present = children.flat().filter((child) => child != null && child !== false);
-  element.replaceChildren(...present.map((child) => (child instanceof Node ? child : String(child))));
+  element.replaceChildren(
+    ...present.map((child) => (child instanceof Node ? child : String(child))),
+  );
 }
 
 /**

@@ -43,7 +43,9 @@ export function watchJob(container, id) {
       const job = await get(`jobs/${id}/`);
       const active = job.state === "queued" || job.state === "running";
       message.textContent = (job.state === "running" && job.message) || WORDS[job.state];
-      count.textContent = job.total ? [job.done, job.total].map((n) => n.toLocaleString("en-GB")).join(" of ") : "";
+      count.textContent = job.total
+        ? [job.done, job.total].map((n) => n.toLocaleString("en-GB")).join(" of ")
+        : "";
       if (!active) bar.value = job.state === "done" ? 1 : job.done / (job.total || Infinity);
       else if (job.total) bar.value = job.done / job.total;
       if (job.state === "failed") fill(container, failure(job.error || WORDS.failed));

@@ -19,7 +19,8 @@ document.addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("submit", (event) => {
-  const question = event.submitter?.dataset.confirm ?? /** @type {HTMLElement} */ (event.target).dataset.confirm;
+  const question =
+    event.submitter?.dataset.confirm ?? /** @type {HTMLElement} */ (event.target).dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
 
@@ -33,7 +34,8 @@ for (const container of document.querySelectorAll("[data-job]")) {
 // On a phone the tabs scroll sideways, and the current one may start out of sight.
 const currentTab = document.querySelector(".tabs [aria-current]");
 if (currentTab instanceof HTMLElement && currentTab.parentElement) {
-  currentTab.parentElement.scrollLeft = currentTab.offsetLeft + (currentTab.offsetWidth - innerWidth) / 2;
+  currentTab.parentElement.scrollLeft =
+    currentTab.offsetLeft + (currentTab.offsetWidth - innerWidth) / 2;
 }
 
 /** @param {Element | null} clicked */

@@ -36,6 +36,8 @@ export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 async function visible() {
   while (document.hidden) {
-    await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+    await new Promise((resolve) =>
+      document.addEventListener("visibilitychange", resolve, { once: true }),
+    );
   }
 }

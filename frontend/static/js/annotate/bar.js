@@ -11,7 +11,12 @@ export class Bar {
   #choices = [];
   #prompt = find("#prompt");
   #buttons = [0, 1, 2].map((index) =>
-    el("button", { class: "button", type: "button", hidden: true, onclick: () => this.#choices[index].run() }),
+    el("button", {
+      class: "button",
+      type: "button",
+      hidden: true,
+      onclick: () => this.#choices[index].run(),
+    }),
   );
 
   constructor() {
@@ -22,7 +27,8 @@ export class Bar {
   draw(view) {
     const prompt = view.prompt();
     this.#prompt.classList.toggle("visually-hidden", !prompt);
-    if (this.#prompt.textContent !== (prompt || "Annotate")) this.#prompt.textContent = prompt || "Annotate";
+    if (this.#prompt.textContent !== (prompt || "Annotate"))
+      this.#prompt.textContent = prompt || "Annotate";
     this.#choices = view.choices();
     this.#buttons.forEach((button, index) => {
       const choice = this.#choices[index];
@@ -31,7 +37,11 @@ export class Bar {
       button.disabled = choice.disabled ?? false;
       button.classList.toggle("primary", choice.key === "Enter");
       button.ariaKeyShortcuts = choice.key;
-      const cap = el("kbd", { class: choice.key.length === 1 && "letter", "aria-hidden": "true" }, KEY_CAPS[choice.key] ?? choice.key);
+      const cap = el(
+        "kbd",
+        { class: choice.key.length === 1 && "letter", "aria-hidden": "true" },
+        KEY_CAPS[choice.key] ?? choice.key,
+      );
       fill(button, el("span", { class: "truncate" }, choice.label), cap);
     });
     find("#choices").dataset.count = String(this.#choices.length);
@@ -42,7 +52,10 @@ export class Bar {
     const index = this.#choices.findIndex((choice) => choice.key === key && !choice.disabled);
     if (index < 0) return false;
     // The flash confirms which key was hit without moving anything.
-    this.#buttons[index].animate({ boxShadow: ["0 0 0 3px var(--accent)", "0 0 0 3px transparent"] }, 300);
+    this.#buttons[index].animate(
+      { boxShadow: ["0 0 0 3px var(--accent)", "0 0 0 3px transparent"] },
+      300,
+    );
     this.#choices[index].run();
     return true;
   }

@@ -11,10 +11,15 @@ const DIGITS = [..."1234567890"];
  */
 export function numberKeys(classes) {
   // With classes such as "101" and "102", digits are needed for typing.
-  if (classes.length > DIGITS.length && classes.some(({ name }) => /^\d/.test(name))) return new Map();
-  const keys = new Map(classes.filter(({ name }) => DIGITS.includes(name)).map((item) => [item.name, item]));
+  if (classes.length > DIGITS.length && classes.some(({ name }) => /^\d/.test(name)))
+    return new Map();
+  const keys = new Map(
+    classes.filter(({ name }) => DIGITS.includes(name)).map((item) => [item.name, item]),
+  );
   const others = classes.filter(({ name }) => !keys.has(name));
-  DIGITS.filter((digit) => !keys.has(digit)).forEach((digit, index) => others[index] && keys.set(digit, others[index]));
+  DIGITS.filter((digit) => !keys.has(digit)).forEach(
+    (digit, index) => others[index] && keys.set(digit, others[index]),
+  );
   return keys;
 }
 
@@ -25,7 +30,8 @@ export function numberKeys(classes) {
  */
 export function search(classes, text) {
   const query = fold(text);
-  if (!query) return text.trim() ? classes.filter(({ name }) => name.includes(text.trim())) : classes;
+  if (!query)
+    return text.trim() ? classes.filter(({ name }) => name.includes(text.trim())) : classes;
   const words = query.split(" ");
   return classes
     .map((item) => ({ item, name: fold(item.name) }))
@@ -47,5 +53,10 @@ function rank(name, query) {
  * @param {string} text
  */
 function fold(text) {
-  return text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replace(/[\s_/-]+/g, " ").trim();
+  return text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase()
+    .replace(/[\s_/-]+/g, " ")
+    .trim();
 }

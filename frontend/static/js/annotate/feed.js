@@ -98,10 +98,17 @@ export class Feed {
    */
   #merge(offered) {
     const before = new Map(this.held.map((question) => [question.id, question]));
-    const onScreen = this.held[0]?.pictures.every((picture) => picture.loaded) ? this.held[0] : null;
-    const kept = this.held.filter((question) => question === onScreen || this.#returned.has(question));
+    const onScreen = this.held[0]?.pictures.every((picture) => picture.loaded)
+      ? this.held[0]
+      : null;
+    const kept = this.held.filter(
+      (question) => question === onScreen || this.#returned.has(question),
+    );
     const rest = offered
-      .filter((question) => !this.outbox.hasAnswered(question) && !kept.some(({ id }) => id === question.id))
+      .filter(
+        (question) =>
+          !this.outbox.hasAnswered(question) && !kept.some(({ id }) => id === question.id),
+      )
       .map((question) => before.get(question.id) ?? withPictures(question));
     this.held = [...kept, ...rest];
     for (const question of this.held) question.pictures.forEach((picture) => picture.load());

@@ -17,7 +17,11 @@ export function gridView({ pictures }, host) {
     const frame = picture.frame(position ? `Image ${position}` : "Reference", tag);
     return el("button", { class: "tile", type: "button", onclick: () => toggle(position) }, frame);
   });
-  const candidates = el("div", { class: "candidates", "data-count": tiles.length - 1 }, tiles.slice(1));
+  const candidates = el(
+    "div",
+    { class: "candidates", "data-count": tiles.length - 1 },
+    tiles.slice(1),
+  );
   const element = el("div", { class: "grid" }, tiles[0], candidates);
 
   function draw() {
@@ -46,9 +50,14 @@ export function gridView({ pictures }, host) {
     if (marking) {
       const run = () => host.answer({ unusable: ids }, "Unusable");
       const label = `Mark ${counted(ids.length, "image")} unusable`;
-      return [{ label, key: "Enter", run, disabled: !ids.length }, { label: "Cancel", key: "Escape", run: toggleMarking }];
+      return [
+        { label, key: "Enter", run, disabled: !ids.length },
+        { label: "Cancel", key: "Escape", run: toggleMarking },
+      ];
     }
-    const label = ids.length ? `${ids.length} ${ids.length === 1 ? "is" : "are"} the same` : "None is the same";
+    const label = ids.length
+      ? `${ids.length} ${ids.length === 1 ? "is" : "are"} the same`
+      : "None is the same";
     return [{ label, key: "Enter", run: () => host.answer({ matches: ids }, label) }, host.unsure];
   }
 

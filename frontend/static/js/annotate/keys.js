@@ -14,7 +14,11 @@ export function listenForKeys(press) {
     const key = typing ? nameWhileTyping(event, typing) : name(event);
     if (event.repeat && !REPEATING.has(event.key)) {
       // A held Enter would click a focused button again, and a held letter spill into the search.
-      if (key || ["Enter", " "].includes(event.key) || (typing?.value === "" && event.key.length === 1)) {
+      if (
+        key ||
+        ["Enter", " "].includes(event.key) ||
+        (typing?.value === "" && event.key.length === 1)
+      ) {
         if (event.key !== "Tab") event.preventDefault();
       }
       return;

@@ -5,7 +5,11 @@ import { Picker } from "./picker.js";
 
 /** @typedef {"is" | "oneOf" | "not"} Mode */
 
-const PROMPTS = { is: "Which class is this?", oneOf: "Which classes could it be?", not: "Which classes is it not?" };
+const PROMPTS = {
+  is: "Which class is this?",
+  oneOf: "Which classes could it be?",
+  not: "Which classes is it not?",
+};
 
 /**
  * @param {import("./types.js").Question} question
@@ -45,11 +49,16 @@ export function labelView({ pictures: [picture] }, host, classes, allowNew) {
       ];
     }
     const names = [...picker.selected];
-    const label = mode === "not" ? `Not ${names.join(" or ") || "…"}` : `One of ${names.join(", ") || "…"}`;
-    const run = () => host.answer(mode === "not" ? { not_classes: names } : { classes: names }, label);
+    const label =
+      mode === "not" ? `Not ${names.join(" or ") || "…"}` : `One of ${names.join(", ") || "…"}`;
+    const run = () =>
+      host.answer(mode === "not" ? { not_classes: names } : { classes: names }, label);
     // Choosing every class says nothing, or rules out everything.
     const disabled = !names.length || names.length === classes.length;
-    return [{ label, key: "Enter", run, disabled }, { label: "Cancel", key: "Escape", run: () => setMode("is") }];
+    return [
+      { label, key: "Enter", run, disabled },
+      { label: "Cancel", key: "Escape", run: () => setMode("is") },
+    ];
   }
 
   return {
@@ -59,6 +68,7 @@ export function labelView({ pictures: [picture] }, host, classes, allowNew) {
     unusable: () => host.answer({ unusable: [picture.id] }, "Unusable"),
     mounted: () => picker.focusIfNeeded(),
     // Escape leaves "one of" and "not" before it leaves the search field.
-    press: (key) => !(key === "Escape" && mode !== "is" && !picker.field.value) && picker.press(key),
+    press: (key) =>
+      !(key === "Escape" && mode !== "is" && !picker.field.value) && picker.press(key),
   };
 }

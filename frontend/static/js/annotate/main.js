@@ -23,7 +23,9 @@ const commands = {
 };
 
 for (const [key, run] of Object.entries(commands)) {
-  document.querySelectorAll(`button[aria-keyshortcuts="${key}"]`).forEach((button) => button.addEventListener("click", run));
+  document
+    .querySelectorAll(`button[aria-keyshortcuts="${key}"]`)
+    .forEach((button) => button.addEventListener("click", run));
 }
 
 listenForKeys((key, event) => {
@@ -39,7 +41,9 @@ addEventListener("beforeunload", (event) => {
 });
 
 // A closing dialog hands the focus back to its button, where the next Enter would open it again.
-document.addEventListener("close", () => document.activeElement?.closest("button")?.blur(), { capture: true });
+document.addEventListener("close", () => document.activeElement?.closest("button")?.blur(), {
+  capture: true,
+});
 
 // Answers left from an earlier visit go first, so that the lease does not count them as open.
 await outbox.flush();

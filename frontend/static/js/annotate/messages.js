@@ -12,7 +12,11 @@ import { el, find } from "../dom.js";
  */
 export function messageView(state, choices = []) {
   const { content } = find(`#state-${state}`, HTMLTemplateElement);
-  const element = el("div", { class: "message", "data-state": state, role: "status" }, content.cloneNode(true));
+  const element = el(
+    "div",
+    { class: "message", "data-state": state, role: "status" },
+    content.cloneNode(true),
+  );
   return { element, prompt: () => "", choices: () => choices };
 }
 

@@ -44,7 +44,9 @@ export class Outbox {
     this.prefix = prefix;
     this.server = server;
     this.listener = listener;
-    this.#store((storage) => Object.keys(storage).forEach((key) => this.#adopt(key, storage.getItem(key))));
+    this.#store((storage) =>
+      Object.keys(storage).forEach((key) => this.#adopt(key, storage.getItem(key))),
+    );
     addEventListener("storage", (event) => this.#changedElsewhere(event));
     addEventListener("online", () => this.flush());
   }
@@ -86,7 +88,8 @@ export class Outbox {
     this.error = await this.#sendAll();
     this.#sending = false;
     this.#retryMs = this.error ? Math.min(this.#retryMs * 2, LONGEST_RETRY_MS) : FIRST_RETRY_MS;
-    if (this.size) this.#retryTimer = setTimeout(() => this.flush(), this.error ? this.#retryMs : 0);
+    if (this.size)
+      this.#retryTimer = setTimeout(() => this.flush(), this.error ? this.#retryMs : 0);
     this.listener.changed();
   }
 
@@ -94,10 +97,15 @@ export class Outbox {
   async #sendAll() {
     let failure = null;
     const blocked = new Set();
-    const entries = [...this.#unsaved].sort(([, a], [, b]) => a.at - b.at || a.revision - b.revision);
+    const entries = [...this.#unsaved].sort(
+      ([, a], [, b]) => a.at - b.at || a.revision - b.revision,
+    );
     for (const [key, entry] of entries) {
       if (blocked.has(entry.question) || !this.#unsaved.has(key)) continue;
-      const error = await this.server.save(entry).then(() => null, (/** @type {ApiError} */ error) => error);
+      const error = await this.server.save(entry).then(
+        () => null,
+        (/** @type {ApiError} */ error) => error,
+      );
       if (error && !isFinal(error)) {
         if (error.status === 0) return error;
         failure = error;
@@ -117,7 +125,8 @@ export class Outbox {
    */
   #refuse(entry, error) {
     // With no answer on record here, the question is shown again if the server still offers it.
-    if (this.#newest.get(entry.question) === entry) this.#newest.set(entry.question, { ...entry, body: null });
+    if (this.#newest.get(entry.question) === entry)
+      this.#newest.set(entry.question, { ...entry, body: null });
     this.listener.refused(entry, error);
   }
 
@@ -144,7 +153,8 @@ export class Outbox {
     const entry = key.startsWith(this.prefix) ? parse(text) : null;
     if (!entry) return null;
     this.#unsaved.set(key, entry);
-    if (entry.revision >= (this.#newest.get(entry.question)?.revision ?? 0)) this.#newest.set(entry.question, entry);
+    if (entry.revision >= (this.#newest.get(entry.question)?.revision ?? 0))
+      this.#newest.set(entry.question, entry);
     return entry;
   }
 

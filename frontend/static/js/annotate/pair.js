@@ -9,7 +9,9 @@ import { el } from "../dom.js";
  */
 export function pairView({ pictures }, host) {
   const [first, second] = pictures;
-  const frames = pictures.map((picture, index) => picture.frame(`Image ${index + 1}`, el("kbd", { class: "tag" }, index + 1)));
+  const frames = pictures.map((picture, index) =>
+    picture.frame(`Image ${index + 1}`, el("kbd", { class: "tag" }, index + 1)),
+  );
   const element = el("div", { class: "pair" }, frames);
   let marking = false;
 
@@ -19,7 +21,10 @@ export function pairView({ pictures }, host) {
     host.redraw();
   };
   /** @type {(...ids: number[]) => () => void} */
-  const mark = (...ids) => () => host.answer({ unusable: ids }, "Unusable");
+  const mark =
+    (...ids) =>
+    () =>
+      host.answer({ unusable: ids }, "Unusable");
   const answers = [
     { label: "Same", key: "S", run: () => host.answer({ same: true }, "Same") },
     { label: "Different", key: "D", run: () => host.answer({ same: false }, "Different") },

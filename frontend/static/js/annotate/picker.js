@@ -5,8 +5,8 @@ import { numberKeys, search } from "./classes.js";
 
 /** @typedef {import("./server.js").ImageClass} ImageClass */
 
-/** Rows are added as the list scrolls, so 500 classes paint as quickly as 50. */
-const ROWS_AT_A_TIME = 48;
+/** Rows are added as the last one nears the view, so 500 classes paint as quickly as 20. */
+const ROWS_AT_A_TIME = 24;
 
 export class Picker {
   /** @type {Set<string>} The names shown as selected. */
@@ -32,16 +32,33 @@ export class Picker {
       "aria-label": "Class",
       "aria-controls": "classes",
       "aria-expanded": "true",
-      placeholder: allowNew ? (classes.length ? "Find or add a class" : "Name the first class") : "Find a class",
+      placeholder: allowNew
+        ? classes.length
+          ? "Find or add a class"
+          : "Name the first class"
+        : "Find a class",
       autocomplete: "off",
       autocapitalize: "off",
       spellcheck: "false",
       maxlength: 200,
       oninput: () => this.#filter(),
     });
-    this.list = el("div", { id: "classes", role: "listbox", "aria-label": "Classes", onscroll: () => this.#scrolled() });
+    this.list = el("div", { id: "classes", role: "listbox", "aria-label": "Classes" });
+    this.lastRow = new IntersectionObserver(
+      (entries) => {
+        if (entries.at(-1)?.isIntersecting)
+          this.#extend(this.list.children.length + ROWS_AT_A_TIME);
+      },
+      { root: this.list, rootMargin: "200px" },
+    );
     this.hint = el("p", { class: "muted small", role: "status" });
-    this.element = el("div", { class: "picker" }, el("div", { class: "search" }, this.field, el("kbd", {}, "/")), this.hint, this.list);
+    this.element = el(
+      "div",
+      { class: "picker" },
+      el("div", { class: "search" }, this.field, el("kbd", {}, "/")),
+      this.hint,
+      this.list,
+    );
     this.#filter();
   }
 
@@ -65,7 +82,8 @@ export class Picker {
     const numbered = this.field.value ? undefined : this.keys.get(key);
     if (numbered) this.pick(numbered.name);
     else if (key === "Enter" && this.#active >= 0) this.pick(this.#matches[this.#active].name);
-    else if (key === "ArrowDown") this.#highlight(Math.min(this.#active + 1, this.#matches.length - 1));
+    else if (key === "ArrowDown")
+      this.#highlight(Math.min(this.#active + 1, this.#matches.length - 1));
     else if (key === "ArrowUp") this.#highlight(Math.max(this.#active - 1, -1));
     else if (key === "/") this.field.focus();
     else if (key === "Escape" && this.field.value) this.reset();
@@ -90,18 +108,20 @@ export class Picker {
   /** @param {string} text */
   #whyEmpty(text) {
     if (text) return "No class has that name, and this project takes no new ones.";
-    return this.allowNew ? "There are no classes yet. Type a name for this image's class." : "This project has no classes yet.";
-  }
-
-  #scrolled() {
-    const { scrollTop, scrollHeight, clientHeight, children } = this.list;
-    if (scrollTop + 2 * clientHeight > scrollHeight) this.#extend(children.length + ROWS_AT_A_TIME);
+    return this.allowNew
+      ? "There are no classes yet. Type a name for this image's class."
+      : "This project has no classes yet.";
   }
 
   /** @param {number} count */
   #extend(count) {
     const start = this.list.children.length;
-    this.list.append(...this.#matches.slice(start, count).map((item, offset) => this.#row(item, start + offset)));
+    if (start >= Math.min(count, this.#matches.length)) return;
+    this.list.append(
+      ...this.#matches.slice(start, count).map((item, offset) => this.#row(item, start + offset)),
+    );
+    this.lastRow.disconnect();
+    this.lastRow.observe(this.list.children[this.list.children.length - 1]);
   }
 
   /**
@@ -113,7 +133,12 @@ export class Picker {
     const key = this.field.value ? null : [...this.keys].find(([, keyed]) => keyed === item)?.[0];
     return el(
       "div",
-      { id: `class-${index}`, role: "option", "aria-selected": String(this.selected.has(item.name)), onclick: () => this.pick(item.name) },
+      {
+        id: `class-${index}`,
+        role: "option",
+        "aria-selected": String(this.selected.has(item.name)),
+        onclick: () => this.pick(item.name),
+      },
       item.example_url
         ? el("img", { class: "example", src: item.example_url, alt: "", loading: "lazy" })
         : el("span", { class: "example", "aria-hidden": "true" }, isNew && "+"),

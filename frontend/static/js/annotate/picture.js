@@ -31,7 +31,11 @@ export class Picture {
 
   /** Swap in the larger rendition, if there is one, once it is ready. */
   sharpen() {
-    if (this.#sharpened || Math.max(this.image.naturalWidth, this.image.naturalHeight) < SCREEN_SIDE) return;
+    if (
+      this.#sharpened ||
+      Math.max(this.image.naturalWidth, this.image.naturalHeight) < SCREEN_SIDE
+    )
+      return;
     this.#sharpened = true;
     const full = el("img", { src: `/images/${this.id}/full` });
     full.decode().then(

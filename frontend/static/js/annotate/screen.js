@@ -51,7 +51,8 @@ export class Screen {
   async tick() {
     const { held, error, due } = this.feed;
     // Leasing again also retries a broken question's images, or drops it if they were erased.
-    if (!held.length || error || this.#shown === "broken" || (due && this.outbox.size)) await this.feed.refill();
+    if (!held.length || error || this.#shown === "broken" || (due && this.outbox.size))
+      await this.feed.refill();
     if (this.#shown === "broken") await this.#loadPictures(this.feed.held[0]);
   }
 
@@ -98,7 +99,8 @@ export class Screen {
     find("#last").textContent = last ? `Last: ${last.words}` : "";
     find("#undo", HTMLButtonElement).disabled = !last;
     find("#skip", HTMLButtonElement).disabled = typeof next === "string" && next !== "broken";
-    for (const id of ["#unusable", "#zoom"]) find(id, HTMLButtonElement).disabled = typeof next === "string";
+    for (const id of ["#unusable", "#zoom"])
+      find(id, HTMLButtonElement).disabled = typeof next === "string";
     this.status.draw(this.feed, this.outbox);
   }
 
@@ -135,10 +137,19 @@ export class Screen {
     const host = {
       answer: (answer, words) => this.answer(answer, words),
       redraw: () => this.stage.view && this.stage.bar.draw(this.stage.view),
-      unsure: { label: "Can’t tell", key: "C", run: () => this.answer({ unsure: true }, "Can’t tell") },
+      unsure: {
+        label: "Can’t tell",
+        key: "C",
+        run: () => this.answer({ unsure: true }, "Can’t tell"),
+      },
     };
     if (question.kind === "pair") return pairView(question, host);
     if (question.kind === "grid") return gridView(question, host);
-    return labelView(question, host, this.feed.classes ?? [], this.feed.lease?.allow_new_classes ?? false);
+    return labelView(
+      question,
+      host,
+      this.feed.classes ?? [],
+      this.feed.lease?.allow_new_classes ?? false,
+    );
   }
 }

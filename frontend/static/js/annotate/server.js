@@ -30,13 +30,23 @@ export class Server {
    * @returns {Promise<Lease>}
    */
   lease(count) {
-    return request("POST", `${this.project}/questions/lease/`, { count }, { headers: this.headers });
+    return request(
+      "POST",
+      `${this.project}/questions/lease/`,
+      { count },
+      { headers: this.headers },
+    );
   }
 
   /** @param {import("./outbox.js").Entry} entry */
   save({ question, revision, body }) {
     const options = { headers: this.headers, keepalive: true };
-    return request(body ? "PUT" : "DELETE", `questions/${question}/answer/`, { ...body, revision }, options);
+    return request(
+      body ? "PUT" : "DELETE",
+      `questions/${question}/answer/`,
+      { ...body, revision },
+      options,
+    );
   }
 
   /** @returns {Promise<ImageClass[]>} */

@@ -12,7 +12,9 @@ export class Stage {
   element = find("#stage");
   bar = new Bar();
   stopwatch = new Stopwatch();
-  zoom = new Zoom(this.element, find("#zoom"), () => this.#pictures.forEach((picture) => picture.sharpen()));
+  zoom = new Zoom(this.element, find("#zoom"), () =>
+    this.#pictures.forEach((picture) => picture.sharpen()),
+  );
   /** @type {import("./types.js").View | null} */
   view = null;
   /** @type {import("./picture.js").Picture[]} */
@@ -24,7 +26,8 @@ export class Stage {
     main.addEventListener("click", (event) => this.#guardClick(event), { capture: true });
     // A clicked button would keep the focus, and the next Enter would click it again.
     main.addEventListener("mousedown", (event) => {
-      if (event.target instanceof Element && event.target.closest("button, [role=option]")) event.preventDefault();
+      if (event.target instanceof Element && event.target.closest("button, [role=option]"))
+        event.preventDefault();
     });
   }
 
@@ -45,7 +48,8 @@ export class Stage {
       if (this.view !== view) return;
       this.#paintedAt = performance.now();
       this.stopwatch.start();
-      if (question) Object.assign(this.element.dataset, { question: question.id, kind: question.kind });
+      if (question)
+        Object.assign(this.element.dataset, { question: question.id, kind: question.kind });
     });
   }
 

@@ -27,7 +27,10 @@ export class Status {
 
     const error = outbox.size ? outbox.error : null;
     const keeping = outbox.durable ? "are kept in this browser" : "are lost if you close this tab";
-    say("#trouble", error ? `${error.message} Unsaved answers ${keeping}, and are sent as soon as possible.` : "");
+    say(
+      "#trouble",
+      error ? `${error.message} Unsaved answers ${keeping}, and are sent as soon as possible.` : "",
+    );
     find("#trouble a").hidden = !error || stateAfter(error) !== "signed_out";
   }
 

@@ -3,7 +3,12 @@
 const STEP = 2.5;
 const LARGEST = 10;
 /** @type {Record<string, [number, number]>} */
-const ARROWS = { ArrowLeft: [-0.1, 0], ArrowRight: [0.1, 0], ArrowUp: [0, -0.1], ArrowDown: [0, 0.1] };
+const ARROWS = {
+  ArrowLeft: [-0.1, 0],
+  ArrowRight: [0.1, 0],
+  ArrowUp: [0, -0.1],
+  ArrowDown: [0, 0.1],
+};
 
 export class Zoom {
   #scale = 1;
@@ -56,7 +61,10 @@ export class Zoom {
     } else {
       // A finger drags the image; a mouse points at the spot to see.
       const spare = this.#scale - 1;
-      this.#shift(-event.movementX / (frame.clientWidth * spare), -event.movementY / (frame.clientHeight * spare));
+      this.#shift(
+        -event.movementX / (frame.clientWidth * spare),
+        -event.movementY / (frame.clientHeight * spare),
+      );
     }
   }
 

@@ -14,7 +14,12 @@ const note = find("#map-note");
 
 /** @param {{total: number, image_ids: number[], x: number[], y: number[], class_ids: (number | null)[], class_names: Record<string, string>}} data */
 function show(data) {
-  const points = data.image_ids.map((id, row) => ({ id, x: data.x[row], y: data.y[row], classId: data.class_ids[row] }));
+  const points = data.image_ids.map((id, row) => ({
+    id,
+    x: data.x[row],
+    y: data.y[row],
+    classId: data.class_ids[row],
+  }));
   let frame = 0;
   const repaint = () => {
     cancelAnimationFrame(frame);
@@ -28,11 +33,14 @@ function show(data) {
   new ResizeObserver(repaint).observe(canvas);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", repaint);
   for (const button of document.querySelectorAll("button[data-zoom]")) {
-    button.addEventListener("click", () => viewport.zoomBy(Number(button.getAttribute("data-zoom"))));
+    button.addEventListener("click", () =>
+      viewport.zoomBy(Number(button.getAttribute("data-zoom"))),
+    );
   }
   offerHighlights(painter, repaint);
   followPointer(painter, viewport);
-  const sample = points.length < data.total ? `A random ${points.length.toLocaleString("en-GB")} of ` : "";
+  const sample =
+    points.length < data.total ? `A random ${points.length.toLocaleString("en-GB")} of ` : "";
   note.textContent = `${sample}${counted(data.total, "image")}. Scroll or pinch to zoom, drag to move, and choose an image to open it.`;
 }
 
@@ -57,7 +65,10 @@ function offerHighlights(painter, repaint) {
  */
 function followPointer(painter, viewport) {
   canvas.addEventListener("pointermove", (event) => event.buttons || peekAt(event, painter));
-  canvas.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && (peek.hidden = true));
+  canvas.addEventListener(
+    "pointerleave",
+    (event) => event.pointerType === "mouse" && (peek.hidden = true),
+  );
   canvas.addEventListener("click", (event) => {
     if (viewport.dragged) return;
     peekAt(event, painter);
@@ -82,7 +93,11 @@ function peekAt({ offsetX, offsetY }, painter) {
   if (peek.getAttribute("href") !== href) {
     peek.href = href;
     const name = painter.clusters.get(nearest.classId)?.name ?? "No class yet";
-    fill(peek, el("img", { class: "thumb", src: thumbnailUrl(nearest.id), alt: "" }), el("span", { class: "truncate" }, name));
+    fill(
+      peek,
+      el("img", { class: "thumb", src: thumbnailUrl(nearest.id), alt: "" }),
+      el("span", { class: "truncate" }, name),
+    );
   }
   peek.style.left = `${offsetX < canvas.clientWidth / 2 ? offsetX + 16 : offsetX - peek.offsetWidth - 16}px`;
   peek.style.top = `${offsetY < canvas.clientHeight / 2 ? offsetY + 16 : offsetY - peek.offsetHeight - 16}px`;

@@ -48,7 +48,10 @@ export class Painter {
     const place = ({ x, y }) => ({ x: left + x * scaleX, y: top + y * scaleY });
     this.spots = this.points
       .map((point) => ({ point, ...place(point) }))
-      .filter(({ x, y }) => x > -THUMBNAIL && y > -THUMBNAIL && x < width + THUMBNAIL && y < height + THUMBNAIL);
+      .filter(
+        ({ x, y }) =>
+          x > -THUMBNAIL && y > -THUMBNAIL && x < width + THUMBNAIL && y < height + THUMBNAIL,
+      );
     this.#paintSpots();
     this.#paintNames(place);
   }
@@ -57,8 +60,10 @@ export class Painter {
     const { context, spots, highlight } = this;
     const radius = Math.min(5, Math.max(1.5, 140 / Math.sqrt(spots.length)));
     const grey = token("--border-strong");
-    const faded = highlight === null ? [] : spots.filter(({ point }) => point.classId !== highlight);
-    const clear = highlight === null ? spots : spots.filter(({ point }) => point.classId === highlight);
+    const faded =
+      highlight === null ? [] : spots.filter(({ point }) => point.classId !== highlight);
+    const clear =
+      highlight === null ? spots : spots.filter(({ point }) => point.classId === highlight);
     context.globalAlpha = 0.2;
     context.fillStyle = grey;
     for (const spot of faded) this.#paintDot(spot, radius);
@@ -99,8 +104,17 @@ export class Painter {
   #paintNames(place) {
     const { context, highlight } = this;
     const width = this.canvas.clientWidth;
-    Object.assign(context, { font: `600 13px ${token("--font")}`, textAlign: "center", textBaseline: "middle" });
-    Object.assign(context, { lineWidth: 5, lineJoin: "round", strokeStyle: token("--bg"), fillStyle: token("--text") });
+    Object.assign(context, {
+      font: `600 13px ${token("--font")}`,
+      textAlign: "center",
+      textBaseline: "middle",
+    });
+    Object.assign(context, {
+      lineWidth: 5,
+      lineJoin: "round",
+      strokeStyle: token("--bg"),
+      fillStyle: token("--text"),
+    });
     /** @type {{x: number, y: number, half: number}[]} */
     const taken = [];
     for (const [classId, cluster] of this.clusters) {
@@ -108,7 +122,9 @@ export class Painter {
       if (anchor < 0 || anchor > width) continue;
       const half = context.measureText(cluster.name).width / 2 + 6;
       const x = Math.max(half, Math.min(anchor, width - half));
-      const overlaps = taken.some((other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 20);
+      const overlaps = taken.some(
+        (other) => Math.abs(other.x - x) < other.half + half && Math.abs(other.y - y) < 20,
+      );
       if (overlaps || (highlight !== null && classId !== highlight)) continue;
       taken.push({ x, y, half });
       context.strokeText(cluster.name, x, y);
@@ -120,7 +136,10 @@ export class Painter {
   #thumbnail(id) {
     if (this.#thumbnails.size > CACHED_THUMBNAILS) this.#thumbnails.clear();
     if (!this.#thumbnails.has(id)) {
-      this.#thumbnails.set(id, Object.assign(new Image(), { onload: this.loaded, src: thumbnailUrl(id) }));
+      this.#thumbnails.set(
+        id,
+        Object.assign(new Image(), { onload: this.loaded, src: thumbnailUrl(id) }),
+      );
     }
     return this.#thumbnails.get(id);
   }

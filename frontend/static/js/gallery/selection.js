@@ -16,7 +16,9 @@ function update() {
   if (everything && !wholePage.checked) everything.checked = false;
   const images = counted(everything?.checked ? Number(form.dataset.total) : ticked, "image");
   find("#selected").textContent = `${images} selected`;
-  form.dataset.confirm = everything?.checked ? `Change all ${images}, including those on other pages?` : "";
+  form.dataset.confirm = everything?.checked
+    ? `Change all ${images}, including those on other pages?`
+    : "";
 }
 
 /**
@@ -30,7 +32,10 @@ function tick(some, checked) {
 
 boxes.forEach((box, index) => {
   box.addEventListener("click", (event) => {
-    tick(event.shiftKey ? boxes.slice(Math.min(last, index), Math.max(last, index) + 1) : [], box.checked);
+    tick(
+      event.shiftKey ? boxes.slice(Math.min(last, index), Math.max(last, index) + 1) : [],
+      box.checked,
+    );
     last = index;
   });
 });

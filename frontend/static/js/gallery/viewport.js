@@ -27,7 +27,9 @@ export class Viewport {
     this.changed = changed;
     canvas.addEventListener("pointerdown", (event) => this.#down(event));
     canvas.addEventListener("pointermove", (event) => this.#move(event));
-    canvas.addEventListener("lostpointercapture", (event) => this.#pointers.delete(event.pointerId));
+    canvas.addEventListener("lostpointercapture", (event) =>
+      this.#pointers.delete(event.pointerId),
+    );
     canvas.addEventListener("keydown", (event) => this.#press(event));
     canvas.addEventListener("wheel", (event) => {
       event.preventDefault();
@@ -39,7 +41,12 @@ export class Viewport {
   transform() {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     const [scaleX, scaleY] = [width, height].map((side) => (side - 2 * MARGIN) * this.zoom);
-    return { scaleX, scaleY, left: width / 2 - this.#centre.x * scaleX, top: height / 2 - this.#centre.y * scaleY };
+    return {
+      scaleX,
+      scaleY,
+      left: width / 2 - this.#centre.x * scaleX,
+      top: height / 2 - this.#centre.y * scaleY,
+    };
   }
 
   /**
@@ -50,7 +57,10 @@ export class Viewport {
     const zoom = Math.min(LARGEST_ZOOM, Math.max(1, this.zoom * factor));
     const growth = zoom / this.zoom - 1;
     this.zoom = zoom;
-    this.#pan((this.canvas.clientWidth / 2 - x) * growth, (this.canvas.clientHeight / 2 - y) * growth);
+    this.#pan(
+      (this.canvas.clientWidth / 2 - x) * growth,
+      (this.canvas.clientHeight / 2 - y) * growth,
+    );
   }
 
   /**
@@ -62,7 +72,10 @@ export class Viewport {
     const reach = 0.5 - 0.5 / this.zoom ** 2;
     /** @type {(value: number) => number} */
     const inside = (value) => Math.min(0.5 + reach, Math.max(0.5 - reach, value));
-    this.#centre = { x: inside(this.#centre.x - x / scaleX), y: inside(this.#centre.y - y / scaleY) };
+    this.#centre = {
+      x: inside(this.#centre.x - x / scaleX),
+      y: inside(this.#centre.y - y / scaleY),
+    };
     this.changed();
   }
 
