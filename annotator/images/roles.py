@@ -93,7 +93,7 @@ def _assign_roles(project: Project, images: Sequence[Image]) -> list[Image]:
         needed, misfits = _needed_role(group, answered, stored_role, members)
         is_first = not before and in_pool < (1 if group[0].subject else FIRST_IN_POOL)
         drawn = ImageRole.POOL if is_first else drawn_role(project.seed, key)
-        role = needed or stored_role or drawn
+        role = str(needed or stored_role or drawn)
         in_pool += role == ImageRole.POOL
         refused += misfits
         for image in group:

@@ -23,6 +23,7 @@ FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF", "PPM")
 _DAMAGED = "The image is damaged or incomplete"
 _SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF8", b"II*\0", b"MM\0*")
 _PHOTOMETRIC, _WHITE_IS_ZERO = ExifTags.Base.PhotometricInterpretation, 0
+_ORIENTATION_HOLDERS = frozenset({"exif", "xmp", "Raw profile type exif", "XML:com.adobe.xmp"})
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -170,6 +171,8 @@ def _with_low_bytes(opened: ImageFile.ImageFile) -> ImageFile.ImageFile:
 
 def _turn(loaded: Image.Image) -> Image.Transpose | None:
     """What makes the picture upright. TIFF and HEIC are turned as they load, and then say 1."""
+    if _ORIENTATION_HOLDERS.isdisjoint(loaded.info):
+        return None
     try:
         return _TURNS.get(loaded.getexif().get(ExifTags.Base.Orientation, 1))
     except Exception:  # Broken metadata is no reason to refuse good pixels.

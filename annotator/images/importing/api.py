@@ -16,7 +16,7 @@ from annotator.images.importing.serializers import (
     TotalsSerializer,
     UploadSerializer,
 )
-from annotator.images.importing.starting import begin, create_import, discard
+from annotator.images.importing.starting import begin, create_import, discard, job_params
 from annotator.images.importing.uploads import receive
 from annotator.images.job_kinds import ESTIMATE
 from annotator.images.models import ImageImport
@@ -91,7 +91,7 @@ class EstimateView(OneImportView):
         """Work out the disk and time that the import will take. The job's result has them."""
         origin = self.origin()
         _require_administrator(self.access, origin.source)
-        params = {"import": origin.pk, **_valid(TotalsSerializer(data=request.data))}
+        params = job_params(origin) | _valid(TotalsSerializer(data=request.data))
         return _started(enqueue(ESTIMATE, self.access.project, params, user=self.access.user))
 
 

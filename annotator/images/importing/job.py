@@ -19,6 +19,7 @@ from annotator.projects.classes import ensure_classes
 from annotator.projects.models import Project
 from training.imaging import SourceFile
 from training.imaging.decoder import has_image_suffix
+from training.imaging.limits import current_limits
 
 FIRST_BATCH = 8
 LARGEST_BATCH = 500
@@ -63,13 +64,14 @@ def _examined_batches(
 ) -> Iterator[list[Found | Skipped]]:
     """Batches start small, so that annotation can begin at once, and grow to a second's work."""
     erased = set(project.erased_images.values_list("sha256", flat=True))
+    largest = current_limits().file_bytes
     start, size = 0, FIRST_BATCH
     with ThreadPoolExecutor(storage.thread_count()) as threads:
         while batch := files[start : start + size]:
             began = time.monotonic()
             known = known_hashes(project, batch)
             new = [file for file, sha256 in zip(batch, known, strict=True) if not sha256]
-            require_room(sum(file.size for file in new if not file.reason_not_to_read()))
+            require_room(sum(file.size for file in new if file.size <= largest))
             small = sum(file.size for file in batch) < SMALL_FILE_BYTES * len(batch)
             each = map if small and storage.is_local() else threads.map
             yield list(each(partial(examine, project.pk, erased), batch, known))

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.core.files import File
 from django.core.files.uploadedfile import UploadedFile
 from rest_framework import serializers
 
@@ -14,7 +15,7 @@ MAX_REQUEST_BYTES = 64 * MEGA
 _LARGEST = 2**53
 
 
-def _within_limit(*files: UploadedFile) -> None:
+def _within_limit(*files: File) -> None:
     if sum(file.size or 0 for file in files) > MAX_REQUEST_BYTES:
         raise serializers.ValidationError(
             f"One request may carry at most {MAX_REQUEST_BYTES // MEGA} MB."

@@ -12,6 +12,7 @@ from annotator.errors import Refusal
 from annotator.images import storage
 from annotator.images.job_kinds import IMPORT
 from annotator.images.models import ImageImport, Labels
+from annotator.jobs.kinds import NEEDS_PATH
 from annotator.jobs.models import UNFINISHED, Job, JobState
 from annotator.jobs.queueing import enqueue
 from annotator.projects.models import Project
@@ -85,13 +86,17 @@ def subject_table_name(origin: ImageImport) -> str:
     return f"{storage.waiting_folder(origin)}/subjects"
 
 
+def job_params(origin: ImageImport) -> dict[str, Any]:
+    return {"import": origin.pk, NEEDS_PATH: origin.source}
+
+
 @transaction.atomic
 def begin(origin: ImageImport, user: User | None, wake_worker: bool = True) -> Job:
     """Start an import, or carry on one that failed or was cancelled. Safe to repeat."""
     lock_tally(origin.project)
     origin.refresh_from_db()
     if origin.job is None or origin.job.state in (JobState.FAILED, JobState.CANCELLED):
-        params = {"import": origin.pk}
+        params = job_params(origin)
         origin.job = enqueue(IMPORT, origin.project, params, user=user, wake_worker=wake_worker)
         origin.save(update_fields=["job"])
     return origin.job

@@ -2,12 +2,12 @@ import io
 import json
 import zipfile
 from datetime import timedelta
-from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from annotator.backups.files import walk
 from annotator.images.importing import estimate
 from annotator.images.job_kinds import ESTIMATE, IMPORT
 from annotator.images.models import FileNote
@@ -50,11 +50,11 @@ def paths(project):
     return sorted(project.images.values_list("path", flat=True))
 
 
-def waiting_files(settings):
-    return list(Path(settings.MEDIA_ROOT).glob("projects/*/imports/*"))
+def waiting_files():
+    return [name for name in walk("projects") if "/imports/" in name]
 
 
-def test_uploads_keep_their_folders_and_leave_nothing_behind(project, client, picture, settings):
+def test_uploads_keep_their_folders_and_leave_nothing_behind(project, client, picture):
     route = create(client, labels="truth")
     pieces = [(picture(1), "set/apple/1.png"), (picture(2), "set\\lime\\1.png")]
     for _ in range(2):
@@ -64,7 +64,7 @@ def test_uploads_keep_their_folders_and_leave_nothing_behind(project, client, pi
 
     truth = dict(project.images.values_list("path", "true_class__name"))
     assert truth == {"set/apple/1.png": "apple", "set/lime/1.png": "lime"}
-    assert waiting_files(settings) == []
+    assert waiting_files() == []
     assert send(client, route, *pieces).status_code == 400
 
 
@@ -115,16 +115,16 @@ def test_a_malformed_upload_is_refused(project, client, places):
     assert client.post(f"{create(client)}files/", body, "multipart").status_code == 400
 
 
-def test_discarded_and_abandoned_uploads_are_deleted(project, client, picture, settings):
+def test_discarded_and_abandoned_uploads_are_deleted(project, client, picture):
     discarded, abandoned = create(client), create(client)
     for route in (discarded, abandoned):
         send(client, route, (picture(1), "1.png"))
     assert client.delete(discarded).status_code == 204
-    assert len(waiting_files(settings)) == 1
+    assert len(waiting_files()) == 1
 
     project.imports.update(created_at=timezone.now() - timedelta(days=3))
     create(client)
-    assert waiting_files(settings) == []
+    assert waiting_files() == []
 
 
 def test_only_an_administrator_imports_a_path(project, client, admin, as_user, folder):
