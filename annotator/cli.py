@@ -19,6 +19,8 @@ COMMANDS = {
     "export": "Write a project's pairs, labels or model to a folder",
     "convert": "Turn class folders into a pair dataset that names no class",
     "simulate": "Measure accuracy against time with a simulated annotator",
+    "backup": "Write everything to one file, while people annotate",
+    "restore": "Bring back a backup",
 }
 
 

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
@@ -11,17 +13,38 @@ from filelock import FileLock
 
 from annotator import home
 from annotator.errors import Refusal
+from annotator.outages import outage_behind
+
+# Any number that no other program on the same database locks.
+MIGRATION_LOCK = 0x53616D654B696E64
 
 
 def prepare_data_folder() -> None:
-    """Create the data folder and migrate the database. Safe from several processes at once."""
-    with FileLock(home.create() / "migrate.lock"):
-        try:
-            executor = MigrationExecutor(connection)
-        except OperationalError as error:
-            raise Refusal(f"Cannot open the database: {error}") from error
+    """Create the data folder and migrate the database. Safe from several machines at once."""
+    with migration_lock():
+        executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+
+
+@contextmanager
+def migration_lock() -> Iterator[None]:
+    with FileLock(home.create() / "migrate.lock"):
+        try:
+            connection.ensure_connection()
+        except OperationalError as error:
+            raise Refusal(f"Cannot open the database: {error}") from error
+        _call_postgresql("pg_advisory_lock")
+        try:
+            yield
+        finally:
+            _call_postgresql("pg_advisory_unlock")
+
+
+def _call_postgresql(function: str) -> None:
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.callproc(function, [MIGRATION_LOCK])
 
 
 class SameKindCommand(BaseCommand):
@@ -55,3 +78,7 @@ class SameKindCommand(BaseCommand):
             sys.exit(1)
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=130) from None
+        except Exception as error:
+            if outage := outage_behind(error):
+                raise CommandError(f"{outage} ({error})") from error
+            raise

@@ -3,12 +3,10 @@
 import os
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
-import dj_database_url
 from django.utils.functional import lazy
 
-from annotator import home
+from annotator import backends, home
 from annotator.hosts import allowed_hosts, is_loopback
 
 
@@ -26,6 +24,7 @@ SAMEKIND_LOCAL_ONLY = is_loopback(SAMEKIND_HOST)
 SAMEKIND_URL = os.environ.get("SAMEKIND_URL", "").rstrip("/")
 SAMEKIND_BODY = os.environ.get("SAMEKIND_BODY", "facebook/dinov2-small")
 REDIS_URL = os.environ.get("REDIS_URL", "")
+SAMEKIND_USES_S3 = bool(os.environ.get("SAMEKIND_S3_BUCKET"))
 
 DEBUG = False
 # Lazy, so that commands which need no data folder do not create one.
@@ -62,6 +61,7 @@ INSTALLED_APPS = [
     "annotator.gallery",
     "annotator.exchange",
     "annotator.team",
+    "annotator.backups",
     "annotator.server",
 ]
 
@@ -69,12 +69,14 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "annotator.server.policy.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "annotator.server.middleware.log_requests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "annotator.server.middleware.ExplainOutages",
 ]
 
 ROOT_URLCONF = "annotator.urls"
@@ -115,20 +117,12 @@ WHITENOISE_USE_FINDERS = True
 # Modules import each other by plain name, so a browser must check each for a newer version.
 WHITENOISE_MAX_AGE = 0
 MEDIA_ROOT = SAMEKIND_HOME / "files"
-
-DATABASES: dict[str, Any] = {
-    "default": dj_database_url.config(conn_max_age=None, conn_health_checks=True)
-    if os.environ.get("DATABASE_URL")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": SAMEKIND_HOME / "samekind.sqlite3"}
+STORAGES = {
+    "default": backends.file_storage(os.environ),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    DATABASES["default"]["CONN_MAX_AGE"] = None
-    DATABASES["default"]["OPTIONS"] = {
-        # A deferred transaction that reads and then writes fails at once when another one writes.
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 60,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
-    }
+
+DATABASES = {"default": backends.database(os.environ, SAMEKIND_HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 LANGUAGE_CODE = "en-gb"
@@ -168,7 +162,9 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {"format": "%(asctime)s %(levelname)s [%(process)d] %(name)s: %(message)s"}
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {

@@ -5,8 +5,12 @@ import tempfile
 
 os.environ["SAMEKIND_HOME"] = tempfile.mkdtemp(prefix="samekind-tests-")
 atexit.register(shutil.rmtree, os.environ["SAMEKIND_HOME"], ignore_errors=True)
-for variable in ("REDIS_URL", "DATABASE_URL", "SAMEKIND_URL", "SAMEKIND_HOST"):
-    os.environ.pop(variable, None)
+# Tests reach no server but those that they start, and use nobody's credentials.
+FOREIGN = ("REDIS_URL", "DATABASE_URL", "SAMEKIND_URL", "SAMEKIND_HOST", "SAMEKIND_S3_", "AWS_")
+for variable in [name for name in os.environ if name.startswith(FOREIGN)]:
+    del os.environ[variable]
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+os.environ["AWS_CONFIG_FILE"] = os.environ["AWS_SHARED_CREDENTIALS_FILE"] = os.devnull
 os.environ["SAMEKIND_BODY"] = "tiny"
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop running
 

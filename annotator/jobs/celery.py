@@ -26,10 +26,17 @@ def application() -> Celery:
         worker_redirect_stdouts=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
+        worker_cancel_long_running_tasks_on_connection_loss=False,
     )
     if settings.REDIS_URL:
         app.conf.broker_url = settings.REDIS_URL
-        app.conf.broker_transport_options = {"socket_connect_timeout": 2, "max_retries": 0}
+        app.conf.broker_transport_options = {
+            # An answer's request sends a message, and must not wait long for a Redis that hangs.
+            "socket_connect_timeout": 2,
+            "socket_timeout": 5,
+            "socket_keepalive": True,
+            "max_retries": 0,
+        }
     else:
         path = home.create() / "broker.sqlite3"
         broker.prepare(path, list(Queue))

@@ -24,9 +24,14 @@ class JobKind:
     coalesces: bool = False
     # How long a new job waits, so that requests which follow it closely share it.
     gather_seconds: float = 0
+    # Nobody asked for it, so nobody would ask again: it waits out a full disk, and is not kept.
+    automatic: bool = False
 
     def __post_init__(self) -> None:
         KINDS[self.name] = self
 
 
 KINDS: dict[str, JobKind] = {}
+
+# A parameter that names a path which the job reads. Only a worker that can see it takes the job.
+NEEDS_PATH = "path"

@@ -4,7 +4,7 @@ import logging
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
 from annotator.jobs.kinds import KINDS, JobKind
@@ -12,6 +12,8 @@ from annotator.jobs.models import Job, JobState
 from annotator.projects.models import Project
 
 logger = logging.getLogger(__name__)
+
+RACES_LOST = 3
 
 
 def enqueue(
@@ -27,23 +29,29 @@ def enqueue(
     The row is part of the caller's transaction; a worker is woken after it commits.
     """
     waiting = Job.objects.filter(project=project, kind=kind.name, state=JobState.QUEUED)
-    if kind.coalesces and (job := waiting.first()):
-        return job
+    if connection.in_atomic_block:
+        # Held back from workers until the commit, or it could run without seeing the change.
+        waiting = waiting.select_for_update()
     job = Job(project=project, kind=kind.name, coalesces=kind.coalesces, created_by=user)
     job.params = params or {}
-    try:
-        with transaction.atomic():
-            job.save()
-    except IntegrityError:
-        if rival := waiting.first():
+    for tries_left in reversed(range(RACES_LOST)):
+        if kind.coalesces and (rival := waiting.first()):
             return rival
-        raise
+        try:
+            with transaction.atomic():
+                job.save()
+            break
+        except IntegrityError:  # A rival came first, and a worker may have taken it already.
+            job.pk = None
+            if not tries_left:
+                raise
     if wake_worker:
         transaction.on_commit(lambda: wake(job))
     return job
 
 
-def wake(job: Job) -> None:
+def wake(job: Job) -> bool:
+    """Send a worker the job's message, and say whether the broker took it."""
     # Imported late: Celery takes longer to load than many commands take to run.
     from annotator.jobs.celery import TASK_NAME, application
 
@@ -51,6 +59,8 @@ def wake(job: Job) -> None:
         application().send_task(TASK_NAME, args=[job.pk], queue=KINDS[job.kind].queue.value)
     except Exception as error:
         logger.warning("The broker is away, so job %s waits for the sweeper: %s", job.pk, error)
+        return False
+    return True
 
 
 def cancel(job: Job) -> None:

@@ -1,54 +1,86 @@
 """Putting jobs back on their feet after a killed worker or a lost message."""
 
+import logging
 import socket
+import time
+from contextlib import suppress
 from datetime import timedelta
 
 import psutil
-from django.db import transaction
+from django.db import IntegrityError, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.jobs.kinds import KINDS
-from annotator.jobs.models import Job, JobState
-from annotator.jobs.queueing import wake
+from annotator.jobs.models import UNFINISHED, Job, JobState
+from annotator.jobs.queueing import cancel, wake
+
+logger = logging.getLogger(__name__)
 
 SILENCE_MEANS_DEAD = timedelta(seconds=90)
 MAX_ATTEMPTS = 3
+# Until then a job is left to its first message, or to the command that made it to run itself.
+MESSAGE_IS_LATE = timedelta(seconds=3)
+
+
+def has_died_here(runner: str) -> bool:
+    """On its own machine a worker's death shows at once. Elsewhere only its silence does."""
+    host, _, pid = runner.rpartition(":")
+    return host == socket.gethostname() and not psutil.pid_exists(int(pid))
 
 
 def _is_abandoned(job: Job) -> bool:
-    host, _, pid = job.runner.rpartition(":")
-    if host == socket.gethostname() and not psutil.pid_exists(int(pid)):
+    if has_died_here(job.runner):
         return True
     return job.heartbeat_at is None or job.heartbeat_at < timezone.now() - SILENCE_MEANS_DEAD
 
 
-@transaction.atomic
-def _requeue(job: Job, attempts: int) -> None:
+def requeue(job: Job, attempts: int) -> None:
     row = Job.objects.filter(pk=job.pk, state=JobState.RUNNING, runner=job.runner)
-    waiting = Job.objects.filter(project_id=job.project_id, kind=job.kind, state=JobState.QUEUED)
-    if job.cancel_requested or (job.coalesces and waiting.exists()):
-        row.update(state=JobState.CANCELLED, finished_at=timezone.now())
-    elif attempts >= MAX_ATTEMPTS:
+    if attempts >= MAX_ATTEMPTS and not job.cancel_requested:
         error = f"Its worker died {attempts} times. The machine may be short of memory."
         row.update(state=JobState.FAILED, error=error, finished_at=timezone.now())
-    else:
-        row.update(state=JobState.QUEUED, runner="", attempts=attempts)
+        return
+    # The constraint refuses it where a job of a kind that coalesces is waiting to take its place.
+    with suppress(IntegrityError), transaction.atomic():
+        row.filter(cancel_requested=False).update(
+            state=JobState.QUEUED, runner="", attempts=attempts
+        )
+    row.update(state=JobState.CANCELLED, finished_at=timezone.now())
 
 
 def requeue_abandoned() -> None:
     for job in Job.objects.filter(state=JobState.RUNNING):
         if _is_abandoned(job):
-            _requeue(job, job.attempts)
+            logger.warning("Job %s, %s, has lost its worker %s", job.pk, job.kind, job.runner)
+            requeue(job, job.attempts)
 
 
 def release_jobs_of(runners: list[str]) -> None:
     """Hand back the jobs of workers that were stopped on purpose, which is no failed attempt."""
     for job in Job.objects.filter(state=JobState.RUNNING, runner__in=runners):
-        _requeue(job, job.attempts - 1)
+        requeue(job, job.attempts - 1)
 
 
 def wake_waiting(queues: list[str]) -> None:
     """Send a message again for each job that waits in these queues."""
     kinds = [kind.name for kind in KINDS.values() if kind.queue in queues]
-    for job in Job.objects.filter(state=JobState.QUEUED, kind__in=kinds).order_by("id"):
-        wake(job)
+    waiting = Job.objects.filter(state=JobState.QUEUED, kind__in=kinds).order_by("id")
+    for job in waiting.filter(created_at__lt=timezone.now() - MESSAGE_IS_LATE):
+        if not wake(job):
+            break
+
+
+def stop_jobs(jobs: QuerySet[Job], seconds: float) -> bool:
+    """Cancel these jobs and any that they start, and say whether all ended in that time."""
+    requeue_abandoned()
+    deadline = time.monotonic() + seconds
+    while True:
+        unfinished = list(jobs.filter(state__in=UNFINISHED))
+        for job in unfinished:
+            cancel(job)
+        if all(job.finished for job in unfinished):
+            return True
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.25)

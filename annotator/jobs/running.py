@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db import Error, IntegrityError, connection, transaction
 from django.db.models import F, QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
@@ -18,11 +19,17 @@ from annotator.errors import Refusal
 from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import Job, JobState
 from annotator.jobs.queueing import wake
+from annotator.jobs.recovery import requeue
+from annotator.outages import Outage, outage_behind
 
 logger = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 5
 PROGRESS_SECONDS = 0.5
+RETRY_SECONDS = 2
+
+# Sent with `job` and the `refusal` that stopped it, if any, in the transaction that ends it.
+job_ended = Signal()
 
 
 class Cancelled(BaseException):
@@ -40,8 +47,12 @@ class Run:
         self.job = job
         self.project = job.project
         self.params: dict[str, Any] = job.params
+        self.refusal: Refusal | None = None
         self._observer = observer
         self._reported_at = 0.0
+
+    def __str__(self) -> str:
+        return f"Job {self.job.pk}, {self.job.kind} for {self.project.slug}"
 
     def row(self) -> QuerySet[Job]:
         """The job's row for as long as this run holds it."""
@@ -71,9 +82,17 @@ class Run:
     def _progress_fields(self) -> dict[str, Any]:
         return {name: getattr(self.job, name) for name in ("done", "total", "message", "result")}
 
+    @transaction.atomic
     def finish(self, state: JobState, error: str = "") -> None:
-        ending = {"state": state, "error": error, "finished_at": timezone.now()}
-        self.row().update(**ending, **self._progress_fields())
+        """The state `QUEUED` hands the job back, to be tried again when an outage has passed."""
+        if state == JobState.QUEUED:
+            self.row().update(message=f"Waiting. {error}")
+            if job := self.row().first():
+                requeue(job, job.attempts - 1)
+        else:
+            ending = {"state": state, "error": error, "finished_at": timezone.now()}
+            if self.row().update(**ending, **self._progress_fields()):
+                job_ended.send(Job, job=self.job, refusal=self.refusal)
 
 
 def claim(job_id: int) -> Job | None:
@@ -93,39 +112,66 @@ def claim(job_id: int) -> Job | None:
     return Job.objects.select_related("project").filter(pk=job_id).first() if claimed else None
 
 
-def run_job(job_id: int, observer: Callable[[Job], None] | None = None) -> bool:
-    """Run a job to its end. False if it was not there for the taking."""
+def run_job(
+    job_id: int, observer: Callable[[Job], None] | None = None, *, patient: bool = False
+) -> bool:
+    """Run a job to its end. False if it was not there for the taking.
+
+    A worker is `patient`: after an outage the job is tried again, where a command would fail.
+    """
     job = claim(job_id)
     if job is None:
         return False
     run = Run(job, observer)
     started = time.monotonic()
+    logger.debug("%s: started, attempt %s", run, job.attempts)
     with _heartbeat(run):
-        state, error = _call_handler(run)
-    run.finish(state, error)
-    seconds = time.monotonic() - started
-    logger.info("%s for %s: %s in %.1f s", job.kind, job.project.slug, state, seconds)
-    if job.coalesces:
+        state, error = _call_handler(run, patient)
+        if patient:
+            _finish_when_possible(run, state, error)
+        else:
+            run.finish(state, error)
+    level = logging.WARNING if error and patient else logging.INFO
+    logger.log(level, "%s: %s after %.1f s. %s", run, state, time.monotonic() - started, error)
+    if state != JobState.QUEUED and (job.coalesces or KINDS[job.kind].automatic):
         _tidy_and_wake_successor(job)
     return True
 
 
-def _call_handler(run: Run) -> tuple[JobState, str]:
+def _call_handler(run: Run, patient: bool) -> tuple[JobState, str]:
+    kind = KINDS[run.job.kind]
+    run.job.message = ""
     try:
-        result = import_string(KINDS[run.job.kind].handler)(run)
+        result = import_string(kind.handler)(run)
     except Cancelled:
         return JobState.CANCELLED, ""
     except KeyboardInterrupt:
         run.finish(JobState.CANCELLED)
         raise
     except Refusal as refusal:
+        run.refusal = refusal
         return JobState.FAILED, str(refusal)
     except Exception as error:
-        logger.exception("%s for %s failed", run.job.kind, run.project.slug)
+        if outage := outage_behind(error):
+            # An export that is too large for the disk would only fill it again and again.
+            passes = kind.automatic or outage != Outage.DISK
+            return (JobState.QUEUED if patient and passes else JobState.FAILED), str(outage)
+        logger.exception("%s failed", run)
         return JobState.FAILED, f"{type(error).__name__}: {error}"
     run.job.result = run.job.result if result is None else result
     run.job.done = run.job.total or run.job.done
     return JobState.DONE, ""
+
+
+def _finish_when_possible(run: Run, state: JobState, reason: str) -> None:
+    while True:
+        try:
+            return run.finish(state, reason)
+        except Error as error:
+            if not outage_behind(error):
+                raise
+            connection.close()
+            time.sleep(RETRY_SECONDS)
 
 
 def _tidy_and_wake_successor(job: Job) -> None:
@@ -145,8 +191,8 @@ def _heartbeat(run: Run) -> Iterator[None]:
         while not stop.wait(HEARTBEAT_SECONDS):
             try:
                 run.row().update(heartbeat_at=timezone.now())
-            except DatabaseError as error:
-                logger.warning("Job %s missed a heartbeat: %s", run.job.pk, error)
+            except Error as error:
+                logger.info("%s missed a heartbeat: %s", run, error)
                 connection.close()
         connection.close()
 

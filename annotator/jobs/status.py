@@ -28,8 +28,12 @@ def last_failure(project: Project, kind: str) -> Job | None:
     return last if last and last.state == JobState.FAILED else None
 
 
+def online_workers() -> list[Worker]:
+    return list(Worker.objects.filter(seen_at__gt=timezone.now() - SILENCE_MEANS_OFFLINE))
+
+
 def worker_status(project: Project) -> WorkerStatus:
-    workers = list(Worker.objects.filter(seen_at__gt=timezone.now() - SILENCE_MEANS_OFFLINE))
+    workers = online_workers()
     served = {queue for worker in workers for queue in worker.queues}
     failed_kinds = set(project.jobs.filter(state=JobState.FAILED).values_list("kind", flat=True))
     return WorkerStatus(

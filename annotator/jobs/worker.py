@@ -4,16 +4,21 @@ import logging
 import os
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.db import close_old_connections, connection
 from django.utils import timezone
 
+from annotator.errors import Refusal
 from annotator.jobs.celery import TASK_NAME, application
-from annotator.jobs.kinds import KINDS, Queue
+from annotator.jobs.kinds import KINDS, NEEDS_PATH, Queue
 from annotator.jobs.models import Job, JobState, Worker
-from annotator.jobs.recovery import requeue_abandoned, wake_waiting
+from annotator.jobs.recovery import has_died_here, requeue_abandoned, wake_waiting
 from annotator.jobs.running import run_job, runner_name
+from annotator.jobs.status import online_workers
+from annotator.outages import outage_behind
 from training.deep.supervisor import lower_priority
 
 logger = logging.getLogger(__name__)
@@ -24,17 +29,41 @@ _busy = threading.Lock()
 
 def handle_message(job_id: int) -> None:
     close_old_connections()
-    with _busy:
-        if job := Job.objects.filter(pk=job_id, state=JobState.QUEUED).first():
+    with _busy, _surviving(f"Job {job_id} could not be taken"):
+        job = Job.objects.filter(pk=job_id, state=JobState.QUEUED).first()
+        if job and _can_run_here(job):
             gathered = (timezone.now() - job.created_at).total_seconds()
             time.sleep(max(0, KINDS[job.kind].gather_seconds - max(0, gathered)))
-            run_job(job_id)
+            run_job(job_id, patient=True)
+
+
+def _can_run_here(job: Job) -> bool:
+    """With SQLite there is no other machine, so the job runs and says what is missing."""
+    path = job.params.get(NEEDS_PATH)
+    if not path or connection.vendor == "sqlite" or os.access(path, os.F_OK):
+        return True
+    waiting = Job.objects.filter(pk=job.pk, state=JobState.QUEUED)
+    waiting.update(message=f"Waiting for a worker that can see {path}")
+    return False
+
+
+@contextmanager
+def _surviving(what: str) -> Iterator[None]:
+    """The next sweep tries again, on a new connection."""
+    try:
+        yield
+    except Exception as error:
+        outage = outage_behind(error)
+        logger.warning("%s. %s", what, outage or "", exc_info=not outage)
+        connection.close()
 
 
 def sweep(queues: list[str]) -> None:
     now = timezone.now()
     Worker.objects.update_or_create(name=runner_name(), defaults={"queues": queues, "seen_at": now})
-    Worker.objects.filter(seen_at__lt=now - timedelta(days=1)).delete()
+    for worker in Worker.objects.all():
+        if has_died_here(worker.name) or worker.seen_at < now - timedelta(days=1):
+            worker.delete()
     requeue_abandoned()
     # A busy worker would only pile up copies of messages that it has yet to read.
     if not _busy.locked():
@@ -43,17 +72,22 @@ def sweep(queues: list[str]) -> None:
 
 def _keep_sweeping(queues: list[str]) -> None:
     while True:
-        try:
+        with _surviving("The sweep failed"):
             sweep(queues)
-        except Exception:
-            logger.exception("The sweep failed, and will be tried again")
-            connection.close()
         time.sleep(SWEEP_SECONDS)
+
+
+def require_workers_here(queues: list[str]) -> None:
+    machine = runner_name().rpartition(":")[0]
+    here = [worker for worker in online_workers() if worker.name.startswith(f"{machine}:")]
+    if missing := set(queues).difference(*(worker.queues for worker in here)):
+        raise Refusal(f"No worker on {machine} serves: {', '.join(sorted(missing))}.")
 
 
 def run_worker(queues: list[str]) -> None:
     if queues == [Queue.SLOW]:
         lower_priority(os.getpid())
+    logger.info("Worker %s serves: %s", runner_name(), ", ".join(queues))
     app = application()
     app.task(name=TASK_NAME)(handle_message)
     threading.Thread(target=_keep_sweeping, args=[queues], daemon=True).start()

@@ -7,6 +7,8 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Sum
 
 from annotator import home
 from annotator.errors import Refusal
@@ -17,7 +19,8 @@ from annotator.jobs.running import Run
 from annotator.questions.queue import post_notice, reopen
 from annotator.rounds.features import active_body, add_features, unembedded_ids
 from annotator.rounds.ids import id_array
-from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND
+from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE, QUICK_ROUND
+from annotator.rounds.lanes import in_lane, share_out
 from annotator.rounds.models import Body
 from annotator.rounds.storage import new_name, read_bytes, write_bytes
 from training.bodies.backbone import Backbone
@@ -39,7 +42,8 @@ NO_BODY_NOTICE = (
 def run(job: Run) -> dict[str, str] | None:
     project = job.project
     body = active_body(project)
-    if not len(unembedded_ids(body)):
+    image_ids = share_out(body)
+    if not len(image_ids):
         return None
     job.progress(0, message="Loading the model")
     try:
@@ -49,9 +53,16 @@ def run(job: Run) -> dict[str, str] | None:
         raise
     post_notice(project, "")
     reopen(project)
-    if not embed_missing(body, job, TURN_SECONDS):
+    if not embed_missing(body, job, TURN_SECONDS, image_ids):
         enqueue(EMBEDDING, project)
     return {"device": backbone.device.type}
+
+
+def run_lane(job: Run) -> None:
+    body = active_body(job.project)
+    image_ids = unembedded_ids(body)
+    if not embed_missing(body, job, TURN_SECONDS, image_ids[in_lane(image_ids, job.params)]):
+        enqueue(EMBEDDING_LANE, job.project, job.params)
 
 
 def open_backbone(body: Body) -> Backbone:
@@ -82,16 +93,20 @@ def store_backbone(body: Body, backbone: Backbone) -> None:
     body.save(update_fields=["folder"])
 
 
-def embed_missing(body: Body, job: Run, seconds: float = float("inf")) -> bool:
-    """Embed for about that long, and say whether it finished."""
-    waiting = _answered_first(body, unembedded_ids(body))
+def embed_missing(
+    body: Body, job: Run, seconds: float = float("inf"), only: np.ndarray | None = None
+) -> bool:
+    """Embed these images, or all that need it, for about that long. Say whether it finished."""
+    waiting = _answered_first(body, unembedded_ids(body) if only is None else only)
     total = body.project.images.count()
     deadline = time.monotonic() + seconds
     while waiting and time.monotonic() < deadline:
         shard_ends = time.monotonic() + SHARD_SECONDS
         image_ids, parts = [], []
+        # Counted afresh, to include other workers' shards.
+        done = body.shards.aggregate(done=Sum("image_count", default=0))["done"]
         while waiting and time.monotonic() < shard_ends:
-            job.progress(total - len(waiting), total, "Embedding images")
+            job.progress(min(done + len(image_ids), total), total, "Embedding images")
             readable, pixels = _read(body, waiting[:BATCH])
             del waiting[:BATCH]
             image_ids += readable
@@ -112,6 +127,7 @@ def _answered_first(body: Body, image_ids: np.ndarray) -> list[int]:
 def _read(body: Body, image_ids: list[int]) -> tuple[list[int], np.ndarray]:
     readable, pixels = model_pixels(list(Image.objects.filter(pk__in=image_ids)), body.image_size)
     if lost := set(image_ids) - set(readable):
-        body.unreadable_ids += sorted(lost)
-        body.save(update_fields=["unreadable_ids"])
+        with transaction.atomic():
+            row = Body.objects.select_for_update().filter(pk=body.pk)
+            row.update(unreadable_ids=sorted(lost.union(row.get().unreadable_ids)))
     return readable, pixels

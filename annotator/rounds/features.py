@@ -93,11 +93,14 @@ def _read_shard(shard: FeatureShard) -> Features | None:
 
 
 def _joined(parts: list[Features]) -> Features:
-    return Features(
-        files=tuple(file for part in parts for file in part.files),
-        image_ids=np.concatenate([part.image_ids for part in parts]),
-        matrix=np.concatenate([part.matrix for part in parts]),
-    )
+    files = tuple(file for part in parts for file in part.files)
+    image_ids = np.concatenate([part.image_ids for part in parts])
+    matrix = np.concatenate([part.matrix for part in parts])
+    # Two workers embed the same image when one was wrongly taken for dead. The first counts.
+    first = np.sort(np.unique(image_ids, return_index=True)[1])
+    if len(first) < len(image_ids):
+        image_ids, matrix = image_ids[first], matrix[first]
+    return Features(files, image_ids, matrix)
 
 
 def unembedded_ids(body: Body) -> np.ndarray:

@@ -7,6 +7,7 @@ from annotator.projects.models import Project
 from annotator.rounds.deep.triggers import request_deep_round
 from annotator.rounds.features import active_body, unembedded_ids
 from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND
+from annotator.rounds.lanes import lane_jobs
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.versions import latest_version
 
@@ -17,6 +18,8 @@ def train_now(project: Project) -> ModelVersion | None:
         raise Refusal(f"'{project.slug}' has no images. Add some with `samekind import-images`.")
     while len(unembedded_ids(active_body(project))):
         run_and_wait(enqueue(EMBEDDING, project, wake_worker=False))
+        for job in lane_jobs(project):
+            run_and_wait(job)
     run_and_wait(enqueue(QUICK_ROUND, project, wake_worker=False))
     return latest_version(project)
 

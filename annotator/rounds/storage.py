@@ -1,5 +1,6 @@
 """Arrays in storage, as safetensors files that are written once and never changed."""
 
+import zlib
 from contextlib import suppress
 from uuid import uuid4
 
@@ -11,6 +12,8 @@ from safetensors.numpy import load, save
 
 from annotator.errors import Refusal
 
+CHECKSUM = "crc32"
+
 
 class DamagedFile(Refusal):
     pass
@@ -21,7 +24,11 @@ def new_name(project_id: int, kind: str) -> str:
 
 
 def write_bytes(name: str, content: bytes) -> None:
-    default_storage.save(name, ContentFile(content))
+    try:
+        default_storage.save(name, ContentFile(content))
+    except OSError:
+        default_storage.delete(name)  # Half a file would only take more of a full disk.
+        raise
 
 
 def read_bytes(name: str) -> bytes:
@@ -29,18 +36,29 @@ def read_bytes(name: str) -> bytes:
         with default_storage.open(name) as file:
             return file.read()
     except FileNotFoundError as error:
-        raise DamagedFile(f"The file {name} is missing. Train again to replace it.") from error
+        raise DamagedFile(f"The file {name} is missing. The next round replaces it.") from error
 
 
 def write_arrays(name: str, arrays: dict[str, np.ndarray]) -> None:
-    write_bytes(name, save({key: np.ascontiguousarray(array) for key, array in arrays.items()}))
+    packed = {key: np.ascontiguousarray(array) for key, array in arrays.items()}
+    write_bytes(name, save(packed | {CHECKSUM: np.array([_checksum(packed)], np.int64)}))
 
 
 def read_arrays(name: str) -> dict[str, np.ndarray]:
-    try:
-        return load(read_bytes(name))
-    except SafetensorError as error:
-        raise DamagedFile(f"The file {name} is damaged. Train again to replace it.") from error
+    with suppress(SafetensorError):
+        arrays = load(read_bytes(name))
+        written = arrays.pop(CHECKSUM, None)
+        if written is None or written[0] == _checksum(arrays):
+            return arrays
+    raise DamagedFile(f"The file {name} is damaged. The next round replaces it.")
+
+
+def _checksum(arrays: dict[str, np.ndarray]) -> int:
+    """safetensors notices a short file, but not changed numbers."""
+    checksum = 0
+    for key in sorted(arrays):
+        checksum = zlib.crc32(arrays[key].reshape(-1).data, checksum)
+    return checksum
 
 
 def delete_folder(folder: str) -> None:

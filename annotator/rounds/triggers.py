@@ -1,16 +1,20 @@
 """When rounds and embedding run. Nobody presses a button."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
+from django.dispatch import receiver
 from django.utils import timezone
 
-from annotator.jobs.models import UNFINISHED
+from annotator.jobs.kinds import JobKind
+from annotator.jobs.models import UNFINISHED, Job
 from annotator.jobs.queueing import enqueue
+from annotator.jobs.running import job_ended
 from annotator.jobs.status import last_failure
 from annotator.projects.models import Project
-from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND
+from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE, QUICK_ROUND
 from annotator.rounds.models import Body
+from annotator.rounds.storage import DamagedFile
 
 RETRY_EMBEDDING_AFTER = timedelta(minutes=1)
 
@@ -23,12 +27,29 @@ def request_round(project: Project, new_images: bool = False, **signal: Any) -> 
 def request_embedding(body: Body) -> None:
     """For images that a round found unembedded. A body that failed to load is given a rest."""
     project = body.project
-    failure = last_failure(project, EMBEDDING.name)
-    failed_at = failure.finished_at if failure else None
-    rest_began = max(body.created_at, timezone.now() - RETRY_EMBEDDING_AFTER)
     under_way = project.jobs.filter(kind=EMBEDDING.name, state__in=UNFINISHED).exists()
-    if not under_way and not (failed_at and failed_at > rest_began):
+    if not under_way and not has_just_failed(project, EMBEDDING, since=body.created_at):
         enqueue(EMBEDDING, project)
+
+
+def has_just_failed(project: Project, kind: JobKind, since: datetime | None = None) -> bool:
+    failure = last_failure(project, kind.name)
+    rest_began = max(since or project.created_at, timezone.now() - RETRY_EMBEDDING_AFTER)
+    return bool(failure and failure.finished_at and failure.finished_at > rest_began)
+
+
+@receiver(job_ended)
+def sweep_up_after_lane(job: Job, **signal: Any) -> None:
+    """However a lane's turn ends, the main job looks for images that are left in none."""
+    if job.kind == EMBEDDING_LANE.name:
+        enqueue(EMBEDDING, job.project)
+
+
+@receiver(job_ended)
+def replace_damaged_model(job: Job, refusal: Exception | None, **signal: Any) -> None:
+    """A prediction or an export has found the damage. A round makes a sound version."""
+    if isinstance(refusal, DamagedFile) and job.kind != QUICK_ROUND.name:
+        enqueue(QUICK_ROUND, job.project)
 
 
 def catch_up() -> None:

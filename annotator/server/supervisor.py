@@ -14,11 +14,16 @@ from types import FrameType, TracebackType
 from typing import Self
 
 import psutil
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import Error, connection
 
+from annotator.commands import prepare_data_folder
 from annotator.errors import Refusal
 from annotator.jobs.models import Worker
 from annotator.jobs.recovery import release_jobs_of
 from annotator.jobs.running import runner_name
+from annotator.outages import outage_behind
 
 logger = logging.getLogger(__name__)
 
@@ -28,18 +33,38 @@ QUICK_DEATH_SECONDS = 10
 MAX_QUICK_DEATHS = 5
 
 
-def exit_with_supervisor() -> bool:
-    """If this is a child, say so, and end when stdin closes: that is, however its parent dies."""
+def get_ready() -> bool:
+    """Migrate and check the storage, and say whether this process is a supervisor's child.
 
-    def watch() -> None:
-        os.read(0, 1)
-        _kill(psutil.Process().children(recursive=True))
-        os._exit(0)
-
+    A child waits for a database that is away: its parent has shown that the settings are right.
+    """
     supervised = bool(os.environ.pop(SUPERVISED, None))
     if supervised:
-        threading.Thread(target=watch, daemon=True).start()
+        threading.Thread(target=_exit_with_supervisor, daemon=True).start()
+        _wait_for_database()
+    else:
+        prepare_data_folder()
+        if settings.SAMEKIND_USES_S3:
+            default_storage.check()  # type: ignore[attr-defined]
     return supervised
+
+
+def _exit_with_supervisor() -> None:
+    """Stdin closes however the parent dies."""
+    os.read(0, 1)
+    _kill(psutil.Process().children(recursive=True))
+    os._exit(0)
+
+
+def _wait_for_database() -> None:
+    while True:
+        try:
+            return connection.ensure_connection()
+        except Error as error:
+            if not (outage := outage_behind(error)):
+                raise
+            logger.warning("Waiting to start. %s", outage)
+            time.sleep(2)
 
 
 def _kill(processes: list[psutil.Process]) -> None:
@@ -134,5 +159,7 @@ class Supervisor:
         for child in self.children:
             child.stop()
         runners = [runner_name(child.process.pid) for child in self.children]
-        release_jobs_of(runners)
-        Worker.objects.filter(name__in=runners).delete()
+        connection.close_if_unusable_or_obsolete()
+        with suppress(Error):  # Then the next sweep finds these jobs abandoned.
+            release_jobs_of(runners)
+            Worker.objects.filter(name__in=runners).delete()

@@ -1,9 +1,10 @@
-from django.db import DatabaseError, connection
+from django.db import Error, connection
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from annotator.jobs.queueing import enqueue
+from annotator.outages import Outage
 from annotator.projects.access import Access, project_page
 from annotator.projects.models import Role
 from annotator.server.job_kinds import SIMULATED_ANSWERS
@@ -13,8 +14,8 @@ def health(request: HttpRequest) -> JsonResponse:
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
-    except DatabaseError:
-        return JsonResponse({"status": "The database cannot be reached."}, status=503)
+    except Error:
+        return JsonResponse({"status": Outage.DATABASE}, status=503)
     return JsonResponse({"status": "ok"})
 
 

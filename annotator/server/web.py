@@ -1,6 +1,8 @@
 """The web server: waitress on one address."""
 
 import errno
+import os
+import secrets
 import socket
 from argparse import ArgumentParser
 from contextlib import closing
@@ -9,10 +11,12 @@ from http.client import HTTPConnection
 import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 
 from annotator.accounts.address import network_host
 from annotator.errors import Refusal
 from annotator.hosts import allowed_hosts, is_loopback
+from annotator.server.models import SigningKey
 
 DEFAULT_PORT = 8000
 LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1"}
@@ -51,17 +55,25 @@ def base_url(host: str, port: int) -> str:
 
 def is_up(host: str, port: int) -> bool:
     try:
-        with closing(HTTPConnection(LOOPBACK_FOR.get(host, host), port, timeout=2)) as connection:
-            connection.request("GET", "/healthz", headers={"Host": "localhost"})
-            return connection.getresponse().status == 200
+        with closing(HTTPConnection(LOOPBACK_FOR.get(host, host), port, timeout=2)) as server:
+            server.request("GET", "/healthz", headers={"Host": "localhost"})
+            return server.getresponse().status == 200
     except OSError:
         return False
+
+
+def _share_signing_key() -> None:
+    """With each data folder's own key, one web server would reject another's sessions."""
+    if connection.vendor != "sqlite" and not os.environ.get("SAMEKIND_SECRET_KEY"):
+        new = {"value": secrets.token_urlsafe(50)}
+        settings.SECRET_KEY = SigningKey.objects.get_or_create(pk=1, defaults=new)[0].value
 
 
 def serve(listener: socket.socket, host: str) -> None:
     # The settings were read before --host was.
     settings.SAMEKIND_HOST, settings.SAMEKIND_LOCAL_ONLY = host, is_loopback(host)
     settings.ALLOWED_HOSTS = allowed_hosts(host, settings.SAMEKIND_URL)
+    _share_signing_key()
     waitress.serve(
         get_wsgi_application(),
         sockets=[listener],

@@ -1,17 +1,12 @@
 """`samekind start` with real processes."""
 
-import shutil
 import signal
 import socket
-import subprocess
 
 import psutil
-import pytest
-from redis import Redis
-from redis.exceptions import ConnectionError
 
 from benchmarks.product import Product, wait_for
-from tests.factories import write_photos
+from tests.servers import are_gone
 
 
 def answer(client, slug, count):
@@ -23,48 +18,6 @@ def answer(client, slug, count):
 def newest_model_has(client, slug, answer_count):
     models = client.call("GET", f"projects/{slug}/models/")["results"]
     return models and models[0]["answer_count"] == answer_count
-
-
-def are_gone(processes):
-    return not any(each.is_running() and each.status() != "zombie" for each in processes)
-
-
-@pytest.fixture
-def redis_url(tmp_path):
-    if not shutil.which("redis-server"):
-        pytest.skip("needs redis-server on PATH")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-
-    def answers_ping():
-        try:
-            return Redis("127.0.0.1", port).ping()
-        except ConnectionError:
-            return False
-
-    with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.DEVNULL) as server:
-        wait_for(answers_ping)
-        yield f"redis://127.0.0.1:{port}/0"
-        server.terminate()
-
-
-def test_with_redis_work_goes_through_it_and_outlives_a_killed_worker(tmp_path, redis_url):
-    product = Product(tmp_path / "home", REDIS_URL=redis_url)
-    with product.started(write_photos(tmp_path / "fruit", per_class=10)):
-        client = product.client()
-        wait_for(lambda: client.is_idle("fruit"))
-        family = psutil.Process(product.process.pid)
-        next(child for child in family.children() if "quick" in child.cmdline()).kill()
-        answer(client, "fruit", 5)
-        wait_for(lambda: newest_model_has(client, "fruit", 5))
-        assert Redis.from_url(redis_url).info("commandstats")["cmdstat_lpush"]["calls"] >= 3
-        assert not (tmp_path / "home" / "broker.sqlite3").exists()
-
-        # Even a supervisor that gets no chance to tidy up leaves nothing behind.
-        children = family.children(recursive=True)
-        family.kill()
-        wait_for(lambda: are_gone(children))
 
 
 def test_ctrl_c_stops_everything_and_the_demo_carries_on(tmp_path):
@@ -87,6 +40,11 @@ def test_ctrl_c_stops_everything_and_the_demo_carries_on(tmp_path):
         wait_for(lambda: newest_model_has(client, "demo-digits", 12))
         [point, *_] = client.call("GET", "projects/demo-digits/curve/")["points"][::-1]
         assert point["accuracy_low"] < point["accuracy"] < point["accuracy_high"]
+
+        # Even a supervisor that gets no chance to tidy up leaves nothing behind.
+        children = psutil.Process(product.process.pid).children(recursive=True)
+        product.process.kill()
+        wait_for(lambda: are_gone(children))
 
 
 def test_a_taken_port_gets_a_clear_message(tmp_path):

@@ -11,12 +11,13 @@ from annotator.commands import SameKindCommand
 from annotator.jobs.kinds import Queue
 from annotator.rounds.triggers import catch_up
 from annotator.server import web
-from annotator.server.supervisor import Supervisor
+from annotator.server.supervisor import Supervisor, get_ready
 from annotator.server.welcome import prepare_welcome
 
 
 class Command(SameKindCommand):
     help = "Run the web server and the workers until Ctrl-C, and open a one-time sign-in link."
+    needs_data_folder = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         what = parser.add_mutually_exclusive_group()
@@ -30,6 +31,7 @@ class Command(SameKindCommand):
         parser.add_argument("--no-browser", action="store_true", help="Only print the link.")
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
+        get_ready()
         with web.listen(host, port) as trial:
             port = trial.getsockname()[1]
         address = web.base_url(host, port)

@@ -4,12 +4,14 @@ from django.core.management import CommandParser
 
 from annotator.commands import SameKindCommand
 from annotator.jobs.kinds import Queue
-from annotator.jobs.worker import run_worker
-from annotator.server.supervisor import Supervisor, exit_with_supervisor
+from annotator.jobs.worker import require_workers_here, run_worker
+from annotator.rounds.triggers import catch_up
+from annotator.server.supervisor import Supervisor, get_ready
 
 
 class Command(SameKindCommand):
     help = "Run workers alone: one process for each queue."
+    needs_data_folder = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
@@ -21,10 +23,20 @@ class Command(SameKindCommand):
             "predicting. slow: deep rounds and simulations. Default: all four.",
         )
 
-    def handle(self, *, queues: list[str], **options: Any) -> None:
-        if exit_with_supervisor():
+        parser.add_argument(
+            "--check",
+            action="store_true",
+            help="Start nothing, and fail unless this machine's workers for them are alive.",
+        )
+
+    def handle(self, *, queues: list[str], check: bool, **options: Any) -> None:
+        if check:
+            require_workers_here(queues)
+            return
+        if get_ready():
             run_worker(queues)
             return
+        catch_up()
         with Supervisor() as supervisor:
             supervisor.add_workers(queues)
             self.stderr.write(f"Working on: {', '.join(queues)}. Ctrl-C stops.")

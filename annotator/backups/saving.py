@@ -1,0 +1,59 @@
+"""Making a backup, while people annotate."""
+
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+
+from django.apps import apps
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+
+from annotator.backups import files, tables
+from annotator.backups.archive import FILES, Manifest, writing
+from annotator.exchange.exporting.snapshot import frozen_reads
+from annotator.images.models import Image
+from annotator.images.storage import original_name
+from annotator.projects.models import Project
+from annotator.rounds.models import Body, FeatureShard, ModelVersion
+
+# A project's subfolders that are copied by what the rows name, and one that is only a cache.
+NOT_WALKED = ("originals", "versions", "features", "bodies", "renditions")
+
+
+def back_up(path: Path) -> tuple[Manifest, list[str]]:
+    """The database at one instant, and the files that it named then.
+
+    Also returns the images whose files were not found.
+    """
+    migrations = sorted(map(list, MigrationLoader(connection).graph.nodes))
+    with writing(path) as archive:
+        with frozen_reads():
+            made_at = timezone.now().isoformat()
+            # First, because rounds and imports soon delete files that they have finished with.
+            files.pack(_short_lived_files(), archive)
+            rows = {m._meta.label_lower: tables.dump(m, archive) for m in tables.backed_up(apps)}
+            images = Image.objects.values_list("project_id", "sha256", "path")
+            originals = {original_name(pk, sha256): shown for pk, sha256, shown in images}
+        # Afterwards, because SQLite's log grows for as long as a snapshot is held.
+        missing = files.pack(list(originals), archive)
+        file_count = sum(name.startswith(FILES) for name in archive.namelist())
+        manifest = Manifest(_our_version(), made_at, migrations, rows, file_count)
+        manifest.write(archive)
+    return manifest, [originals[name] for name in missing]
+
+
+def _short_lived_files() -> list[str]:
+    names = []
+    for model in (ModelVersion, Body):
+        for folder in model.objects.exclude(folder="").order_by("pk").values_list("folder"):
+            names += files.walk(*folder)
+    for pk in Project.objects.values_list("pk", flat=True):
+        names += files.walk(f"projects/{pk}", skipping=NOT_WALKED)
+    return [*names, *FeatureShard.objects.values_list("file", flat=True)]
+
+
+def _our_version() -> str:
+    try:
+        return version("samekind")
+    except PackageNotFoundError:
+        return "unknown"
