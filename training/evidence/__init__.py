@@ -1,4 +1,4 @@
-"""Answers as evidence: noisy views of each image's hidden class, behind one likelihood interface."""
+"""Answers as evidence: noisy views of hidden classes, behind one likelihood interface."""
 
 from training.evidence.answers import Answers
 from training.evidence.class_sets import ClassSets

@@ -47,7 +47,7 @@ def matching_sharpness(logits: np.ndarray, calibrated: np.ndarray) -> float:
 
 
 def calibrate_pairs(clues: np.ndarray, same: np.ndarray) -> tuple[float, ...]:
-    """Logistic weights for `pair_clues` [M, 3]. With few answers, class agreement stands as it is."""
+    """Logistic weights for `pair_clues` [M, 3]. With few answers, class agreement stands."""
     usual, firmness = np.array([1.0, 0.0, 0.0]), np.array([5.0, 0.1, 0.3])
 
     def objective(weights: np.ndarray) -> tuple[float, np.ndarray]:

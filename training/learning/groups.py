@@ -36,7 +36,7 @@ def find_groups(
 
 
 def _components(same: np.ndarray, placed: np.ndarray, best: np.ndarray, classes: int) -> np.ndarray:
-    """Connected components, with each placed image tied to its class. Classes keep their numbers."""
+    """Connected components, each placed image tied to its class. Classes keep their numbers."""
     ties = np.column_stack([best[placed], classes + np.flatnonzero(placed)])
     edges = np.concatenate([ties, classes + same])
     size = classes + len(best)

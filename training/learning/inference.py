@@ -18,6 +18,7 @@ SWEEPS = 4
 RATE_STEPS = 2
 USUAL_WEIGHTS = (6.0, 0.5)  # of the linear view and the neighbour view
 FIRST_SHARPNESS = 6.0
+LEAST_NOVELTY = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +48,7 @@ def infer(pool: Pool, evidence: Evidence, classes: int, rng: np.random.Generator
             prior = looks.learned_prior(prior, rng)
             for _ in range(RATE_STEPS):
                 graph.propagate(prior[rows], rates, 1)
-                rates = estimate_rates(sources, graph.judge(prior[rows], rates))
+                rates = estimate_rates(sources, graph.judge(prior[rows], rates), not known.all())
     graph.propagate(prior[rows], rates, 1)
     belief = prior.copy()
     belief[rows] = graph.posterior(prior[rows])
@@ -88,7 +89,7 @@ class _Looks:
         known = self.known
         prior = softmax(logits) + np.float32(1e-3 / len(known))
         if not known.all():
-            novelty = _novelty(logits, examples[known])[:, None]
+            novelty = _novelty(logits, examples[known], examples[~known].sum())[:, None]
             chances, prior = prior, np.repeat(novelty / np.float32(np.sum(~known)), len(known), 1)
             prior[:, known] = chances * (1 - novelty)
         # Left out, a class's only example looks like nothing: no reason to doubt its label.
@@ -96,10 +97,12 @@ class _Looks:
         return shares(prior)
 
 
-def _novelty(logits: np.ndarray, examples: np.ndarray) -> np.ndarray:
+def _novelty(logits: np.ndarray, examples: np.ndarray, unplaced: float) -> np.ndarray:
     """[N] the chance of a class not yet seen: highest where no known class scores well."""
     # Good-Turing: the next image is new about as often as classes have been seen just once.
-    usual = min((1 + np.sum(examples < 1.5)) / (2 + examples.sum()), 0.5)
+    # Images that the answers already keep out of every known class count as such sightings.
+    sightings = 1 + np.sum(examples < 1.5) + unplaced
+    usual = np.clip(sightings / (2 + examples.sum() + unplaced), LEAST_NOVELTY, 0.5)
     best = logits.max(axis=1)
     odds = usual / (1 - usual) * np.exp(np.clip((np.median(best) - best) / 2, -2, 3))
     return (odds / (1 + odds)).astype(np.float32)

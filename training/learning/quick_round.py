@@ -44,7 +44,7 @@ def fit(
     new_classes = new_classes or class_count == 0
     counted, anchors = _with_unnamed(pool, evidence.counted(), class_count, new_classes)
     inference = infer(pool, counted, class_count + len(anchors) + SPARE_CLASSES * new_classes, rng)
-    unusable = chance_unusable(pool, evidence, rng)
+    unusable = chance_unusable(pool, evidence)
     group, state = find_groups(inference.belief, inference.judged, class_count)
     lessons = Lessons.choose(inference, unusable < 0.5, rng)
     model, losses = _train(pool, counted.pairs(), inference, lessons, head, rng)

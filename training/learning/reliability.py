@@ -10,12 +10,19 @@ USUAL_ERROR = 0.03
 USUAL_WEIGHT = 15  # as if a newcomer had given this many answers at the usual rate
 LEAST_ERROR = 1e-4  # no answer is a hard constraint
 MOST_ERROR = 0.98
+SHARED_ERROR = 0.08
 
 
 def estimate_rates(
-    sources: Sequence[Source], judged: Sequence[tuple[Answers, np.ndarray]] = ()
+    sources: Sequence[Source],
+    judged: Sequence[tuple[Answers, np.ndarray]] = (),
+    classes_unsure: bool = False,
 ) -> ErrorRates:
-    """Posterior mean rates, given answers with the chance that each is wrong (an EM step)."""
+    """Posterior mean rates, given answers with the chance that each is wrong (an EM step).
+
+    While classes may be missing or split in two, that misfit looks like error on everyone's part.
+    With `classes_unsure`, a high rate that even the best busy source shares is put down to it.
+    """
     trials = np.array([source.checked for source in sources], dtype=float).reshape(-1, len(Channel))
     errors = np.array([source.failed for source in sources], dtype=float).reshape(-1, len(Channel))
     for answers, wrong in judged:
@@ -24,6 +31,11 @@ def estimate_rates(
         np.add.at(trials, (answers.source, if_wrong), wrong)
         np.add.at(errors, (answers.source, if_wrong), wrong)
     rates = (errors + USUAL_ERROR * USUAL_WEIGHT) / (trials + USUAL_WEIGHT)
+    if classes_unsure:
+        estimated = np.array([source.error_rate is None for source in sources], dtype=bool)
+        busy = (trials >= USUAL_WEIGHT) & estimated[:, None]
+        misfit = (rates.min(axis=0, where=busy, initial=1) - SHARED_ERROR).clip(0)
+        rates -= misfit * busy
     for index, source in enumerate(sources):
         if source.error_rate is not None:
             rates[index] = source.error_rate

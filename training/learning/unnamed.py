@@ -56,21 +56,36 @@ def _stands_apart(members: np.ndarray, means: np.ndarray, deniers: set[int]) -> 
 def _split_by_looks(points: np.ndarray, loose: Pairs, centres: np.ndarray, most: int) -> list[int]:
     """More anchors, for imported or random pairs, which seldom touch the classes found so far.
 
-    A k-means cell is halved while most of the answers that fall inside it say "different".
+    A k-means cell is halved if that parts clearly more "different" pairs than "same" ones.
     """
     ends, given = unit(points[loose.images.ravel()]), len(centres)
-    for _ in range(min(most, MOST_SPLITS)):
+    votes, whole = np.where(loose.same, -1, 1), set[int]()
+    while len(centres) - given < min(most, MOST_SPLITS):
         cell = (ends @ centres.T).argmax(axis=1)
         inside = cell[::2] == cell[1::2]
-        excess = np.bincount(cell[::2][inside], np.where(loose.same, -1, 1)[inside], len(centres))
-        if excess.max() < DENIALS:
+        conflicts = np.bincount(cell[::2][inside & ~loose.same], minlength=len(centres))
+        conflicts[list(whole)] = 0
+        if conflicts.max() < DENIALS:
             break
-        members = ends[cell == excess.argmax()]
-        far = members[np.argsort(members @ centres[excess.argmax()])[len(members) // 10]]
-        centres = np.vstack([centres, far])
-        for _ in range(3):
-            in_cell = np.eye(len(centres), dtype=np.float32)[(ends @ centres.T).argmax(axis=1)]
-            centres[given:] = unit(in_cell[:, given:].T @ ends)
+        worst = int(conflicts.argmax())
+        halves = _halve(ends[cell == worst], centres[worst])
+        pairs = inside & (cell[::2] == worst)
+        side = ends[np.repeat(pairs, 2)] @ (halves[0] - halves[1]) > 0
+        parted = votes[pairs][side[::2] != side[1::2]]
+        if parted.sum() > 2 * np.sqrt(len(parted)):
+            centres = np.vstack([centres, halves[1]])
+            centres[worst] = halves[0]
+        else:
+            whole.add(worst)
     if len(centres) == given:
         return []
     return np.unique(loose.images.ravel()[(ends @ centres[given:].T).argmax(axis=0)]).tolist()
+
+
+def _halve(members: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """[2, P] centres by 2-means, the one that starts from `centre` first."""
+    halves = np.vstack([centre, members[np.argsort(members @ centre)[len(members) // 10]]])
+    for _ in range(5):
+        near = members @ (halves[0] - halves[1]) >= 0
+        halves = unit(np.vstack([members[near].sum(axis=0), members[~near].sum(axis=0)]))
+    return halves

@@ -12,6 +12,8 @@ from training.planning.history import History
 MOST_SEEN = 1500
 MOST_CANDIDATES = 4000
 LEAST_PATIENCE = 10
+PAIR_PATIENCE = 300
+LEAST_EXPLORING = 0.05
 GIVE_UP = 12  # in multiples of the patience
 
 
@@ -31,6 +33,7 @@ def novel_images(
     surprise = np.clip(novelty / max(np.median(novelty), 1e-6), 0.1, 10) ** 0.5
     weight = surprise * (0.3 + fit.pool.typicality[rows]) * 0.3 ** history.shrugs[rows]
     weight *= np.where(np.isin(rows, np.asarray(owned, dtype=np.int64)), 100, 1)
+    weight *= 1 + 2 * np.minimum(_denials(fit, history)[rows], 2)
     points = _smoothed(fit, rows)
     distance = np.ones(len(rows), dtype=np.float32)
     if len(placed := rng.permutation(np.flatnonzero(history.placed >= 0))[:MOST_SEEN]):
@@ -59,5 +62,19 @@ def discovery_share(fit: Fit) -> float:
 
 
 def novelty_share(fit: Fit) -> float:
-    """The share of comparisons to spend on novel images: twice the chance of meeting one."""
-    return float(np.clip(2 * fit.belief[:, ~fit.known].sum(axis=1).mean(), 0.03, 0.6))
+    """The share of comparisons to spend on novel images: high while they keep founding classes."""
+    images = fit.evidence.pairs().images
+    mentioned, first_mention = np.unique(images, return_index=True)
+    founded = first_mention[np.isin(mentioned, fit.anchors)] // 2
+    if not len(founded):
+        return LEAST_EXPLORING if fit.known.any() else 1.0
+    drought = (len(images) - founded.max()) / PAIR_PATIENCE
+    return float(max(0.5 / (1 + drought**2), LEAST_EXPLORING))
+
+
+def _denials(fit: Fit, history: History) -> np.ndarray:
+    """[N] how often each image was said to differ from a member of a known class."""
+    pairs = fit.evidence.pairs()
+    different = pairs.images[~pairs.same]
+    denied = different[history.placed[different[:, ::-1]] >= 0]
+    return np.bincount(denied, minlength=len(fit.pool))

@@ -4,13 +4,14 @@ import numpy as np
 
 from training.learning import Fit
 from training.learning.arrays import unit
-from training.planning.history import MOST_TRIES, History
+from training.planning.history import History
 
 NEAREST = 4
+MOST_TRIES = 6
 
 
 def doubtful_splits(fit: Fit, history: History) -> list[tuple[int, int]]:
-    """Pairs of classes, one of them unnamed, that look alike and that no answer has told apart."""
+    """Pairs of classes, one of them unnamed, that look alike and are not firmly told apart."""
     classes = len(fit.known)
     if not len(fit.anchors):
         return []
@@ -23,8 +24,10 @@ def doubtful_splits(fit: Fit, history: History) -> list[tuple[int, int]]:
     pairs = fit.evidence.pairs()
     votes = _between(history, pairs.images, np.where(pairs.same, 1, -1), classes)
     tries = _between(history, history.pairs, np.ones(len(history.pairs)), classes)
-    near = np.argsort(np.argsort(-likeness, axis=1), axis=1) < NEAREST
-    doubtful = ((near & (votes == 0)) | (votes > 0)) & (tries < MOST_TRIES) & (likeness > -np.inf)
+    rank = np.argsort(np.argsort(-likeness, axis=1), axis=1)
+    # One wrong "different" can found a class, so it takes two to part it from its nearest.
+    doubtful = (votes > 0) | ((votes == 0) & (rank < NEAREST)) | ((votes == -1) & (rank == 0))
+    doubtful &= (tries < MOST_TRIES) & (likeness > -np.inf)
     doubtful[: fit.class_count] = doubtful[~centres.any(axis=1)] = False
     splits = {(int(min(a, b)), int(max(a, b))) for a, b in np.argwhere(doubtful)}
     return sorted(splits, key=lambda split: -likeness[split] - votes[split])

@@ -13,7 +13,7 @@ LEAST_GAIN = 1e-6
 SAFE_GUESS = 0.7  # the expected share of "same" above which a likely "different" comes next
 CLASS_SPREAD = 0.25
 OVERLAP = 2.0
-LEAN = 0
+LEAN = 0.4
 
 
 class Shortlist:
@@ -37,7 +37,8 @@ class Shortlist:
         self.compare *= (self.tries < MOST_TRIES) & np.isin(np.arange(len(fit.known)), classes)
         # Without doubt there is nothing to check: a class that was ruled out stays ruled out.
         self.compare *= (self.tries == 0) | (self.belief > 0.1)
-        self.compare *= self.belief ** np.float32(-LEAN)
+        # "Same" places an image for good, where "different" often needs a second question.
+        self.compare *= self.belief**LEAN
         self.compare = np.asfortranarray(self.compare)
         self.label = (label_gain(self.belief, rates) + LEAST_GAIN) * ~history.named[rows]
         self._points = unit(fit.pool.points[rows])

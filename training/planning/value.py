@@ -12,8 +12,7 @@ from training.learning.reliability import USUAL_ERROR
 
 PRIOR_PRECISION = 3.0
 SAMPLE = 10_000
-REDUCE = 0.7
-TYPICAL = 0.15
+TYPICAL = 0.15  # a slight preference for images in crowded regions
 
 
 def typical_rates(fit: Fit) -> ErrorRates:
@@ -66,6 +65,4 @@ def influence(
     moves = points[rows] @ covariance
     cut = np.einsum("ij,ij->i", moves @ (doubtful.T @ doubtful), moves).clip(0)
     cut /= 1 + np.einsum("ij,ij->i", moves, points[rows])
-    return (cut / (cut.max(initial=0) + 1e-12) + 1e-4) ** REDUCE * fit.pool.typicality[
-        rows
-    ] ** TYPICAL
+    return (cut / (cut.max(initial=0) + 1e-12) + 1e-4) * fit.pool.typicality[rows] ** TYPICAL

@@ -7,7 +7,7 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class SimulatedAnnotator:
-    """Answers from true classes [N], or from one real vote for each look, then errs at a set rate."""
+    """Answers from true classes [N], or a real vote for each look, then errs at a set rate."""
 
     truth: np.ndarray
     class_count: int

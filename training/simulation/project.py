@@ -10,7 +10,7 @@ from training.learning import Fit, Pool, fit
 from training.planning import Asked, Question, Rules, plan
 from training.simulation.annotator import SimulatedAnnotator
 
-GROWTH = 0.15  # each batch adds this share to the time spent, so rounds grow as its logarithm
+GROWTH = 0.2  # each batch adds this share to the time spent, so rounds grow as its logarithm
 LEAST_BATCH = 10
 OWNER = 0
 

@@ -1,6 +1,7 @@
 """One run of one strategy."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,8 +12,8 @@ from training.simulation.baseline import logistic_regression
 from training.simulation.project import SimulatedProject
 from training.simulation.scenario import Dataset, Point, Scenario
 
-Retrain = Callable[[SimulatedProject], tuple[np.ndarray, np.ndarray] | None]
-"""A deep round: new training and test features, or None to keep the present ones."""
+if TYPE_CHECKING:
+    from training.simulation.deep_rounds import DeepRounds
 
 
 def simulate(
@@ -21,10 +22,13 @@ def simulate(
     rng: np.random.Generator,
     *,
     pool: Pool | None = None,
-    retrain: Retrain | None = None,
-    progress: Callable[[float], None] | None = None,
+    deep: "DeepRounds | None" = None,
+    progress: Callable[[float], None] = lambda seconds: None,
 ) -> list[Point]:
-    """Test accuracy at each budget, smallest first. `progress` is told the seconds spent."""
+    """Test accuracy at each budget, smallest first. `progress` is told the seconds spent.
+
+    `pool` saves building it again for the same features. `deep` retrains the body at each budget.
+    """
     annotator_rng, learner_rng = rng.spawn(2)
     annotator = SimulatedAnnotator(
         data.train_y, data.class_count, annotator_rng, scenario.error_rate, data.votes
@@ -33,37 +37,26 @@ def simulate(
     project = SimulatedProject(pool, data.class_count, scenario.rules(), [annotator], learner_rng)
     if not scenario.cold:
         project.give_examples(annotator.examples())
-    train_x, test_x, points = data.train_x, data.test_x, []
+    points = []
     for budget in sorted(set(scenario.seconds)):
-        _spend(project, scenario, budget, progress)
-        if retrain and (features := retrain(project)):
-            train_x, test_x = features
-            project.use_pool(Pool.build(train_x, learner_rng))
-        labels = project.evidence().labels()
-        if scenario.strategy == "random-labels":
-            predicted = logistic_regression(train_x, labels[:, 0], labels[:, 1], learner_rng)(
-                test_x
-            )
-        else:
-            predicted = project.fitted().model.probabilities(test_x).argmax(axis=1)
-        right = predicted == data.test_y
-        recalls = [right[data.test_y == index].mean() for index in np.unique(data.test_y)]
-        accuracies = float(right.mean()), float(np.mean(recalls))
-        points.append(Point(budget, *accuracies, project.question_count, len(set(labels[:, 1]))))
-        if progress:
-            progress(budget)
+        if deep:
+            deep.buy_validation(project, budget)
+        _spend(project, scenario.strategy, budget, progress)
+        if deep:
+            deep.retrain(project)
+        features = deep or data
+        predicted = _predict(project, scenario.strategy, features.train_x, features.test_x)
+        points.append(_score(project, budget, predicted, data.test_y))
+        progress(budget)
     return points
 
 
 def _spend(
-    project: SimulatedProject,
-    scenario: Scenario,
-    budget: float,
-    progress: Callable[[float], None] | None,
+    project: SimulatedProject, strategy: str, budget: float, progress: Callable[[float], None]
 ) -> None:
-    if scenario.strategy == "random-labels":
+    if strategy == "random-labels":
         _label_at_random(project, budget, until_classes=None)
-    elif scenario.strategy == "random-pairs":
+    elif strategy == "random-pairs":
         _label_at_random(project, budget, until_classes=project.class_count)
         while len(project.pool) > 1:
             images = project.rng.choice(len(project.pool), 2, replace=False)
@@ -82,3 +75,22 @@ def _label_at_random(project: SimulatedProject, budget: float, until_classes: in
         if not project.answer(Question("label", (int(image),), "random"), budget):
             return
         found.add(project.labels[-1][1][0])
+
+
+def _predict(
+    project: SimulatedProject, strategy: str, train_x: np.ndarray, test_x: np.ndarray
+) -> np.ndarray:
+    if strategy == "random-labels":
+        rows, labels, _ = project.evidence().labels().T
+        return logistic_regression(train_x, rows, labels, project.rng)(test_x)
+    return project.fitted().model.probabilities(test_x).argmax(axis=1)
+
+
+def _score(
+    project: SimulatedProject, budget: float, predicted: np.ndarray, truth: np.ndarray
+) -> Point:
+    right = predicted == truth
+    recalls = [right[truth == index].mean() for index in np.unique(truth)]
+    found = {classes[0] for _, classes, _ in project.labels}
+    accuracies = float(right.mean()), float(np.mean(recalls))
+    return Point(budget, *accuracies, project.question_count, len(found))

@@ -1,0 +1,81 @@
+import json
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandParser
+
+from annotator import home
+from annotator.commands import SameKindCommand
+from annotator.errors import Refusal
+from training.bodies.names import DEFAULT_IMAGE_SIZE, BackboneUnavailable
+from training.planning import USUAL_SECONDS
+from training.simulation import STRATEGIES, Scenario
+
+
+def budgets(text: str) -> list[float]:
+    numbers = [float(part) for part in text.split(",")]
+    return [int(number) if number.is_integer() else number for number in numbers]
+
+
+class Command(SameKindCommand):
+    help = "Label class folders with a simulated annotator, and print accuracy against time."
+    needs_data_folder = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("train", metavar="TRAIN", type=Path, help="class folders to annotate")
+        add("test", metavar="TEST", type=Path, help="class folders to measure accuracy on")
+        add("--strategy", choices=STRATEGIES, required=True)
+        add("--seconds", type=budgets, required=True, metavar="A,B,…", help="annotator budgets")
+        for kind, usual in USUAL_SECONDS.items():
+            add(
+                f"--{kind}-seconds", type=float, default=usual, metavar="T", help=f"default {usual}"
+            )
+        add("--error-rate", type=float, default=0.0, metavar="E", help="share of wrong answers")
+        add("--votes", type=Path, metavar="FILE", help="answer from this CSV of people's votes")
+        add("--cold", action="store_true", help="give no free example of each class")
+        add("--seeds", type=int, default=1, metavar="N", help="runs to average")
+        add("--image-size", type=int, default=DEFAULT_IMAGE_SIZE, metavar="PX")
+        add("--deep", action="store_true", help="retrain the body at each budget")
+        add("--deep-seconds", type=float, default=300, metavar="T", help="for each deep round")
+        add("--no-flips", action="store_true", help="do not mirror images, as for characters")
+        add("--json", action="store_true", help="print JSON instead of a table")
+        add("--plot", type=Path, metavar="FILE", help="where to put the plot: .png, .svg, .pdf")
+
+    def handle(self, **options: Any) -> None:
+        if options["seeds"] < 1 or options["deep_seconds"] <= 0:
+            raise Refusal("--seeds and --deep-seconds must be above 0.")
+        if not 16 <= options["image_size"] <= 1024:
+            raise Refusal("--image-size must be from 16 to 1024.")
+        from training.simulation import report
+
+        try:
+            results = self._simulate(options)
+        except (ValueError, BackboneUnavailable) as error:
+            raise Refusal(str(error)) from error
+        self.stdout.write(json.dumps(results) if options["json"] else report.table(results))
+        plot = options["plot"] or home.create() / "simulations" / f"{options['strategy']}.png"
+        try:
+            report.write_plot(results, plot)
+        except (OSError, ValueError) as error:
+            raise Refusal(f"Cannot write the plot to {plot}: {error}") from error
+        self.stderr.write(f"The plot is in {plot}")
+
+    def _simulate(self, options: dict[str, Any]) -> dict[str, Any]:
+        from training.simulation.report import summary
+        from training.simulation.study import Study  # --help need not load torch
+
+        scenario = Scenario(**{field.name: options[field.name] for field in fields(Scenario)})
+        study = Study(
+            options["train"].expanduser(),
+            options["test"].expanduser(),
+            cache=home.create() / "simulations" / "features",
+            votes=options["votes"],
+            body=settings.SAMEKIND_BODY,
+            image_size=options["image_size"],
+            deep_seconds=options["deep_seconds"] if options["deep"] else None,
+            flips=not options["no_flips"],
+        )
+        return summary(scenario, study.run(scenario, options["seeds"]))

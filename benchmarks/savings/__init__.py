@@ -1,0 +1,1 @@
+"""How much annotator time the planner saves, with a simulated annotator."""

@@ -1,0 +1,62 @@
+import json
+
+import numpy as np
+import pytest
+from django.core.management import CommandError, call_command
+from PIL import Image
+
+
+@pytest.fixture
+def simulate(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("SAMEKIND_HOME", str(tmp_path / "home"))
+    rng = np.random.default_rng(0)
+    for part in ("train", "test"):
+        for name, colour in {"red": (200, 0, 0), "blue": (0, 0, 200)}.items():
+            (tmp_path / part / name).mkdir(parents=True)
+            for index in range(8):
+                pixels = (rng.integers(50, size=(16, 16, 3)) + colour).astype(np.uint8)
+                Image.fromarray(pixels).save(tmp_path / part / name / f"{index}.png")
+
+    def run(*options, test="test"):
+        usual = ["--strategy", "pairs", "--seconds", "10,20", "--image-size", "16"]
+        call_command("simulate", tmp_path / "train", tmp_path / test, *usual, *options)
+        return capsys.readouterr()
+
+    return run
+
+
+def test_json_is_all_that_goes_to_stdout(simulate, tmp_path):
+    (tmp_path / "train" / "red" / "broken.png").write_bytes(b"no image")
+    printed = simulate("--json", "--seeds", "2", "--plot", str(tmp_path / "curve.svg"))
+    points = json.loads(printed.out)["points"]
+    assert [(point["seconds"], point["accuracy"]) for point in points] == [(10, 1), (20, 1)]
+    assert "red/broken.png" in printed.err
+    assert "Test accuracy" in (tmp_path / "curve.svg").read_text()
+
+
+def test_a_second_run_embeds_nothing(simulate, monkeypatch):
+    table = simulate().out
+    monkeypatch.delattr("training.simulation.study.embed")
+    assert simulate().out == table
+    assert "100.0%" in table
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--seconds", "-5"], "not negative"),
+        (["--seconds", "soon"], "--seconds"),
+        (["--error-rate", "1.5"], "error rate"),
+        (["--label-seconds", "0"], "at least"),
+        (["--seeds", "0"], "--seeds"),
+        (["--votes", "absent.csv"], "absent.csv"),
+    ],
+)
+def test_bad_options_get_a_clear_error(simulate, options, message):
+    with pytest.raises(CommandError, match=message):
+        simulate(*options)
+
+
+def test_a_missing_folder_gets_a_clear_error(simulate):
+    with pytest.raises(CommandError, match="nowhere"):
+        simulate(test="nowhere")

@@ -1,0 +1,77 @@
+"""A simulation from class folders, over several seeds: what `samekind simulate` runs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+from tqdm import tqdm
+
+from training.bodies.backbone import Backbone
+from training.bodies.loading import load_backbone
+from training.bodies.names import DEFAULT_BACKBONE, DEFAULT_IMAGE_SIZE
+from training.embedding import embed
+from training.learning import Pool
+from training.simulation.deep_rounds import DeepRounds
+from training.simulation.folders import ClassFolders
+from training.simulation.run import simulate
+from training.simulation.scenario import Dataset, Point, Scenario
+from training.simulation.votes import read_votes
+
+
+@dataclass(frozen=True)
+class Study:
+    """Where the images are, and how they become features."""
+
+    train: Path
+    test: Path
+    cache: Path
+    votes: Path | None = None
+    body: str = DEFAULT_BACKBONE
+    image_size: int = DEFAULT_IMAGE_SIZE
+    deep_seconds: float | None = None
+    """Processor time for each deep round; None keeps the body frozen."""
+    flips: bool = True
+
+    def run(self, scenario: Scenario, seeds: int) -> list[list[Point]]:
+        """One curve for each seed. Bad input is a ValueError whose message is for the user."""
+        train, test = (ClassFolders.read(part, self.image_size) for part in (self.train, self.test))
+        backbone = cache(partial(load_backbone, self.body, self.image_size))
+        data = self._dataset(train, test, backbone)
+        pool, total = Pool.build(data.train_x, np.random.default_rng(0)), max(scenario.seconds)
+        curves: list[list[Point]] = []
+        layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
+        with tqdm(total=seeds * total, desc="Simulating", bar_format=layout, leave=False) as bar:
+
+            def progress(seconds: float) -> None:
+                bar.update(len(curves) * total + seconds - bar.n)
+
+            for seed in range(seeds):
+                deep, rng = None, np.random.default_rng(seed)
+                if self.deep_seconds:
+                    images = (train.pixels, test.pixels, data.train_x, data.test_x)
+                    deep = DeepRounds(backbone(), *images, self.deep_seconds, self.flips)
+                curves.append(
+                    simulate(data, scenario, rng, pool=pool, deep=deep, progress=progress)
+                )
+        return curves
+
+    def _dataset(
+        self, train: ClassFolders, test: ClassFolders, backbone: Callable[[], Backbone]
+    ) -> Dataset:
+        if not set(train.classes) & set(test.classes):
+            raise ValueError("The training and test folders have no class in common.")
+        classes = sorted({*train.classes, *test.classes})
+        votes = read_votes(self.votes, train.paths, classes) if self.votes else None
+        train_x, test_x = (
+            part.features(self._body_stamp(), lambda pixels: embed(backbone(), pixels), self.cache)
+            for part in (train, test)
+        )
+        train_y, test_y = (np.searchsorted(classes, part.classes) for part in (train, test))
+        return Dataset(train_x, train_y, test_x, test_y, votes)
+
+    def _body_stamp(self) -> str:
+        """The body's name; a folder's weights can change under the same one."""
+        files = sorted(Path(self.body).glob("*")) if Path(self.body).is_dir() else []
+        return " ".join([self.body, *(str(file.stat().st_mtime_ns) for file in files)])
