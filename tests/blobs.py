@@ -1,8 +1,8 @@
-"""Made-up features in clumps, and short ways to learn from them. Image i is of class i % classes."""
+"""Made-up features in clumps, and short ways to learn from them. Image i has class i % classes."""
 
 import numpy as np
 
-from training.evidence import Evidence, OneOf, Pairs, Source
+from training.evidence import Evidence, OneOf, Pairs
 from training.learning import Pool, fit
 from training.planning import Rules
 from training.simulation import SimulatedAnnotator
@@ -23,7 +23,7 @@ def true_labels(truth, rows, source=0):
     return [(row, [int(truth[row])], source) for row in rows]
 
 
-def learn(features, class_count, labels=(), pairs=(), sources=(Source(),), unusable=(), **options):
+def learn(features, class_count, labels=(), pairs=(), sources=(), unusable=(), **options):
     evidence = Evidence((Pairs.of(pairs), OneOf.of(labels)), unusable, sources)
     return fit(features, evidence, class_count, rng=rng(), **options)
 

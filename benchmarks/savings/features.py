@@ -33,7 +33,7 @@ def main() -> None:
     parser.add_argument("source", type=Path)
     parser.add_argument("features", type=Path)
     options = parser.parse_args()
-    backbone, arrays = load_backbone(), {}
+    backbone, arrays = load_backbone(), dict[str, np.ndarray]()
     for part in ("train", "test"):
         if options.name == "fashion":
             images = read_fashion(options.source, part)
