@@ -30,6 +30,8 @@ class History:
         # The class that the answers place each image in, or -1.
         self.placed = np.where((fit.group == self.best) & fit.known[self.best], self.best, -1)
         self.open = self.usable & ~((self.placed >= 0) & (fit.confidence >= SURE))
+        if rules.labels_only:  # Nothing more can be asked about an image that has been named.
+            self.open &= ~self.named
         self.free = ~np.isin(np.arange(count), np.asarray(asked.busy, dtype=np.int64))
 
     def tries(self, rows: np.ndarray, classes: int) -> np.ndarray:

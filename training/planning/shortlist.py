@@ -8,6 +8,7 @@ from training.planning.history import MOST_TRIES, History
 from training.planning.value import comparison_gain, influence, label_gain, typical_rates
 
 SIZE = 2000
+LARGEST_SIZE = 4000  # each pick costs time in proportion, so a long plan of grids is cut short
 LONG_SIZE = 20_000
 LEAST_GAIN = 1e-6
 SAFE_GUESS = 0.7  # the expected share of "same" above which a likely "different" comes next
@@ -28,7 +29,8 @@ class Shortlist:
         rows = np.flatnonzero(history.open & history.free)
         rows = rows[_best_places(doubt[rows], history.best[rows], LONG_SIZE)]
         worth = influence(fit, rows, doubt, rng) * 0.3 ** history.shrugs[rows].clip(0, 8)
-        places = _best_places(doubt[rows] * worth, history.best[rows], max(SIZE, 2 * count))
+        size = min(max(SIZE, 2 * count), LARGEST_SIZE)
+        places = _best_places(doubt[rows] * worth, history.best[rows], size)
         self.rows = rows = rows[places]
         self.worth = (worth[places] * (1 - fit.unusable[rows])).astype(np.float32)
         self.belief, self._group = fit.belief[rows], fit.group[rows]

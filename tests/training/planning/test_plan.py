@@ -152,3 +152,12 @@ def test_a_project_is_not_settled_while_its_last_image_is_leased():
 def test_impossible_rules_are_refused(options):
     with pytest.raises(ValueError, match=r"Choose|between"):
         Rules(**options)
+
+
+def test_doubtful_labels_do_not_crowd_out_the_images_still_to_name(monkeypatch):
+    monkeypatch.setattr("training.planning.shortlist.SIZE", 4)
+    features, truth = blobs(60, 2)
+    disputed = [(row, [1 - truth[row]], 1) for row in range(20)]
+    fit = learn(features, 2, [*true_labels(truth, range(40)), *disputed])
+    fit.belief[:20] = 0.5
+    assert len(questions(Rules(label_share=1), fit=fit, count=2)) == 2
