@@ -19,6 +19,8 @@ JEFFREYS = 0.5
 
 FEWEST_TO_FLAG = 10
 SURE = 0.9
+# The page is looked at again and again, so a short record must be far surer than a full one.
+FULL_RECORD = 40
 # Tolerated: twice the best colleague's errors, within these bounds. Hard images flag nobody.
 LEAST_TOLERATED, MOST_TOLERATED = 0.1, 0.3
 ONE_KEY_SHARE = 0.9
@@ -119,7 +121,8 @@ def flag(record: Record, keys: np.ndarray) -> list[Flag | None]:
     best_other = [np.delete(usual, person).min(initial=np.inf) for person in range(len(usual))]
     tolerated = np.nan_to_num(2 * np.array(best_other), posinf=0)
     tolerated = tolerated.clip(LEAST_TOLERATED, MOST_TOLERATED)
-    guessing = enough & ((record.error > tolerated).mean(axis=0) >= SURE)
+    doubt_allowed = (1 - SURE) * np.minimum(record.count / FULL_RECORD, 1) ** 2
+    guessing = enough & ((record.error <= tolerated).mean(axis=0) <= doubt_allowed)
 
     presses = keys.sum(axis=1, keepdims=True)
     leans = (keys >= ONE_KEY_SHARE * presses) & (presses >= 2 * FEWEST_TO_FLAG)

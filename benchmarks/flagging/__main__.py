@@ -1,4 +1,4 @@
-"""python -m benchmarks.flagging CLASS_FOLDERS [CLASS_FOLDERS ...] [--seeds 20]
+"""python -m benchmarks.flagging CLASS_FOLDERS [CLASS_FOLDERS ...] [--seeds 20] [--first-seed 0]
 
 Only the classes of the images matter, so no pixels are read.
 """
@@ -18,15 +18,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sources", nargs="+", type=Path, help="folders or zips of class folders")
     parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--first-seed", type=int, default=0)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(SAMEKIND_HOME=home, DJANGO_SETTINGS_MODULE="annotator.settings")
         os.environ.pop("DATABASE_URL", None)
         django.setup()
-        report(options.sources, options.seeds)
+        report(options.sources, range(options.first_seed, options.first_seed + options.seeds))
 
 
-def report(sources: list[Path], seeds: int) -> None:
+def report(sources: list[Path], seeds: range) -> None:
     from django.db import transaction
 
     from annotator.commands import prepare_data_folder
@@ -40,7 +41,7 @@ def report(sources: list[Path], seeds: int) -> None:
             classes = list(folder_classes([file.path for file in files]).values())
         for yardstick in Yardstick:
             trials = []
-            for seed in range(seeds):
+            for seed in seeds:
                 with transaction.atomic():
                     trials.append(run_trial(classes, yardstick, seed))
                     transaction.set_rollback(True)
@@ -49,7 +50,7 @@ def report(sources: list[Path], seeds: int) -> None:
                 for name in ("careless", "one-key")
             ]
             cells = [
-                *(source.stem, yardstick, f"{sum(trial.passed for trial in trials)} of {seeds}"),
+                *(source.stem, yardstick, f"{sum(each.passed for each in trials)} of {len(seeds)}"),
                 *(f"{len(at)}, after {median(at):g}" if at else "0" for at in caught),
                 str(sum(len(trial.wronged) for trial in trials)),
             ]

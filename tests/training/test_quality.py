@@ -55,6 +55,11 @@ def test_a_few_answers_flag_nobody():
     assert flag(marked([9, 0], [9, 0]), np.zeros((2, 3))) == [None, None]
 
 
+def test_a_short_record_needs_stronger_evidence():
+    flags = flag(marked([10, 10, 40, 40], [3, 5, 7, 0]), np.zeros((4, 3)))
+    assert flags == [None, Flag.GUESSING, Flag.GUESSING, None]
+
+
 def test_mostly_different_is_fine_when_right_but_never_answering_is_not():
     record, _ = team([GOOD, GOOD], 50, known=True)
     assert flag(record, np.array([[990, 10, 0], [1, 1, 40]])) == [None, Flag.ALWAYS_UNSURE]

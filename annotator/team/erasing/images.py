@@ -47,7 +47,7 @@ def erase_images(access: Access, images: QuerySet[Image]) -> None:
     for image in doomed:
         delete_files(image)
     # An import that stopped part of the way still holds its uploads.
-    origins = project.imports.filter(pk__in={image.origin_id for image in doomed} - {None})
+    origins = project.imports.filter(pk__in={each.origin_id for each in doomed if each.origin_id})
     for origin in origins.exclude(job__state__in=UNFINISHED):
         delete_waiting_files(origin)
 

@@ -1,11 +1,12 @@
 import hashlib
 import zipfile
-from pathlib import Path
+from io import BytesIO
 
 import pytest
 from django.apps import apps
 from django.db.models import Sum
 
+from annotator.backups.files import walk
 from annotator.gallery.models import EmbeddingMap
 from annotator.images import storage
 from annotator.images.importing.starting import start_import
@@ -42,22 +43,22 @@ def trained(project, owner, tmp_path, as_user):
     return project
 
 
-def files(settings):
-    return [path for path in Path(settings.MEDIA_ROOT).rglob("*") if path.is_file()]
+def files():
+    return list(walk("projects"))
 
 
-def traces(image, settings):
+def traces(image):
     """Stored files and rows that hold the image's bytes, hash, path or id."""
     signs = [image.pk.to_bytes(8, "little"), image.path.encode(), image.sha256.encode()]
     found = []
-    for path in files(settings):
-        content = path.read_bytes()
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
+    for path in files():
+        content = storage.read(path)
+        if zipfile.is_zipfile(BytesIO(content)):
+            with zipfile.ZipFile(BytesIO(content)) as archive:
                 content = b"".join(map(archive.read, archive.namelist()))
-        named = image.sha256 in path.name or hashlib.sha256(content).hexdigest() == image.sha256
+        named = image.sha256 in path or hashlib.sha256(content).hexdigest() == image.sha256
         if named or any(sign in content for sign in signs):
-            found.append(path.parts[len(Path(settings.MEDIA_ROOT).parts) + 2])
+            found.append(path.split("/")[2])
     for model in apps.get_models():
         rows = str(list(model.objects.values_list()))
         if any(sign in rows for sign in (str(image.pk), image.path, image.sha256)):
@@ -65,13 +66,13 @@ def traces(image, settings):
     return set(found)
 
 
-def test_an_erased_image_leaves_only_its_hash(trained, owner, browse, url, settings):
+def test_an_erased_image_leaves_only_its_hash(trained, owner, browse, url):
     client, image = browse(owner), trained.statements.filter(other=None).first().image
     Image.objects.filter(pk=image.pk).update(width=999, height=999)  # Small ones are not cached.
     client.get(f"/images/{image.pk}/thumbnail")
     storage.put(f"{storage.waiting_folder(image.origin)}/piece", storage.read_original(image))
     before = {"imports", "originals", "renditions", "features", "versions", "exports", "Statement"}
-    assert traces(image, settings) >= before and EmbeddingMap.objects.exists()
+    assert traces(image) >= before and EmbeddingMap.objects.exists()
     version = latest_version(trained)
     assert f"version {version.number}" in client.get(url("erase-image", image.pk)).text
 
@@ -79,7 +80,7 @@ def test_an_erased_image_leaves_only_its_hash(trained, owner, browse, url, setti
     assert f"version {version.number}" in page.text
     assert client.get(f"/images/{image.pk}/screen").status_code == 404
     run_jobs(SCRUB)
-    assert traces(image, settings) == {"ErasedImage"} and not EmbeddingMap.objects.exists()
+    assert traces(image) == {"ErasedImage"} and not EmbeddingMap.objects.exists()
     version.refresh_from_db()
     assert load_model(version).class_count == 3
     assert len(load_predictions(version).image_ids) == len(load_features(version.body).matrix) == 23
@@ -127,14 +128,14 @@ def test_another_projects_image_cannot_be_erased(project, owner, browse, url):
     assert browse(owner).post(url("erase-image", theirs.pk)).status_code == 404
 
 
-def test_erasing_a_project_needs_its_name_and_leaves_nothing(trained, owner, browse, url, settings):
+def test_erasing_a_project_needs_its_name_and_leaves_nothing(trained, owner, browse, url):
     neighbour = create_project("Other")
     make_images(neighbour, 1)
     client = browse(owner)
     assert "Nothing was erased" in client.post(url("erase-project"), {"slug": "other"}).text
-    assert files(settings)
+    assert files()
     assert client.post(url("erase-project"), {"slug": "fruit"}, follow=True).status_code == 200
-    assert not files(settings) and not Answer.objects.exists()
+    assert not files() and not Answer.objects.exists()
     assert Project.objects.get() == Image.objects.get().project == neighbour
 
 
