@@ -98,7 +98,7 @@ class SettingsForm(forms.ModelForm):
             "lead_measure": "Leading measure",
             "body": "Pretrained model",
             "image_size": "Image size (pixels)",
-            "deep_minutes": "Minutes for a deep round on a CPU",
+            "deep_minutes": "Minutes for a deep round",
             "flips": "A mirrored image is the same class",
         }
         help_texts = {

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.http import Http404
 from django.utils import timezone
 
 from annotator.projects.access import Access
@@ -84,7 +84,7 @@ def _take_turn(access: Access, question: Question, revision: int | None) -> bool
     lock_tally(access.project)
     turn = Turn.objects.filter(question=question, user=access.user).first()
     if turn is None:
-        raise PermissionDenied("This question was not leased to you.")
+        raise Http404("This question was not leased to you.")
     if revision is None:
         return True
     if turn.revision is not None and revision <= turn.revision:

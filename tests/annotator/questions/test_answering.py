@@ -95,7 +95,7 @@ def test_a_reply_that_does_not_fit_is_refused(desk, pair, project, body):
 
 
 def test_only_its_holder_may_answer_a_question(desk_of, pair, annotator, outsider):
-    assert desk_of(annotator).put(pair, same=True).status_code == 403
+    assert desk_of(annotator).put(pair, same=True).status_code == 404
     assert desk_of(outsider).put(pair, same=True).status_code == 404
 
 
