@@ -2,7 +2,8 @@
 
 Three rules hold whatever order images, subjects, references and answers arrive in: a subject's
 images share one role, a reference is in the pool, and an image that an answer mentions never
-moves. A change that would break one of them is refused.
+moves, unless it becomes a reference and `held_aside_ids` lets it go. A change that would break one
+of them is refused.
 """
 
 import hashlib
@@ -22,6 +23,8 @@ AUDIT_SHARE = 0.10
 VALIDATION_SHARE = 0.05
 # A project's first images are not left to the draw, or a tiny one might have no pair to ask.
 FIRST_IN_POOL = 4
+# Undone answers count too, since a model may have been trained on them.
+ANSWERED = Q(statements__isnull=False) | Q(statements_as_other__isnull=False)
 
 
 def drawn_role(seed: int, subject_or_sha256: str) -> ImageRole:
@@ -74,12 +77,27 @@ def save_with_roles(project: Project, images: Sequence[Image]) -> list[Image]:
     return refused
 
 
+def held_aside_ids(image_ids: Iterable[int]) -> set[int]:
+    """Those that answers keep from becoming references.
+
+    Imported pairs alone do not hold an image with no subject: they measure no accuracy, and a
+    dataset's pairs often come in before its few labels.
+    """
+    holding = (
+        Q(subject__gt="")
+        | Q(statements__isnull=False, statements__other__isnull=True)
+        | Q(statements__isnull=False, statements__answer__origin__isnull=True)
+        | Q(statements_as_other__isnull=False, statements_as_other__answer__origin__isnull=True)
+    )
+    return _ids_where(holding, _ids_where(ANSWERED, image_ids))
+
+
 def _assign_roles(project: Project, images: Sequence[Image]) -> list[Image]:
     """A subject's stored images move along with its newcomers."""
     before = {image.pk: image.role for image in images if image.role}
-    answered = {
-        pk for part in in_parts(before) for pk in _ids(_answered(Image.objects.filter(pk__in=part)))
-    }
+    references = {image.pk for image in images if image.is_reference and not image.subject}
+    references &= before.keys()
+    answered = _ids_where(ANSWERED, before.keys() - references) | held_aside_ids(references)
     groups: dict[str, list[Image]] = defaultdict(list)
     for image in images:
         groups[image.subject or image.sha256].append(image)
@@ -123,12 +141,12 @@ def _needed_role(
 
 
 def _cannot_move(images: QuerySet[Image]) -> bool:
-    return images.filter(is_reference=True).exists() or _answered(images).exists()
+    return images.filter(is_reference=True).exists() or images.filter(ANSWERED).exists()
 
 
-def _answered(images: QuerySet[Image]) -> QuerySet[Image]:
-    """Undone answers count too, since a model may have been trained on them."""
-    return images.filter(Q(statements__isnull=False) | Q(statements_as_other__isnull=False))
+def _ids_where(condition: Q, image_ids: Iterable[int]) -> set[int]:
+    parts = (Image.objects.filter(condition, pk__in=part) for part in in_parts(image_ids))
+    return {pk for part in parts for pk in _ids(part)}
 
 
 def _subject_roles(project: Project, subjects: set[str]) -> dict[str, str]:

@@ -35,13 +35,14 @@ def import_answers(
     parsed = parse_answers(content, _catalogue(project), options)
     find_new, save = STEPS[options.use]
     if preview:
-        return report_on(project, parsed, find_new(project, parsed.entries), options.use)
+        fresh = find_new(project, parsed.entries)
+        return report_on(project, parsed, fresh, options.use, saved=False)
     provenance = saving.Provenance(file_name, hashlib.sha256(content).hexdigest(), user)
     with transaction.atomic():
         lock_tally(project)  # or the same file, sent twice at once, would be new to both
         if fresh := find_new(project, parsed.entries):
             save(project, fresh, provenance)
-    return report_on(project, parsed, fresh, options.use)
+    return report_on(project, parsed, fresh, options.use, saved=True)
 
 
 def _catalogue(project: Project) -> Catalogue:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from annotator.exchange.importing.examples import with_examples
 from annotator.exchange.parsing.answers import Entry
 from annotator.projects.classes import class_names
 from annotator.projects.models import Project
@@ -35,7 +36,7 @@ def new_answers(project: Project, entries: list[Entry]) -> list[Entry]:
             by_person[said, entry.annotator] -= 1
         elif entry.annotator or said not in by_anyone:
             fresh.append(entry)
-    return fresh
+    return with_examples(project, fresh)
 
 
 def _standing(project: Project) -> Iterator[tuple[Said, str]]:

@@ -3,16 +3,19 @@
 from collections import Counter
 from typing import Any
 
+from annotator.exchange.importing.examples import classes_without_example, held_out_ids
 from annotator.exchange.parsing.answers import Entry, Parsed
 from annotator.exchange.parsing.options import Use
-from annotator.images.models import ImageRole
 from annotator.projects.models import Project
+from annotator.tables.table import quoted
 
 SAMPLE_ROWS = 8
 SHOWN_CLASSES = 30
 
 
-def report_on(project: Project, parsed: Parsed, fresh: list[Entry], use: Use) -> dict[str, Any]:
+def report_on(
+    project: Project, parsed: Parsed, fresh: list[Entry], use: Use, *, saved: bool
+) -> dict[str, Any]:
     return {
         "added": len(fresh),
         "already_there": len(parsed.entries) - len(fresh),
@@ -20,7 +23,7 @@ def report_on(project: Project, parsed: Parsed, fresh: list[Entry], use: Use) ->
         "passed_over": dict(parsed.passed_over),
         "new_class_count": len(parsed.new_classes),
         "new_classes": parsed.new_classes[:SHOWN_CLASSES],
-        "notes": parsed.notes + (_warnings(project, fresh) if use == Use.ANSWERS else []),
+        "notes": parsed.notes + (_warnings(project, fresh, saved) if use == Use.ANSWERS else []),
         "sample": _sample(project, parsed.entries[:SAMPLE_ROWS]),
     }
 
@@ -68,14 +71,21 @@ def _sample(project: Project, entries: list[Entry]) -> list[dict[str, Any]]:
     ]
 
 
-def _warnings(project: Project, fresh: list[Entry]) -> list[str]:
-    held_out = set(project.images.exclude(role=ImageRole.POOL).values_list("id", flat=True))
-    aside = sum(not held_out.isdisjoint(each.images) and not each.reference for each in fresh)
+def _warnings(project: Project, fresh: list[Entry], saved: bool) -> list[str]:
+    held_out = held_out_ids(project)
+    if not saved:
+        held_out -= {each.images[0] for each in fresh if each.reference}
+    aside = sum(not held_out.isdisjoint(each.images) for each in fresh)
     unnamed = [frozenset(each.images) for each in fresh if not (each.annotator or each.not_classes)]
     warnings = []
     if aside:
         warnings.append(
             f"About images kept aside to measure accuracy, so not learnt from: {aside:,}."
+        )
+    if unlearnt := classes_without_example(project, fresh, held_out):
+        warnings.append(
+            f"The model has no example of {quoted(sorted(unlearnt))}: earlier answers hold those "
+            "images aside. Name another image of each."
         )
     if repeats := len(unnamed) - len(set(unnamed)):
         warnings.append(

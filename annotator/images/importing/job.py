@@ -13,9 +13,9 @@ from annotator.images.importing.examining import Found, Skipped, examine
 from annotator.images.importing.files import known_hashes, open_files
 from annotator.images.importing.naming import Names, read_names
 from annotator.images.importing.summary import counts_of
-from annotator.images.models import ImageImport
+from annotator.images.models import ImageImport, ImageRole, Labels
 from annotator.jobs.running import Run
-from annotator.projects.classes import ensure_classes
+from annotator.projects.classes import class_names, ensure_classes
 from annotator.projects.models import Project
 from training.imaging import SourceFile
 from training.imaging.decoder import has_image_suffix
@@ -26,6 +26,10 @@ LARGEST_BATCH = 500
 BATCH_SECONDS = 1.0
 # Below this mean size, threads lose more to the GIL than they gain.
 SMALL_FILE_BYTES = 4000
+KEPT_ASIDE = (
+    "Every image in the folder of “{}” is kept aside to measure accuracy, so none teaches the "
+    "model that class. Import another as a reference."
+)
 
 
 def run_import(run: Run) -> dict[str, int]:
@@ -39,6 +43,8 @@ def run_import(run: Run) -> dict[str, int]:
             save_batch(origin, names, results)
             done += len(results)
             run.progress(done, len(files), "Importing images")
+    if origin.labels == Labels.FOLDERS:
+        _note_classes_kept_aside(origin)
     counts = counts_of(origin)
     if counts["skipped"] == counts["files"]:
         first = origin.notes.order_by("path").first()
@@ -57,6 +63,18 @@ def _prepare(origin: ImageImport, names: Names, file_count: int) -> None:
         # All at once, so that they are listed by name and not in the order of the shuffle.
         likely = {name for path, name in names.classes.items() if has_image_suffix(path)}
         ensure_classes(origin.project, sorted(likely))
+
+
+def _note_classes_kept_aside(origin: ImageImport) -> None:
+    """The draw can give all of a small class's images to the audit and to validation."""
+    names = class_names(origin.project)
+    pool = origin.project.images.filter(role=ImageRole.POOL).order_by()
+    learnt = {names.get(pk) for pk in pool.values_list("named_class", flat=True).distinct()}
+    aside = origin.images.exclude(role=ImageRole.POOL).values_list("id", "path", "named_class")
+    for image_id, path, class_id in aside:
+        if (name := names.get(class_id)) and name not in learnt:
+            learnt.add(name)
+            origin.notes.create(image_id=image_id, path=path, text=KEPT_ASIDE.format(name))
 
 
 def _examined_batches(

@@ -4,11 +4,12 @@ from django.core.management import CommandError
 
 from annotator.exchange.importing import saving
 from annotator.exchange.job_kinds import IMPORT_ANSWERS
+from annotator.images.models import ImageRole
 from annotator.jobs.models import Job
 from annotator.projects.models import Tally
 from annotator.questions.models import Statement
 from tests.annotator.exchange.conftest import run
-from tests.factories import give_pair, make_images, run_jobs
+from tests.factories import give_label, give_pair, make_images, run_jobs
 
 PAIRS = "image1,image2,same\nphoto-0.png,photo-1.png,yes\nphoto-0.png,photo-2.png,no\n"
 LABELS = "image,class\nphoto-0.png,APPLE\nphoto-1.png,lime\n"
@@ -139,3 +140,36 @@ def test_the_api_previews_imports_and_reports_faults(project, owner, reviewer, a
     assert send(PAIRS, noise_rate=2).status_code == 400
     assert send(PAIRS, user=reviewer).status_code == 403
     assert (send(PAIRS).result["added"], answer_count(project)) == (2, 2)
+
+
+def test_a_class_whose_labels_all_fall_aside_gets_one_example(project, owner, rows, bring):
+    project.classes.create(name="fig")
+    aside = make_images(project, 6, ImageRole.AUDIT)
+    give_label(owner, rows[0], "plum")
+    give_pair(owner, aside[4], rows[0], False)
+    names = ["apple", "apple", "lime", "plum", "fig"]
+    lines = [f"{image.path},{name}" for image, name in zip(aside, names, strict=False)]
+    text = "\n".join(["image,class", *lines, f"{rows[1].path},lime"])
+
+    preview, report = bring(text, "--preview"), bring(text)
+
+    assert list(project.images.filter(is_reference=True, role=ImageRole.POOL)) == aside[:1]
+    assert project.images.filter(role=ImageRole.AUDIT).count() == 5
+    assert "not learnt from: 4." in report and "no example of “fig”:" in report
+    assert preview == report
+
+
+def test_imported_pairs_do_not_keep_a_classs_only_label_aside(project, bring):
+    make_images(project, 2, ImageRole.AUDIT)
+    make_images(project, 1, ImageRole.AUDIT, subject="ann")
+    make_images(project, 1, ImageRole.AUDIT)
+    bring("image1,image2,same\nphoto-4.png,photo-5.png,0\nphoto-6.png,photo-7.png,0")
+    bring("image,not classes\nphoto-7.png,lime")
+
+    report = bring(
+        "image,class\nphoto-4.png,apple\nphoto-5.png,lime\nphoto-6.png,plum\nphoto-7.png,plum"
+    )
+
+    moved = project.images.filter(is_reference=True, role=ImageRole.POOL)
+    assert {image.path for image in moved} == {"photo-4.png", "photo-5.png"}
+    assert "no example of “plum”:" in report

@@ -232,3 +232,13 @@ def test_references_are_named_by_their_files(project, folder, run_import):
     assert set(project.images.values_list("role", "is_reference")) == {("pool", True)}
     fig = project.images.get(path="fig (2).png")
     assert project.classes.get(name="fig").example_image_id == fig.pk
+
+
+def test_a_class_folder_that_is_all_kept_aside_gets_a_warning(
+    project, folder, run_import, monkeypatch
+):
+    run_import(folder({f"apple/{n}.png": n for n in range(4)}), "folders")
+    monkeypatch.setattr("annotator.images.roles.drawn_role", lambda seed, key: "audit")
+    ended = run_import(folder({"apple/4.png": 4, "fig/5.png": 5, "fig/6.png": 6}), "folders")
+    (warning,) = notes(ended).values()
+    assert "“fig” is kept aside" in warning
