@@ -1,7 +1,7 @@
 """Matches the paths that a table gives to the images that a project holds."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from urllib.parse import unquote
@@ -49,6 +49,11 @@ class PathMatcher:
         if written not in self._found:
             self._found[written] = self._search(written)
         return self._found[written]
+
+    @cached_property
+    def with_copies(self) -> set[int]:
+        """The images that have several paths."""
+        return {image_id for image_id, count in Counter(self.ids.values()).items() if count > 1}
 
     def _search(self, written: str) -> int:
         if not _parts(written):

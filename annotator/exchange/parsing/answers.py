@@ -92,7 +92,7 @@ class RowReader:
         self.use = options.use
         self.noise_rate = options.noise_rate
         self.verdicts = Verdicts(table.rows, columns.same or "", options.same_word)
-        cells = {row[columns.classes] for row in table.rows}
+        cells = Counter(row[columns.classes] for row in table.rows)
         self.names = ClassNames(catalogue.classes, cells, catalogue.allow_new_classes)
 
     def entry(self, row: Row) -> Entry:
@@ -139,7 +139,7 @@ class RowReader:
         if first != second:
             return first, second
         one, other = (row[heading] for heading in self.columns.images)
-        if fold(one) == fold(other):
+        if fold(one) == fold(other) or first not in self.catalogue.paths.with_copies:
             raise row.error(f"“{one}” is paired with itself.")
         raise PassOver("two copies of one image")
 

@@ -1,6 +1,7 @@
 """The words that people write for same, different and a class."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from annotator.exchange.parsing.options import Ambiguous
@@ -85,18 +86,25 @@ class Verdicts:
 
 
 def _class_key(name: str) -> str:
-    return fold(name).removesuffix(".") or name
+    return fold(name).removesuffix(".").rstrip() or name
+
+
+def _usual_spellings(cells: Counter[str]) -> dict[str, str]:
+    """By key: one with no full stop if there is any, then the commonest, then the first."""
+    ranked = sorted(cells, key=lambda cell: (cell.endswith("."), -cells[cell]))
+    return {_class_key(cell): cell for cell in reversed(ranked)}
 
 
 class ClassNames:
-    """Reads classes from cells, in the project's spelling or else the file's first."""
+    """Reads classes from cells, in the project's spelling or else the file's usual one."""
 
-    def __init__(self, existing: Iterable[str], cells: Iterable[str], allow_new: bool) -> None:
+    def __init__(self, existing: Iterable[str], cells: Counter[str], allow_new: bool) -> None:
         self.existing = list(existing)
         self.spelling = {_class_key(name): name for name in self.existing}
         self.new: list[str] = []
         self._exact = set(self.existing)
-        self._standing_alone = set(self.spelling) | set(map(fold, cells))
+        self._usual = _usual_spellings(cells)
+        self._standing_alone = {*self.spelling, *self._usual}
         self._allow_new = allow_new
 
     def read(self, row: Row, heading: str | None) -> tuple[str, ...]:
@@ -114,7 +122,7 @@ class ClassNames:
         if parts is None:
             # "Apple, red" is one class unless each part is a class by itself.
             parts = re.split("[|;,]", cell)
-            if not all(fold(part) in self._standing_alone for part in parts):
+            if not all(_class_key(part) in self._standing_alone for part in parts):
                 parts = re.split("[|;]" if PLURAL_HEADING.search(fold(heading)) else "[|]", cell)
         return [part.strip() for part in parts if part.strip()]
 
@@ -123,7 +131,7 @@ class ClassNames:
             return written
         key = _class_key(written)
         if key not in self.spelling:
-            name = " ".join(written.split())
+            name = " ".join(self._usual.get(key, written).split())
             self._check_new(name)
             self.spelling[key] = name
             self.new.append(name)

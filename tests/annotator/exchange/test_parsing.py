@@ -174,3 +174,15 @@ def test_real_label_studio_exports_agree_in_every_format(shared):
     assert [classes[0] == truth[image] for (image,), _, classes, _ in read("classes.json")] == [
         True
     ] * 20
+
+
+def test_a_new_class_takes_the_files_usual_spelling():
+    cells = ["fox.", "FOX", "fox", "fox", "Vulpes sp.", "owl .", "owl", '"fox., owl"']
+    parsed = parse("\n".join(["image,class", *(f"a.jpg,{cell}" for cell in cells)]))
+    assert parsed.new_classes == ["fox", "Vulpes sp.", "owl"]
+    assert parsed.entries[-1].classes == ("fox", "owl")
+
+
+def test_a_self_pair_is_refused_however_its_paths_are_written():
+    with pytest.raises(TableError, match=r"Row 2: .* paired with itself"):
+        parse("image1,image2,same\nb.jpg,photos\\B.JPG,1")
