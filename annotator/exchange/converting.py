@@ -88,6 +88,7 @@ def convert(
             _write_pairs(draft, pairs, names, counts)
             if recipe.labels_per_class:
                 labels = sorted((f"images/{names[n]}", pictures[n].class_name, 1) for n in labelled)
+                labels_file.parent.mkdir(parents=True, exist_ok=True)
                 write_csv(labels_file, ("path", "class", "reference"), labels)
     except (UnreadableSource, UnreadableImage) as error:
         raise Refusal(str(error)) from error

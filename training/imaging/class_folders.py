@@ -3,6 +3,8 @@
 import unicodedata
 from collections.abc import Iterable
 
+from training.imaging.decoder import has_image_suffix
+
 _SPLITS = frozenset({"train", "training", "val", "valid", "validation", "test", "testing"})
 _NO_CLASS = "no_label"  # CVAT's folder for images without one.
 
@@ -30,7 +32,10 @@ def folder_at(path: str, level: int) -> str:
 
 def class_level(paths: Iterable[str]) -> int:
     """The first level whose folders neither wrap the whole set nor name its splits."""
-    folders = {tuple(path.split("/")[:-1]) for path in paths}
+    paths = list(paths)
+    # A folder of notes beside the images should not be taken for a class.
+    likely = [path for path in paths if has_image_suffix(path)] or paths
+    folders = {tuple(path.split("/")[:-1]) for path in likely}
     level = 1
     while True:
         names = {parts[level - 1] for parts in folders if len(parts) >= level}

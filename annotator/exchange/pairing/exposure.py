@@ -18,6 +18,7 @@ class Exposure:
     classes: int  # the number of groups, where the classes are not known
     from_one_image: int
     from_one_per_class: int
+    if_two_classes: int | None = None  # from one image, where the classes are not known
 
     def sentences(self) -> list[str]:
         said = [
@@ -25,7 +26,12 @@ class Exposure:
             f"out up to {self.from_one_image:,} more. Someone who knows one image for each of "
             f"{self.classes:,} classes can work out up to {self.from_one_per_class:,} more."
         ]
-        if self.classes == 2:
+        if self.if_two_classes is not None:
+            said.append(
+                "The classes are not listed, so each group counts as one. If there are only two, "
+                f"one image gives away up to {self.if_two_classes:,} more."
+            )
+        elif self.classes == 2:
             said.append("With two classes, “different” gives a class away as surely as “same”.")
         if self.from_one_per_class > max(self.classes, NEARLY_ALL * (self.images - self.classes)):
             said.append(
@@ -52,6 +58,7 @@ def measure_exposure(pairs: PairSet, class_count: int) -> Exposure:
         classes=class_count if class_count > 1 else len(seeds),
         from_one_image=int(sizes.max(initial=1)) - 1,
         from_one_per_class=int(sizes[known].sum()) - len(seeds),
+        if_two_classes=None if class_count > 1 else measure_exposure(pairs, 2).from_one_image,
     )
 
 

@@ -14,7 +14,6 @@ from annotator.images.tables import read_subjects
 from annotator.projects.classes import clean_name
 from annotator.projects.models import Project
 from training.imaging.class_folders import class_level, folder_at, folder_classes
-from training.imaging.decoder import has_image_suffix
 
 _COPY_NUMBER = re.compile(r"\s*\(\d+\)$")
 _NUMBER = re.compile(r"[\s_-]+\d+$")
@@ -40,8 +39,7 @@ def read_names(origin: ImageImport, paths: Sequence[str]) -> Names:
 
 
 def _class_level(origin: ImageImport, paths: Sequence[str]) -> int:
-    # A folder of notes beside the images should not be taken for a class.
-    level = class_level([path for path in paths if has_image_suffix(path)] or paths)
+    level = class_level(paths)
     return level + 1 if level == origin.subject_level else level
 
 

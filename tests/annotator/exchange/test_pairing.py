@@ -100,4 +100,5 @@ def test_with_two_classes_different_gives_as_much_away(rng):
     assert measure_exposure(chain, 2).from_one_image == 9
     assert measure_exposure(chain, 5).from_one_image == 0
     assert measure_exposure(disjoint(chain, rng), 2).from_one_image == 1
+    assert "only two, one image gives away up to 9" in measure_exposure(chain, 0).sentences()[1]
     assert measure_exposure(pair_set(), 0).from_one_per_class == 0

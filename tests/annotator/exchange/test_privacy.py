@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 
@@ -75,7 +76,7 @@ def test_convert_needs_no_data_folder_and_hides_what_could_tell_a_class(tmp_path
     assert all(true_class(tmp_path / "out" / path) == name for path, name in labels.items())
 
 
-def test_a_converted_dataset_imports_and_trains(db, few_photos, tmp_path, export):
+def test_a_converted_dataset_imports_trains_and_predicts(db, few_photos, tmp_path, export):
     out = tmp_path / "out"
     run("convert", few_photos, out, "--pairs", 40, "--seed", 2)
     assert len(set(map(frozenset, checked_pairs(out)))) == 40
@@ -92,6 +93,17 @@ def test_a_converted_dataset_imports_and_trains(db, few_photos, tmp_path, export
     assert [row["class"] for row in rows] == [
         true_class(out / "images" / row["path"]) for row in rows
     ]
+    _, *lines = run("predict", project.slug, few_photos)[0].splitlines()
+    assert [line.split(",")[1] for line in lines] == [name for name in CLASSES for _ in range(6)]
+
+
+def test_convert_finds_the_classes_beside_a_folder_of_notes(few_photos, tmp_path):
+    shutil.copytree(few_photos, tmp_path / "in/photos")
+    (tmp_path / "in/notes").mkdir()
+    (tmp_path / "in/notes/read me.txt").write_text("fruit")
+    labels = tmp_path / "secret/labels.csv"
+    run("convert", tmp_path / "in", tmp_path / "out", "--pairs", 2, "--labels", labels)
+    assert sorted(row["class"] for row in read_csv(labels)) == CLASSES
 
 
 @pytest.mark.parametrize(
