@@ -1,3 +1,4 @@
+import base64
 import io
 import struct
 import zlib
@@ -116,6 +117,28 @@ def test_colour_that_uses_twelve_of_sixteen_bits_is_visible():
     ramp = np.repeat(np.linspace(0, 4095, 256), 3).astype(">u2")
     picture = decode(raw_png(256, 16, 2, [ramp.tobytes()] * 4))
     assert distance(np.asarray(picture)[0, :, 1], np.arange(256)) < 1
+
+
+# Red on the left and blue on the right. The decoder's library cannot write HEIC.
+HEIC = base64.b64decode(
+    "AAAAHGZ0eXBoZWljAAAAAG1pZjFoZWljbWlhZgAAAX1tZXRhAAAAAAAAACFoZGxyAAAAAAAAAABwaWN0AAAAAAAAAAAA"
+    "AAAAAAAAACJpbG9jAAAAAERAAAEAAQAAAAABoQABAAAAAAAAAHQAAAAjaWluZgAAAAAAAQAAABVpbmZlAgAAAAABAABo"
+    "dmMxAAAAAA5waXRtAAAAAAABAAAA/WlwcnAAAADdaXBjbwAAAHZodmNDAQNwAAAAkAAAAAAAHvAA/P34+AAADwNgAAEA"
+    "GEABDAH//wNwAAADAJAAAAMAAAMAHroCQGEAAQAqQgEBA3AAAAMAkAAAAwAAAwAeoCCBBZbq5Ka5uAhoMCAAAAMDIAAA"
+    "AwAhYgABAAZEAcFzwIkAAAATY29scm5jbHgAAQANAAaAAAAAFGlzcGUAAAAAAAAAQAAAAEAAAAAoY2xhcAAAAEAAAAAB"
+    "AAAAIAAAAAEAAAAAAAAAAv///+AAAAACAAAAEHBpeGkAAAAAAwgICAAAABhpcG1hAAAAAAAAAAEAAQWBAgMFhAAAAHxt"
+    "ZGF0AAAAcCgBrwngOSMkv//40n//9/QeQ/YKWcF//fjmff4EF//+q+dRXZU53HWHUzNZ13oW/EqR3FnQSaCykWAEYciZ"
+    "QLPifz/mhiKEl5gzX6eauZ2M+0LXrx4xVOQPyjvt3iI7zMIPSA1/VovCjpmafvOxNcA="
+)
+
+
+@pytest.mark.parametrize("kind", ["HEIF", "AVIF"])
+def test_phone_formats_are_decoded(kind):
+    halves = Image.new("RGB", (64, 32), (200, 40, 40))
+    halves.paste((40, 40, 200), (32, 0, 64, 32))
+    decoded = decode_with_details(HEIC if kind == "HEIF" else encoded(halves, kind))
+    assert (decoded.format, decoded.width, decoded.height) == (kind, 64, 32)
+    assert distance(np.asarray(decoded.image), np.asarray(halves)) < 6
 
 
 def test_cmyk_is_decoded():
