@@ -37,8 +37,9 @@ def calibrate(
 
 
 def matching_sharpness(logits: np.ndarray, calibrated: np.ndarray) -> float:
-    """The factor that makes `logits` [n, K] as confident, on average, as `calibrated` [n, K]."""
-    wanted, low, high = calibrated.max(axis=1).mean(), 0.05, 20.0
+    """The factor that makes `logits` [n, K] as sure of their answers as `calibrated` [n, K] is."""
+    wanted = calibrated[np.arange(len(logits)), logits.argmax(axis=1)].mean()
+    low, high = 0.05, 20.0
     for _ in range(10):
         middle = (low * high) ** 0.5
         too_sure = softmax(logits * middle).max(axis=1).mean() > wanted

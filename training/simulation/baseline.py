@@ -9,9 +9,10 @@ from sklearn.linear_model import LogisticRegression
 
 from training.learning.arrays import unit
 
-STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0, 300.0)  # scikit-learn's C, for rows of unit length
+STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)  # C, for rows of unit length
 USUAL_STRENGTH = 30.0
 FOLDS = 4
+TUNING_AXES = 256  # the penalty is chosen on the principal axes, which is three times as fast
 
 
 def logistic_regression(
@@ -35,6 +36,7 @@ def logistic_regression(
 
 
 def _best_strength(points: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> float:
+    points = points @ np.linalg.eigh(points.T @ points)[1][:, -min(TUNING_AXES, len(points)) :]
     order = rng.permutation(len(labels))
     fold = np.empty(len(labels), dtype=np.int64)
     fold[order[np.argsort(labels[order], kind="stable")]] = np.arange(len(labels)) % FOLDS
@@ -42,9 +44,9 @@ def _best_strength(points: np.ndarray, labels: np.ndarray, rng: np.random.Genera
     for held in (fold == index for index in range(FOLDS)):
         if not held.any() or len(np.unique(labels[~held])) < 2:
             continue
-        model = LogisticRegression(max_iter=100, warm_start=True)
         for place, strength in enumerate(STRENGTHS):
-            model.set_params(C=strength).fit(points[~held], labels[~held])
+            # From a warm start L-BFGS often takes no step, and the last penalty is scored again.
+            model = LogisticRegression(C=strength, max_iter=300).fit(points[~held], labels[~held])
             right[place] += np.sum(model.predict(points[held]) == labels[held])
     # Neighbouring strengths vote too, since a few held-out labels make a noisy judge.
     smoothed = np.convolve(np.pad(right, 1, mode="edge"), [1, 2, 1], mode="valid")
