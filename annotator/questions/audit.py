@@ -1,5 +1,6 @@
 """Which audit image to ask about next."""
 
+from annotator.images.bulk import in_parts
 from annotator.images.models import Image, ImageRole
 from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
@@ -19,8 +20,7 @@ def draw_audit(access: Access) -> Draft | None:
     audit_images = Image.objects.filter(project=project, role=ImageRole.AUDIT, excluded=False)
     sample = audit_images.order_by("id")[: project.audit_size]
     untold = [pk for pk, truth in sample.values_list("id", "true_class") if truth not in classes]
-    for start in range(0, len(untold), 500):
-        image_ids = untold[start : start + 500]
+    for image_ids in in_parts(untold):
         taken = _settled(access, image_ids, classes) | _held_or_passed(access, image_ids)
         if wanted := [image_id for image_id in image_ids if image_id not in taken]:
             return Draft(QuestionKind.LABEL, wanted[:1], Reason.AUDIT)

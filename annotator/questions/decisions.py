@@ -1,12 +1,12 @@
 """What owners and reviewers decide. Each act is logged, and none deletes an answer."""
 
 from collections.abc import Sequence
-from itertools import islice
 from typing import Any
 
 from django.db import transaction
 
 from annotator.errors import Refusal
+from annotator.images.bulk import in_parts
 from annotator.images.models import Image
 from annotator.projects.access import Access
 from annotator.projects.classes import clean_name
@@ -30,12 +30,6 @@ def _decide(access: Access, kind: DecisionKind, **details: Any) -> Decision:
     return Decision.objects.create(
         project=access.project, author=access.user, kind=kind, details=details
     )
-
-
-def _batches(ids: Sequence[int]) -> list[list[int]]:
-    """Short enough for SQLite's limit on a query's variables."""
-    remaining = iter(ids)
-    return list(iter(lambda: list(islice(remaining, 500)), []))
 
 
 @transaction.atomic
@@ -68,7 +62,7 @@ def set_images_excluded(access: Access, image_ids: Sequence[int], excluded: bool
     kind = DecisionKind.EXCLUDE_IMAGES if excluded else DecisionKind.RESTORE_IMAGES
     _decide(access, kind, images=list(image_ids))
     project = access.project
-    for batch in _batches(image_ids):
+    for batch in in_parts(image_ids):
         Image.objects.filter(project=project, pk__in=batch).update(excluded=excluded)
         if excluded:
             project.classes.filter(example_image_id__in=batch).update(example_image_id=None)
@@ -100,7 +94,7 @@ def rule(
     project = access.project
     overruled_ids = [statement.pk for statement in overruled]
     decision = _decide(access, DecisionKind.RULING, overruled=overruled_ids)
-    for batch in _batches(overruled_ids):
+    for batch in in_parts(overruled_ids):
         project.statements.filter(pk__in=batch).update(overruled_by=decision)
     forget_examples(project, overruled)
     each = (seconds or 0) / max(len(said), 1)
@@ -125,7 +119,7 @@ def label_images(access: Access, image_ids: Sequence[int], image_class: ImageCla
     """Name images by ruling. Earlier labels that disagree are overruled."""
     project = access.project
     said, overruled = [], []
-    for batch in _batches(image_ids):
+    for batch in in_parts(image_ids):
         ours = Image.objects.filter(project=project, pk__in=batch).values_list("pk", flat=True)
         said += [label_statement(image_id, [image_class.pk]) for image_id in ours]
         earlier = Statement.objects.in_force(project).filter(image_id__in=batch, other=None)

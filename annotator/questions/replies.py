@@ -2,12 +2,11 @@
 
 from typing import Any
 
-from django.core.exceptions import PermissionDenied
-
 from annotator.errors import Refusal
 from annotator.projects.access import Access
 from annotator.projects.classes import ensure_classes, find_class
 from annotator.projects.models import ImageClass, QuestionKind
+from annotator.questions.former_names import class_once_called
 from annotator.questions.models import Claim, Outcome, Question, Statement
 from annotator.questions.recording import label_statement, pair_statement
 
@@ -53,8 +52,9 @@ def _check_among(image_ids: list[int], shown: list[int], description: str) -> No
 def _named_classes(access: Access, names: list[str], negated: bool) -> list[ImageClass]:
     project = access.project
     if not access.sees_classes:
-        raise PermissionDenied("Only reviewers and owners name images in this project.")
-    found = [find_class(project, name) for name in names]
+        # Not a 403, which tells the screen to keep the answer until its author signs in again.
+        raise Refusal("Only reviewers and owners name images in this project.")
+    found = [find_class(project, name) or class_once_called(project, name) for name in names]
     if found == [None] and project.allow_new_classes and not negated:
         proposed = ensure_classes(project, names)[names[0]]
         ImageClass.objects.filter(pk=proposed.pk).update(proposed=True)

@@ -2,11 +2,11 @@ import pytest
 
 from annotator.errors import Refusal
 from annotator.projects.access import Access
-from annotator.projects.classes import class_names
+from annotator.projects.classes import class_names, ensure_classes
 from annotator.projects.models import Role
 from annotator.questions import decisions
 from annotator.questions.labels import given_labels
-from tests.factories import give_label
+from tests.factories import CLASSES, give_label
 
 
 @pytest.fixture
@@ -28,6 +28,32 @@ def test_answers_follow_renames_and_chains_of_merges(access, project, owner, poo
     assert labels(project) == {pool[0].pk: "fruit"}
     decisions.remove_class(access, plum)
     assert (labels(project), project.answers.live().count()) == ({}, 1)
+
+
+def test_an_answer_on_its_way_follows_its_class_and_makes_no_new_one(
+    access, desk, project, pool, configure
+):
+    configure(question_kinds=["label"], allow_new_classes=True)
+    questions = desk.lease(3)
+    apple, lime, plum = project.classes.current()
+    decisions.rename_class(access, apple, "pippin")
+    decisions.merge_classes(access, lime, apple)
+    decisions.remove_class(access, plum)
+    replies = [desk.put(q, classes=[name]) for q, name in zip(questions, CLASSES, strict=True)]
+    assert list(labels(project).values()) == ["pippin", "pippin"]
+    assert "'plum' was removed" in replies[2].json()["detail"]
+    assert [each.name for each in project.classes.current()] == ["pippin"]
+
+    ensure_classes(project, ["apple"])
+    desk.put(questions[2], classes=["apple"])
+    assert labels(project)[questions[2]["images"][0]["id"]] == "apple"
+
+
+def test_a_label_that_is_no_longer_allowed_is_refused_for_good(desk_of, annotator, pool, configure):
+    configure(question_kinds=["label"])
+    [question] = desk_of(annotator).lease()
+    configure(private=True)
+    assert desk_of(annotator).put(question, classes=["apple"]).status_code == 400
 
 
 def test_a_refused_decision_leaves_no_trace(access, project):
