@@ -6,7 +6,7 @@ from random import Random
 from django.db.models import Exists, OuterRef, Q
 
 from annotator.projects.access import Access
-from annotator.projects.models import QuestionKind
+from annotator.projects.models import Project, QuestionKind
 from annotator.questions.audit import draw_audit
 from annotator.questions.checks import draw_check
 from annotator.questions.fallback import Fallback
@@ -32,6 +32,13 @@ def kinds_for(access: Access) -> list[str]:
     if access.gives_labels and (project.allow_new_classes or project.classes.current().exists()):
         return [QuestionKind.LABEL] if project.labels_only else kinds
     return [kind for kind in kinds if kind != QuestionKind.LABEL]
+
+
+def validation_kind(project: Project) -> str:
+    """Labels only where they have no cap. Without pairs, a grid of one candidate stands in."""
+    if project.labels_only:
+        return QuestionKind.LABEL
+    return QuestionKind.PAIR if QuestionKind.PAIR in project.question_kinds else QuestionKind.GRID
 
 
 def _accrue(credit: float, share: float, can_spend: bool) -> float:
@@ -68,7 +75,8 @@ class Dealer:
         if rota.settled:
             return None
         if rota.asked % VALIDATION_EVERY == VALIDATION_EVERY - 1:
-            return self._front(Lane.VALIDATION, Q(kind__in=self.kinds))
+            kind = validation_kind(self.project)
+            return self._front(Lane.VALIDATION, Q(kind=kind)) if kind in self.kinds else None
         if self.rng.random() < self.project.check_share:
             return self._capped(
                 self._personal(draw_check(self.access, self._due_kinds(), self.rng))

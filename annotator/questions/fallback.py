@@ -4,12 +4,10 @@ from functools import cached_property
 from itertools import combinations
 from random import Random
 
-from django.db.models import Exists, OuterRef
-
-from annotator.images.models import ID_LIMIT, Image, ImageRole
+from annotator.images.models import ID_LIMIT
 from annotator.projects.models import Project, QuestionKind
 from annotator.questions.models import Claim, QuestionState, Reason, Statement, key_for
-from annotator.questions.queue import Draft
+from annotator.questions.queue import Draft, showable_images
 
 WINDOW = 40
 MAX_WINDOWS = 20
@@ -39,7 +37,8 @@ class _Window:
 
     def draw(self, kind: str) -> list[int] | None:
         if kind == QuestionKind.LABEL:
-            return self._first_unasked([[image_id] for image_id in self._subjects])
+            unplaced_first = sorted(self._subjects, key=self._placed.__contains__)
+            return self._first_unasked([[image_id] for image_id in unplaced_first])
         return self._first_unasked(self._pairs) if kind == QuestionKind.PAIR else self._grid()
 
     @property
@@ -48,11 +47,8 @@ class _Window:
 
     @cached_property
     def _subjects(self) -> dict[int, str]:
-        marks = Statement.objects.filter(
-            image=OuterRef("pk"), claim=Claim.UNUSABLE, overruled_by=None, answer__retracted_at=None
-        )
-        pool = Image.objects.filter(project=self.project, role=ImageRole.POOL, excluded=False)
-        rows = pool.filter(~Exists(marks)).order_by("id").values_list("id", "subject")
+        pool = showable_images().filter(project=self.project)
+        rows = pool.order_by("id").values_list("id", "subject")
         # Ids are random, so neighbours in id order are a random sample.
         start = self.rng.randrange(ID_LIMIT)
         window = list(rows.filter(id__gte=start)[:WINDOW])
@@ -68,6 +64,18 @@ class _Window:
         statements = Statement.objects.filter(image_id__in=window, answer__retracted_at=None)
         rows = statements.values_list("image_id", "other_id")
         return {key_for([image] if other is None else [image, other]) for image, other in rows}
+
+    @cached_property
+    def _placed(self) -> set[int | None]:
+        """Images that have a name or a match, so that what is asked about them may be known."""
+        window = list(self._subjects)
+        placing = Statement.objects.filter(
+            claim__in=[Claim.SAME, Claim.ONE_OF], answer__retracted_at=None
+        )
+        return {
+            *placing.filter(image_id__in=window).values_list("image_id", flat=True),
+            *placing.filter(other_id__in=window).values_list("other_id", flat=True),
+        }
 
     def _first_unasked(self, candidates: list[list[int]]) -> list[int] | None:
         keyed = [(key, ids) for ids in candidates if (key := key_for(ids)) not in self._said]
@@ -90,6 +98,7 @@ class _Window:
         disjoint = [window[start : start + 2] for start in range(0, len(window) - 1, 2)]
         rest = [self.rng.sample(pair, 2) for pair in combinations(window, 2)]
         self.rng.shuffle(rest)
+        disjoint.sort(key=self._placed.issuperset)
         return sorted(disjoint + rest, key=lambda ids: "" != subjects[ids[0]] == subjects[ids[1]])
 
     def _grid(self) -> list[int] | None:

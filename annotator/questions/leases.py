@@ -10,11 +10,13 @@ from django.db.models import Q
 from django.utils import timezone
 
 from annotator.images.importing.starting import import_is_running
+from annotator.jobs.kinds import KINDS, Queue
+from annotator.jobs.models import UNFINISHED
 from annotator.projects.access import Access
 from annotator.projects.models import QuestionKind, Tally
 from annotator.projects.revisions import lock_tally
 from annotator.questions.dealing import Dealer
-from annotator.questions.models import Lane, Question, QuestionState, Reason, Turn
+from annotator.questions.models import Lane, Question, QuestionState, Reason, Rota, Turn
 from annotator.questions.queue import rota_of
 
 LEASE = timedelta(minutes=10)
@@ -25,6 +27,7 @@ class QueueState(StrEnum):
     NO_IMAGES = "no_images"
     IMPORTING = "importing"
     HELD_BY_OTHERS = "held_by_others"
+    PLANNING = "planning"
     PAUSED = "paused"
     FINISHED = "finished"
 
@@ -60,8 +63,8 @@ def lease(access: Access, count: int, rng: Random) -> Lease:
     if dealt:
         turns = [Turn(question=question, user=access.user) for question in dealt]
         Turn.objects.bulk_create(turns, ignore_conflicts=True)
-        rota.save()
-    state = QueueState.OPEN if held or dealt or not count else _why_none(access, tally)
+        rota.save(update_fields=["asked", "label_credit", "audit_credit"])
+    state = QueueState.OPEN if held or dealt or not count else _why_none(access, tally, rota)
     return Lease(held + dealt, state, rota.notice, tally.classes_revision)
 
 
@@ -97,11 +100,15 @@ def release(question: Question) -> None:
     Question.objects.filter(pk=question.pk).update(state=state, holder=None, lease_expires_at=None)
 
 
-def _why_none(access: Access, tally: Tally) -> QueueState:
+def _why_none(access: Access, tally: Tally, rota: Rota) -> QueueState:
     if import_is_running(access.project):
         return QueueState.IMPORTING
     if not tally.image_count:
         return QueueState.NO_IMAGES
     if access.project.questions.filter(state=QuestionState.LEASED).exists():
         return QueueState.HELD_BY_OTHERS
+    # The plan is older than some answer, decision or setting, which may raise new questions.
+    quick = [kind.name for kind in KINDS.values() if kind.queue == Queue.QUICK]
+    if rota.planned and access.project.jobs.filter(kind__in=quick, state__in=UNFINISHED).exists():
+        return QueueState.PLANNING
     return QueueState.FINISHED

@@ -59,8 +59,7 @@ def train_candidate(project: Project, body: Body) -> Candidate | None:
         head=project.head,
         new_classes=project.allow_new_classes,
     )
-    answers = validation_answers(project)
-    score = score_on_validation(fitted.model, training_set.class_ids, features, answers)
+    score = score_on_validation(fitted.model, features, validation_answers(project))
     seconds = time.monotonic() - started
     return Candidate(project, body, totals, features, training_set, fitted, score, seconds)
 

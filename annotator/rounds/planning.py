@@ -1,14 +1,14 @@
 """From a fitted model to the next questions in the queue."""
 
 from statistics import median
-from typing import Any
 
 import numpy as np
 
 from annotator.projects.models import Project, QuestionKind
-from annotator.questions.models import Outcome, QuestionState, Reason
+from annotator.questions.models import Claim, Outcome, QuestionState, Reason
 from annotator.questions.queue import Draft, replace_plan
 from annotator.rounds.candidates import Candidate
+from annotator.rounds.features import unembedded_ids
 from annotator.rounds.validation_questions import top_up_validation
 from training.planning import Asked, Rules, plan
 
@@ -38,12 +38,13 @@ def replan(candidate: Candidate, answers_since_last: int, all_embedded: bool) ->
     drafts, settled = [], False
     if rules.kinds:
         planned = plan(candidate.fit, rules, _asked(candidate), count=count, rng=rng)
-        settled = planned.settled and all_embedded
+        # Images may also have come in while the round ran.
+        settled = planned.settled and all_embedded and not len(unembedded_ids(candidate.body))
         for question in planned.questions:
             image_ids = training_set.image_ids[list(question.images)].tolist()
             reason = REASONS.get(question.reason, Reason.PLANNED)
             drafts.append(Draft(question.kind, image_ids, reason))
-    replace_plan(project, drafts, settled)
+    replace_plan(project, drafts, settled, candidate.totals["last_answer_id"])
     top_up_validation(project, candidate.features, rng)
 
 
@@ -55,12 +56,21 @@ def _askable_kinds(project: Project, has_classes: bool) -> tuple[str, ...]:
 def measured_seconds(project: Project) -> dict[str, float]:
     """The recent median for each kind of question that has been timed often enough."""
     timed = project.answers.filter(outcome=Outcome.ANSWERED, seconds__gte=LEAST_SECONDS)
-    recent = timed.exclude(reason=Reason.RULING).order_by("-id")
-    timings: dict[str, list[Any]] = {
-        kind: list(recent.filter(kind=kind).values_list("seconds", flat=True)[:RECENT_ANSWERS])
-        for kind in project.question_kinds
-    }
-    return {kind: median(each) for kind, each in timings.items() if len(each) >= TIMINGS_NEEDED}
+    excluded = list(project.excluded_people.values_list("user_id", flat=True))
+    recent = timed.exclude(reason=Reason.RULING).exclude(author__in=excluded).order_by("-id")
+    medians = {}
+    for kind in project.question_kinds:
+        rows = recent.filter(kind=kind).values_list("seconds", "question__image_ids")
+        timings = [_if_full(kind, seconds or 0, shown) for seconds, shown in rows[:RECENT_ANSWERS]]
+        if len(timings) >= TIMINGS_NEEDED:
+            medians[kind] = median(timings)
+    return medians
+
+
+def _if_full(kind: str, seconds: float, shown: list[int] | None) -> float:
+    """The planner prices a full grid, so a smaller one's time is scaled up."""
+    usual = Rules()
+    return seconds * (usual.price(kind) / usual.price(kind, len(shown) - 1) if shown else 1)
 
 
 def _asked(candidate: Candidate) -> Asked:
@@ -72,15 +82,33 @@ def _asked(candidate: Candidate) -> Asked:
         if first in row_of:
             pairs += [(row_of[first], row_of[other]) for other in others if other in row_of]
             labels += [] if others else [row_of[first]]
-    leased = project.questions.filter(state=QuestionState.LEASED)
-    held = {each for shown in leased.values_list("image_ids", flat=True) for each in shown}
+    # "Not these" is all that could be said, so a name is not asked for again.
+    denials = project.statements.filter(claim=Claim.NONE_OF, answer__in=standing)
+    labels += [row_of[pk] for pk in denials.values_list("image_id", flat=True) if pk in row_of]
     # Recent ones only, so that a change of the label share takes effect at once.
     recent = standing.filter(reason__in=CAPPED_REASONS).order_by("-id")
     kinds = list(recent.values_list("kind", flat=True)[:RECENT_ANSWERS])
     return Asked(
         pairs=pairs,
         labels=labels,
-        busy=[row_of[each] for each in held if each in row_of],
+        busy=[row_of[each] for each in _busy_images(candidate) if each in row_of],
         question_count=len(kinds),
         label_count=kinds.count(QuestionKind.LABEL),
     )
+
+
+def _busy_images(candidate: Candidate) -> set[int]:
+    """Those in questions that people hold, or have answered since the round read the answers.
+
+    Fallbacks are left out: there are always some, so waiting for them would never end.
+    """
+    project = candidate.project
+    held = project.questions.filter(state=QuestionState.LEASED).exclude(reason=Reason.FALLBACK)
+    unseen = project.answers.filter(
+        id__gt=candidate.totals["last_answer_id"], retracted_at=None, question__isnull=False
+    ).exclude(reason=Reason.FALLBACK)
+    shown = [
+        *held.values_list("image_ids", flat=True),
+        *unseen.values_list("question__image_ids", flat=True),
+    ]
+    return {image_id for image_ids in shown for image_id in image_ids}

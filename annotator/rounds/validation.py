@@ -26,8 +26,6 @@ class ValidationScore:
     pair_count: int
     # The mean of the accuracies on "same" and on "different", so that one fixed reply scores 0.5.
     pair_accuracy: float | None
-    label_count: int
-    label_accuracy: float | None
 
 
 def validation_answers(project: Project) -> ValidationAnswers:
@@ -54,18 +52,14 @@ def _implied_pairs(labels: dict[int, int]) -> list[tuple[int, int]]:
 
 
 def score_on_validation(
-    model: QuickModel, class_ids: list[int], features: Features, answers: ValidationAnswers
+    model: QuickModel, features: Features, answers: ValidationAnswers
 ) -> ValidationScore:
     """Answers about images that `features` lacks are left out."""
     embedded = set(features.image_ids.tolist())
     pairs = [pair for pair in answers.pairs if pair[0] in embedded and pair[1] in embedded]
-    labels = {image: label for image, label in answers.labels.items() if image in embedded}
-    pair_accuracy = label_accuracy = None
+    pair_accuracy = None
     first, second, same = np.array(pairs, np.int64).reshape(-1, 3).T
     if same.any() and not same.all():
         right = (model.same_probability(features.of(first), features.of(second)) > 0.5) == same
         pair_accuracy = float(right[same == 1].mean() + right[same == 0].mean()) / 2
-    if labels and class_ids:
-        predicted = np.array(class_ids)[model.probabilities(features.of(labels)).argmax(axis=1)]
-        label_accuracy = float(np.mean(predicted == list(labels.values())))
-    return ValidationScore(len(pairs), pair_accuracy, len(labels), label_accuracy)
+    return ValidationScore(len(pairs), pair_accuracy)

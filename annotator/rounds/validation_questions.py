@@ -5,6 +5,7 @@ import numpy as np
 from annotator.images.models import Image, ImageRole
 from annotator.images.pixels import model_pixels
 from annotator.projects.models import Project, QuestionKind
+from annotator.questions.dealing import validation_kind
 from annotator.questions.labels import known_labels
 from annotator.questions.models import Lane, QuestionState, Reason, key_for
 from annotator.questions.queue import Draft, add_questions
@@ -17,7 +18,7 @@ SKETCH_SIZE = 8
 
 
 def top_up_validation(project: Project, features: Features, rng: np.random.Generator) -> None:
-    kind = QuestionKind.LABEL if project.labels_only else QuestionKind.PAIR
+    kind = validation_kind(project)
     lane = project.questions.filter(lane=Lane.VALIDATION, state__in=QuestionState.values)
     asked = set(lane.values_list("key", flat=True))
     if len(asked) >= MAX_QUESTIONS or lane.filter(state=QuestionState.WAITING, kind=kind).exists():

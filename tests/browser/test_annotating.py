@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 from annotator.images.importing.starting import start_import
 from annotator.images.models import screen_url
+from annotator.jobs.models import Job
 from annotator.jobs.running import run_job
 from annotator.projects.classes import ensure_classes
 from annotator.projects.models import Project
@@ -89,6 +90,8 @@ def test_pairs_by_keyboard(queue, page_as, annotator, assert_accessible):
     screen.on(4, "k")
     screen.on(5, "d")
 
+    expect(page.get_by_text("Looking for more questions")).to_be_visible()
+    Job.objects.all().delete()
     expect(page.get_by_text("Nothing is left to ask")).to_be_visible()
     assert [screen.said(number) for number in range(5)] == [
         [("same", 1)], [("different", 1)], [], [("unusable", 1)], [],

@@ -7,10 +7,12 @@ from django.db import connection
 from django.utils import timezone
 
 from annotator.images.models import ImageRole
+from annotator.projects.changes import change_settings
 from annotator.projects.models import Membership
+from annotator.projects.revisions import raise_revision
 from annotator.questions.models import Lane, Reason
 from annotator.questions.queue import Draft, add_questions, replace_plan
-from tests.factories import CLASSES, give_label, make_images
+from tests.factories import CLASSES, give_label, give_pair, make_images
 
 
 def ids(questions):
@@ -92,7 +94,6 @@ def test_an_expired_lease_passes_on_and_its_late_answer_is_kept(desk, desk_of, a
     assert desk.put(question, same=True).status_code == 200
     assert desk_of(annotator).put(question, same=True).status_code == 200
     assert project.answers.live().count() == 2
-    assert desk.lease_reply()["state"] == "finished"
 
 
 def test_a_late_answer_survives_a_new_plan(desk, desk_of, annotator, project, pool):
@@ -102,6 +103,49 @@ def test_a_late_answer_survives_a_new_plan(desk, desk_of, annotator, project, po
     desk_of(annotator).lease(0)
     replace_plan(project, [], settled=True)
     assert desk.put(question, same=True).status_code == 200
+
+
+def test_a_new_plan_leaves_out_images_that_were_taken_away_meanwhile(desk, project, pool):
+    drafts = pair_drafts(pool[:8])
+    replace_plan(project, [Draft("pair", [pool[0].pk, pool[9].pk], Reason.PLANNED)], settled=True)
+    desk.put(desk.lease()[0], unusable=[pool[0].pk])
+    project.images.filter(pk=pool[2].pk).update(excluded=True)
+    project.images.filter(pk=pool[4].pk).update(role=ImageRole.AUDIT)
+    replace_plan(project, drafts, settled=True)
+    assert [each.image_ids for each in project.questions.filter(state="waiting")] == [
+        drafts[3].image_ids
+    ]
+
+
+def test_a_settled_project_is_not_finished_while_a_round_is_due(desk, project, pool):
+    replace_plan(project, [], settled=True)
+    project.jobs.all().delete()
+    assert desk.lease_reply()["state"] == "finished"
+    change_settings(project, {"random_pair_share": 0.5})
+    assert desk.lease_reply()["state"] == "planning"
+
+
+def test_new_images_reopen_a_settled_project_before_they_are_embedded(desk, project, pool):
+    replace_plan(project, [], settled=True)
+    raise_revision(project, image_count=1)
+    assert len(desk.lease(3)) == 3
+
+
+@pytest.mark.parametrize("kind", ["pair", "label"])
+def test_fallbacks_start_with_images_that_no_answer_places(desk, project, owner, configure, kind):
+    configure(question_kinds=[kind])
+    new, first, *others = make_images(project, 30)
+    for other in others:
+        give_pair(owner, first, other, True)
+    assert new.pk in shown(desk.lease()[0])
+
+
+@pytest.mark.usefixtures("with_examples")
+def test_validation_labels_left_from_labels_only_do_not_pass_the_cap(desk, project):
+    held_out = make_images(project, 3, ImageRole.VALIDATION)
+    drafts = [Draft("label", [image.pk], Reason.VALIDATION) for image in held_out]
+    add_questions(project, Lane.VALIDATION, drafts)
+    assert [question["kind"] for question in desk.lease(40)].count("label") == 4
 
 
 def test_a_small_pool_runs_out_cleanly(desk, project, configure):

@@ -5,7 +5,8 @@ import { getAll, request } from "../api.js";
 /**
  * @typedef {object} Lease
  * @property {import("./types.js").LeasedQuestion[]} questions
- * @property {"open" | "no_images" | "importing" | "held_by_others" | "paused" | "finished"} state
+ * @property {"open" | "no_images" | "importing" | "held_by_others" | "planning" | "paused"
+ *   | "finished"} state
  * @property {string | null} notice
  * @property {number} answered
  * @property {number} classes_revision
