@@ -3,6 +3,7 @@
 import csv
 import re
 
+import psutil
 from playwright.sync_api import expect
 
 from benchmarks.product import Product, wait_for
@@ -28,7 +29,24 @@ def answer_by_keyboard(page, paths, count):
             page.keyboard.press("/")
             page.keyboard.type(names[0])
             page.keyboard.press("Enter")
-    expect(page.locator("#saved")).to_have_attribute("data-unsaved", "0", timeout=PATIENCE_MS)
+    return pairs
+
+
+def wait_for_unsaved(page, count):
+    saved = page.locator("#saved")
+    expect(saved).to_have_attribute("data-unsaved", str(count), timeout=PATIENCE_MS)
+
+
+def answer_while_the_server_dies(page, paths, product):
+    """It hangs, takes an answer with it when it is killed, and is started again."""
+    page.wait_for_selector("#stage[data-question]")
+    children = psutil.Process(product.process.pid).children()
+    [server] = [child for child in children if "serve" in child.cmdline()]
+    server.suspend()
+    pairs = answer_by_keyboard(page, paths, 1)
+    wait_for_unsaved(page, 1)
+    server.kill()
+    wait_for_unsaved(page, 0)
     return pairs
 
 
@@ -49,7 +67,12 @@ def test_a_folder_goes_in_and_a_model_and_the_answered_pairs_come_out(new_page, 
         version = models.get_by_role("link", name="Version 1", exact=True)
         expect(version).to_have_count(0)
         page.bring_to_front()
-        answered = answer_by_keyboard(page, paths, 24)
+        answered = answer_by_keyboard(page, paths, 20)
+        wait_for_unsaved(page, 0)
+        answered |= answer_while_the_server_dies(page, paths, product)
+        answered |= answer_by_keyboard(page, paths, 3)
+        wait_for_unsaved(page, 0)
+        assert page.request.get(api).json()["answer_count"] == 24
         models.bring_to_front()
         expect(version.first).to_be_visible(timeout=PATIENCE_MS)
 
