@@ -12,6 +12,7 @@ from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project, Role
 from annotator.questions.models import Claim, Outcome, Reason, Statement
 from annotator.reports.memo import until_evidence_changes
+from training.evaluation.sampling import fair_reach, is_uneven
 from training.evaluation.scores import NO_SUBJECT, AuditSample, Score
 
 NO_CLASS = NO_IMPORT = -1
@@ -38,7 +39,7 @@ BY_ANYONE, BY_REVIEWER, BY_RULING = range(3)
 
 @dataclass(frozen=True, eq=False)
 class Audit:
-    """The labelled audit images, sorted by id."""
+    """The labelled audit images that count, sorted by id."""
 
     image_ids: np.ndarray
     sample: AuditSample
@@ -46,6 +47,12 @@ class Audit:
     givers: Counter[Giver]
     # Audit images that were shown but got no single class. They are in no figure.
     unclear_count: int
+    # Labels left out because they lie beyond the uniform sample.
+    surplus_count: int
+    # Audit images that a reviewer excluded, perhaps with the model's mistakes in sight.
+    excluded_count: int
+    # Whether the sample lacks so many labels that it may favour some of the images.
+    uneven: bool
     # Where the images still to be shown stand among all audit images. Those before the
     # project's `audit_size` are on order.
     open_places: np.ndarray
@@ -108,30 +115,49 @@ def _scores_alike(one: Audit, other: Audit) -> bool:
 
 def _read_audit(project: Project) -> Audit:
     today = current_class_ids(project)
-    images = project.images.filter(role=ImageRole.AUDIT, excluded=False).order_by("id")
-    rows = list(images.values_list("id", "true_class_id", "subject", "origin_id"))
-    votes, sampled = _votes(project, today)
+    images = project.images.filter(role=ImageRole.AUDIT).order_by("id")
+    every = list(images.values_list("id", "true_class_id", "subject", "origin_id", "excluded"))
+    rows = [row for row in every if not row[-1]]
+    votes, sampled, seen = _votes(project, today)
+    passed, skipped = _passed_images(project)
+    sampled |= passed | {row[0] for row in rows if row[1] in today}
+    closed = np.array([row[0] in sampled for row in rows], bool)
+    # A skip or a removed class leaves an image open, but is no sign of uneven labelling.
+    seen |= skipped | {row[0] for row in rows if row[1]}
+    shown = closed | np.array([row[0] in seen for row in rows], bool)
+    reach = fair_reach(shown)
+
     subjects = {"": NO_SUBJECT}
-    labelled, open_places, givers = [], [], Counter[Giver]()
-    for place, (image_id, true_class_id, subject, import_id) in enumerate(rows):
+    labelled, givers = [], Counter[Giver]()
+    for image_id, true_class_id, subject, import_id, _ in rows[:reach]:
         if true_class_id in today:
             class_id, giver = today[true_class_id], GROUND_TRUTH
         elif image_id in sampled and image_id in votes:
             class_id, _, giver = _winner(votes[image_id])
         else:
-            if image_id not in sampled:
-                open_places.append(place)
             continue
         subject_number = subjects.setdefault(subject, len(subjects))
         labelled.append((image_id, class_id, subject_number, import_id or NO_IMPORT))
         givers[giver] += 1
     ids, actual, numbers, import_ids = np.array(labelled, np.int64).reshape(-1, 4).T.copy()
-    sample, unclear_count = AuditSample(actual, numbers), len(rows) - len(ids) - len(open_places)
-    return Audit(ids, sample, import_ids, givers, unclear_count, np.array(open_places, int), today)
+    return Audit(
+        image_ids=ids,
+        sample=AuditSample(actual, numbers),
+        import_ids=import_ids,
+        givers=givers,
+        unclear_count=int(closed[:reach].sum()) - len(ids),
+        surplus_count=int(closed[reach:].sum()),
+        excluded_count=len(every) - len(rows),
+        uneven=is_uneven(shown[:reach]),
+        open_places=np.flatnonzero(~closed),
+        today=today,
+    )
 
 
-def _votes(project: Project, today: dict[int, int]) -> tuple[dict[int, list[Vote]], set[int]]:
-    """Full labels on audit images, oldest first, and the images that count as sampled.
+def _votes(
+    project: Project, today: dict[int, int]
+) -> tuple[dict[int, list[Vote]], set[int], set[int]]:
+    """Full labels on audit images, oldest first; the images sampled; those of removed classes.
 
     A ruling can correct an image in the sample but cannot add one: reviewers choose what to rule
     on with the model's guess in sight, which would let the model grade itself.
@@ -143,25 +169,28 @@ def _votes(project: Project, today: dict[int, int]) -> tuple[dict[int, list[Vote
         *("id", "image_id", "class_ids", "overruled_by", "answer__reason", "answer__author_id"),
         *("answer__author_role", "answer__author__username", "answer__origin__name"),
     )
-    votes, sampled = defaultdict(list), _asked_images(project)
+    votes, sampled, seen = defaultdict(list), set(), set()
     for _, image_id, class_ids, overruled, reason, author, role, name, file in sorted(rows):
         if author in excluded:
             continue
         named = {today[class_id] for class_id in class_ids if class_id in today}
         # An image whose class was removed is asked about again, unless it has been overruled.
-        if reason != Reason.RULING and (named or overruled):
-            sampled.add(image_id)
+        if reason != Reason.RULING:
+            (sampled if named or overruled else seen).add(image_id)
         if len(named) == 1 and not overruled:
             giver = Giver("import", file) if file else Giver("person", name or "Unknown")
             votes[image_id].append(Vote(named.pop(), _standing(reason, role), giver))
-    return votes, sampled
+    return votes, sampled, seen
 
 
-def _asked_images(project: Project) -> set[int]:
-    """Images whose audit question was answered without naming a class."""
-    answers = project.answers.live().filter(reason=Reason.AUDIT, question__isnull=False)
-    shown = answers.exclude(outcome=Outcome.ANSWERED).values_list("question__image_ids", flat=True)
-    return {image_id for image_ids in shown for image_id in image_ids}
+def _passed_images(project: Project) -> tuple[set[int], set[int]]:
+    """Images whose audit question was answered without naming a class, and those only skipped."""
+    answers = project.answers.filter(reason=Reason.AUDIT, question__isnull=False, retracted_at=None)
+    rows = answers.exclude(outcome=Outcome.ANSWERED).values_list("outcome", "question__image_ids")
+    passed, skipped = set[int](), set[int]()
+    for outcome, image_ids in rows:
+        (skipped if outcome == Outcome.SKIPPED else passed).update(image_ids)
+    return passed, skipped
 
 
 def _standing(reason: str, role: str) -> int:

@@ -67,7 +67,7 @@ def outlook(report: Report) -> str:
         return ""
     if len(report.audit) >= MIN_LABELS and now.value >= target and _no_better_than_guessing(report):
         return "Always guessing the commonest class would do about as well."
-    if now.low >= target:
+    if now.low >= target and not report.audit.uneven:
         return f"The {goal} target is met."
     if len(report.audit) < MIN_LABELS:
         return f"That rests on only {counted(len(report.audit), 'audit label')}."
@@ -111,8 +111,8 @@ def _price_range(seconds: Range, report: Report) -> str:
 
 def advice(report: Report) -> list[Advice]:
     """Most pressing first."""
-    found = (_on_budget(report), _on_guessing(report), _on_stopping(report), _on_pairs(report))
-    return [each for each in found if each]
+    advisers = (_on_budget, _on_sample, _on_guessing, _on_stopping, _on_pairs)
+    return [found for adviser in advisers if (found := adviser(report))]
 
 
 def _on_budget(report: Report) -> Advice | None:
@@ -127,6 +127,16 @@ def _on_budget(report: Report) -> Advice | None:
         text = f"Questions without a price do not count against the budget of {budget}."
         return Advice("budget", "warning", text)
     return None
+
+
+def _on_sample(report: Report) -> Advice | None:
+    if not report.leading or not report.audit.uneven:
+        return None
+    text = (
+        "The audit labels cover only part of the images, such as one import, so accuracy on the "
+        "rest may differ. Naming the missing audit images mends that."
+    )
+    return Advice("uneven", "warning", text)
 
 
 def _on_guessing(report: Report) -> Advice | None:

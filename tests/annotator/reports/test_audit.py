@@ -2,7 +2,13 @@ import pytest
 
 from annotator.images.models import ImageRole
 from annotator.projects.access import Access
-from annotator.questions.decisions import label_images, set_images_excluded, set_person_excluded
+from annotator.projects.revisions import raise_revision
+from annotator.questions.decisions import (
+    label_images,
+    remove_class,
+    set_images_excluded,
+    set_person_excluded,
+)
 from annotator.questions.models import Answer, Reason
 from annotator.questions.recording import label_statement, record_answers, retract
 from annotator.reports.audit import load_audit
@@ -69,7 +75,7 @@ def test_undone_and_excluded_labels_drop_out(project, access, annotator, reviewe
     set_person_excluded(access, annotator.pk, True)
     set_images_excluded(access, [excluded.pk], True)
     audit = load_audit(project)
-    assert (len(audit), audit.on_order(100)) == (0, 2)
+    assert (len(audit), audit.on_order(100), audit.excluded_count) == (0, 2, 1)
 
 
 def test_images_without_a_single_class_are_counted_as_left_out(project, owner):
@@ -92,3 +98,33 @@ def test_subjects_widen_the_interval(project):
     assert audit.subject_count == 8
     assert accuracy.value == pytest.approx(0.75)
     assert accuracy.low < 0.4  # 30 of 40 independent images would give 0.59
+
+
+def test_a_labelled_import_cannot_outvote_an_unlabelled_one(project, owner, as_user):
+    easy, hard = with_truth(project, apple=500), make_images(project, 500, ImageRole.AUDIT)
+    add_version(project, dict.fromkeys(easy + hard, "apple"))
+    client = as_user(owner)
+    report = client.get("/api/v1/projects/fruit/report/").json()
+    assert "uneven" in [each["topic"] for each in report["advice"]]
+    assert "target is met" not in report["sentence"]
+    assert "400 labels that would tilt" in client.get("/projects/fruit/").text
+
+    ordered = sorted(image.pk for image in easy + hard)[: project.audit_size]
+    lime = class_ids(project)["lime"]
+    project.images.filter(pk__in=ordered, true_class=None).update(true_class=lime)
+    raise_revision(project)
+    (model,) = client.get("/api/v1/projects/fruit/models/").json()["results"]
+    assert model["accuracy_low"] < 0.5 < model["accuracy_high"]  # All 550 labels would say 0.9.
+    assert not load_audit(project).uneven
+
+
+def test_skips_and_removed_classes_do_not_shrink_the_sample(project, owner, access):
+    with_truth(project, apple=150, plum=30)
+    for image in make_images(project, 20, ImageRole.AUDIT):
+        give_label(owner, image, "plum")
+    for image in make_images(project, 20, ImageRole.AUDIT):
+        question = project.questions.create(kind="label", image_ids=[image.pk], reason=Reason.AUDIT)
+        spend(owner, project, 1, "label", reason=Reason.AUDIT, outcome="skipped", question=question)
+    remove_class(access, project.classes.get(name="plum"))
+    audit = load_audit(project)
+    assert (len(audit), len(audit.open_places), audit.uneven) == (150, 70, False)
