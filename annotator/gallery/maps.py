@@ -8,10 +8,11 @@ from django.db.models import Sum
 from annotator.gallery.job_kinds import DRAW_MAP
 from annotator.gallery.labelling import NONE, excluded_ids, load_labelling, readable_version
 from annotator.gallery.models import POINT, EmbeddingMap
-from annotator.jobs.models import Job, JobState
+from annotator.jobs.models import UNFINISHED, Job, JobState
 from annotator.jobs.queueing import enqueue, latest_job
 from annotator.projects.models import Project
 from annotator.rounds.ids import rows_in
+from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE
 from annotator.rounds.models import Body
 
 
@@ -46,6 +47,10 @@ def current_map(project: Project, retry: bool = False) -> tuple[EmbeddingMap | N
     failed_on_this = job and job.state == JobState.FAILED and job.params == params and not retry
     if job and (not job.finished or failed_on_this):
         return drawn, job
+    # An open page asks again and again, and would keep the worker from embedding.
+    embedding = project.jobs.filter(kind__in=[EMBEDDING.name, EMBEDDING_LANE.name])
+    if drawn and embedding.filter(state__in=UNFINISHED).exists():
+        return drawn, None
     return drawn, enqueue(DRAW_MAP, project, params)
 
 

@@ -9,8 +9,8 @@ urlpatterns = [
     path("projects/<slug:slug>/gallery/act/", views.act, name="act"),
     path("projects/<slug:slug>/gallery/groups/", views.groups_page, name="groups"),
     path("projects/<slug:slug>/gallery/map/", map_views.map_page, name="map"),
-    path("projects/<slug:slug>/gallery/map.csv", map_views.map_csv, name="map-csv"),
     path("projects/<slug:slug>/classes/", class_views.classes_page, name="classes"),
     path("projects/<slug:slug>/classes/<int:class_id>/", class_views.class_page, name="class"),
     path("api/v1/projects/<slug:slug>/map/", map_views.MapView.as_view(), name="map-data"),
+    path("api/v1/projects/<slug:slug>/map.csv", map_views.MapTableView.as_view(), name="map-csv"),
 ]

@@ -9,7 +9,8 @@ from annotator.images.importing.starting import start_import
 from annotator.images.models import ImageRole
 from annotator.projects.models import Project
 from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND
-from tests.factories import give_label, give_pair, run_jobs, write_photos
+from tests.annotator.gallery.test_map import embed
+from tests.factories import give_label, give_pair, make_images, run_jobs, write_photos
 
 GALLERY = "/projects/fruit/gallery/"
 
@@ -46,6 +47,46 @@ def test_empty_pages_say_what_to_do(page_as, project, owner, assert_accessible):
         expect(page.get_by_text(words)).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == 390
         assert_accessible(page)
+
+
+def test_an_image_and_a_class_with_no_answers(page_as, project, owner, assert_accessible):
+    project.classes.exclude(name="apple").delete()
+    (image,) = make_images(project, 1)
+    page = page_as(owner)
+    page.route("**/images/*/*", lambda route: route.abort())
+    page.goto(f"{GALLERY}{image.pk}/")
+    expect(page.get_by_text("No answer says anything")).to_be_visible()
+    assert_accessible(page)
+    page.goto(f"/projects/fruit/classes/{project.classes.get().pk}/")
+    expect(page.get_by_role("button", name="Rename")).to_be_visible()
+    expect(page.get_by_role("button", name="Merge")).to_have_count(0)
+    assert_accessible(page)
+
+
+def test_the_map_updates_by_itself(page_as, project, owner):
+    page = page_as(owner)
+    page.route("**/images/*/*", lambda route: route.abort())
+    # The page's waits between fetches, cut short.
+    page.add_init_script(
+        "const wait = setTimeout; setTimeout = (run, ms) => wait(run, Math.min(ms, 300))"
+    )
+    page.goto(f"{GALLERY}map/")
+    expect(page.get_by_text("Nothing to map yet")).to_be_visible()
+    images = embed(project, 4)
+    give_label(owner, images[0], "plum")
+    expect(page.get_by_role("heading", name="Drawing the map")).to_be_visible(timeout=20_000)
+    run_jobs(DRAW_MAP)
+    expect(page.locator("#map-note")).to_contain_text("4 images", timeout=20_000)
+
+    highlight = page.get_by_label("Highlight")
+    highlight.select_option(label="plum")
+    give_label(owner, images[1], "apple")
+    options = ["Every class", "apple", "plum"]
+    expect(highlight.locator("option")).to_have_text(options, timeout=20_000)
+    expect(highlight.locator("option:checked")).to_have_text("plum")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV").click()
+    assert len(download.value.path().read_text().splitlines()) == 1 + 4
 
 
 def test_browsing_and_changing_a_trained_project(

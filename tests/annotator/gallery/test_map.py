@@ -7,6 +7,7 @@ from annotator.gallery.models import EmbeddingMap
 from annotator.images.models import Image
 from annotator.jobs.models import Job, JobState
 from annotator.rounds.features import active_body, add_features
+from annotator.rounds.job_kinds import EMBEDDING
 from tests.factories import give_label, make_images, run_jobs
 from training.learning.arrays import unit
 
@@ -36,7 +37,8 @@ def test_images_beyond_the_landmarks_land_in_their_own_cluster():
 @pytest.mark.parametrize("count", [1, 2, 5])
 def test_a_handful_of_images_can_be_mapped(project, client, count):
     embed(project, count)
-    assert client.get(DATA).json()["total"] == 0
+    data = client.get(DATA).json()
+    assert (data["total"], data["drawing"]) == (0, True)
     run_jobs(DRAW_MAP)
     assert np.isfinite(client.get(DATA).json()["x"]).sum() == count
 
@@ -55,7 +57,8 @@ def test_the_map_gives_neighbours_classes_and_a_safe_csv(project, annotator, cli
     assert set(data["image_ids"]) == {image.pk for image in images} - {images[1].pk}
     class_id = data["class_ids"][data["image_ids"].index(images[0].pk)]
     assert data["class_names"][str(class_id)] == "plum"
-    lines = client.get("/projects/fruit/gallery/map.csv").getvalue().decode().splitlines()
+    table = client.get("/api/v1/projects/fruit/map.csv", HTTP_ACCEPT="text/csv")
+    lines = table.getvalue().decode().splitlines()
     assert len(lines) == 30
     assert all(line.startswith("./=cmd.png,") for line in lines[1:])
 
@@ -76,3 +79,14 @@ def test_it_is_drawn_again_only_when_the_features_change(project, client):
     client.post(PAGE)
     run_jobs(DRAW_MAP)
     assert len(EmbeddingMap.objects.get().points) == 4
+
+
+def test_an_open_map_does_not_hold_up_embedding(project, client):
+    embed(project, 3)
+    client.get(DATA)
+    run_jobs(DRAW_MAP)
+    embed(project, 1)
+    embedding = project.jobs.create(kind=EMBEDDING.name, state=JobState.RUNNING)
+    assert not client.get(DATA).json()["drawing"]
+    embedding.delete()
+    assert client.get(DATA).json()["drawing"]

@@ -16,6 +16,10 @@ const CACHED_THUMBNAILS = 1500;
 export const thumbnailUrl = (id) => `/images/${id}/thumbnail`;
 
 export class Painter {
+  /** @type {Point[]} */
+  points = [];
+  /** @type {Map<number | null, Cluster>} */
+  clusters = new Map();
   /** @type {Spot[]} What is in view. */
   spots = [];
   /** @type {number | null} The class that stands out. */
@@ -25,16 +29,22 @@ export class Painter {
 
   /**
    * @param {HTMLCanvasElement} canvas
-   * @param {Point[]} points
-   * @param {Record<string, string>} names
    * @param {() => void} loaded Called when a thumbnail arrives.
    */
-  constructor(canvas, points, names, loaded) {
+  constructor(canvas, loaded) {
     this.canvas = canvas;
     this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+    this.loaded = loaded;
+  }
+
+  /**
+   * @param {Point[]} points
+   * @param {Record<string, string>} names
+   */
+  show(points, names) {
     this.points = points;
     this.clusters = findClusters(points, names);
-    this.loaded = loaded;
+    if (!this.clusters.has(this.highlight)) this.highlight = null;
   }
 
   /** @param {ReturnType<import("./viewport.js").Viewport["transform"]>} transform */
