@@ -45,6 +45,13 @@ def figure_3b(folder: Path) -> Iterator[Row]:
 
 
 PARTS = {"table-3": table_3, "figure-3a": figure_3a, "figure-3b": figure_3b}
+# Table 3's cross-validation was revised in sight of its test results on seeds 0 to 19.
+FIRST_SEEDS = {"table-3": 20, "figure-3a": 0, "figure-3b": 0}
+
+
+def seeds_of(part: str, splits: int, first: int | None = None) -> range:
+    first = FIRST_SEEDS[part] if first is None else first
+    return range(first, first + splits)
 
 
 def summary(tables: list[np.ndarray]) -> str:
@@ -66,19 +73,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.grrm", description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--splits", type=int, default=20)
-    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--first-seed", type=int, help="by default 20 for Table 3, else 0")
     parser.add_argument("--only", choices=PARTS)
     options = parser.parse_args()
-    seeds = range(options.first_seed, options.first_seed + options.splits)
-    if not seeds or seeds[0] < 0:
+    if options.splits < 1 or (options.first_seed or 0) < 0:
         parser.error("--splits must be at least 1, and --first-seed at least 0")
     for file in (*uci.FILES.values(), "tic-tac-toe.csv"):
         if not (options.folder / file).is_file():
             parser.error(f"{options.folder} has no {file}")
     print("Test accuracy, %: mean ± standard deviation (balanced accuracy).")
-    print(f"Seeds {seeds[0]} to {seeds[-1]}; λ and C by {FOLDS}-fold cross-validation in training.")
+    print(f"λ and C are chosen by {FOLDS}-fold cross-validation in training.")
     for name in [options.only] if options.only else PARTS:
-        print(f"\n{name}\n")
+        seeds = seeds_of(name, options.splits, options.first_seed)
+        print(f"\n{name}, seeds {seeds[0]} to {seeds[-1]}\n")
         print_table(PARTS[name](options.folder), seeds)
     print(f"\n{time.process_time():.0f} s of CPU on {platform.machine()}, {os.cpu_count()} cores.")
 

@@ -2,7 +2,13 @@ import numpy as np
 import pytest
 
 from benchmarks.grrm import protocol
+from benchmarks.grrm.__main__ import seeds_of
 from training.grrm.transformations import binary_noise
+
+
+def test_table_3_avoids_the_splits_that_shaped_its_protocol_unless_asked():
+    assert seeds_of("table-3", 20) == range(20, 40)
+    assert seeds_of("table-3", 20, first=0) == seeds_of("figure-3a", 20) == range(20)
 
 
 def test_a_constant_answer_has_a_balanced_accuracy_of_one_half():
