@@ -56,12 +56,12 @@ def table_1(rows: dict[str, list[Run]], results: Results) -> str:
 
 def theorem_5(runs: list[Run], results: Results) -> str:
     lines = [
-        _line(["Pairs", "Epochs", *(f"{count} a class" for count in LABELS_PER_CLASS)]),
-        "|--:" * (2 + len(LABELS_PER_CLASS)) + "|",
+        _line(["Pairs", "Epochs", "Seeds", *(f"{count} a class" for count in LABELS_PER_CLASS)]),
+        "|--:" * (3 + len(LABELS_PER_CLASS)) + "|",
     ]
     for run in runs:
         cells = [_spread(_values(run, f"cross-entropy/{n}", results)) for n in LABELS_PER_CLASS]
-        lines.append(_line([_pair_count(run), run.epochs, *cells]))
+        lines.append(_line([_pair_count(run), run.epochs, len(results.get(run.key, {})), *cells]))
     return "\n".join(lines)
 
 
