@@ -42,6 +42,15 @@ def build_project(owner: User, image_count: int, answer_count: int, version_coun
     return project
 
 
+def import_labels(project: Project) -> None:
+    """A label for every image, as its class folder would give."""
+    origin = project.answer_imports.create(name="labels.csv")
+    common = {"kind": "label", "reason": Reason.IMPORTED, "origin": origin}
+    truth = project.images.values_list("id", "true_class_id")
+    entries = [(Answer(**common), [label_statement(pk, [true])]) for pk, true in truth]
+    record_answers(project, entries)
+
+
 def _answer(author: User, first: int, second: int, class_id: int) -> Entry:
     answer = Answer(kind="pair", reason=Reason.PLANNED, author=author, seconds=SECONDS, cost=COST)
     if first % 10:

@@ -1,6 +1,7 @@
 """Server time for the dashboard, the models' pages and their API in a large project.
 
 python -m benchmarks.reports.pages [--images 100000] [--answers 20000] [--versions 2000]
+                                   [--imported-labels]
 
 Every image has ground truth, which makes the audit as large as it can be. The models are made
 up, as only their stored audit predictions are read. Times are CPU time.
@@ -23,11 +24,13 @@ def measure(options: argparse.Namespace) -> None:
 
     from annotator.commands import prepare_data_folder
     from annotator.projects.revisions import raise_revision
-    from benchmarks.reports.large_project import build_project
+    from benchmarks.reports.large_project import build_project, import_labels
 
     prepare_data_folder()
     owner = User.objects.create_user("owner")
     project = build_project(owner, options.images, options.answers, options.versions)
+    if options.imported_labels:
+        import_labels(project)
     client = Client(HTTP_HOST="127.0.0.1")
     client.force_login(owner)
 
@@ -55,6 +58,7 @@ def main() -> None:
     parser.add_argument("--images", type=int, default=100_000)
     parser.add_argument("--answers", type=int, default=20_000)
     parser.add_argument("--versions", type=int, default=2_000)
+    parser.add_argument("--imported-labels", action="store_true", help="one for every image")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
         # Its own data folder, database and broker, whatever the shell has set.
