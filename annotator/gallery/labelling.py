@@ -106,7 +106,9 @@ def excluded_ids(project: Project) -> np.ndarray:
 
 def _labels_since(project: Project, answer_id: int, today: dict[int, int]) -> dict[int, int]:
     """Each image's newest full label among the answers after that one."""
-    since = Statement.objects.in_force(project).filter(answer__gt=answer_id, claim=Claim.ONE_OF)
+    # As a subquery, or SQLite reads all the project's statements to find the few newest.
+    newer = Statement.objects.filter(answer__gt=answer_id).values("id")
+    since = Statement.objects.in_force(project).filter(id__in=newer, claim=Claim.ONE_OF)
     rows = list(since.order_by("-id").values_list("image", "class_ids")[:MOST_RECENT_LABELS])
     return {
         image_id: today[class_ids[0]]

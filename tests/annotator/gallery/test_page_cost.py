@@ -1,10 +1,10 @@
-from tests.factories import make_images
-from tests.query_cost import work_of
+from tests.query_cost import grow, work_of
 
 
-def test_a_page_does_not_slow_as_images_grow(project, publish, shown):
+def test_a_page_does_not_slow_as_images_and_answers_grow(project, owner, publish, shown):
     costs = []
     for count in (200, 3800):
-        publish(dict.fromkeys(make_images(project, count), ("lime", 0.9, "predicted", -1)))
+        images = grow(project, owner, count)
+        publish(dict.fromkeys(images, ("lime", 0.9, "predicted", -1)))
         costs.append(work_of(shown))
     assert costs[1] < 3 * costs[0], costs
