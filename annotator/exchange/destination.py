@@ -1,5 +1,6 @@
 """Fills a user's folder all at once, and never overwrites anything but an earlier export."""
 
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +19,8 @@ def filling(folder: Path) -> Iterator[Path]:
     is_new = not folder.exists()
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        for abandoned in folder.glob(f"{DRAFT_PREFIX}*"):  # left by an export that was killed
+            shutil.rmtree(abandoned)
         earlier = _earlier_export(folder)
         with tempfile.TemporaryDirectory(prefix=DRAFT_PREFIX, dir=folder) as draft:
             yield Path(draft)

@@ -275,3 +275,9 @@ def test_the_api_exports_in_the_background(
     run_jobs(EXPORT)
     assert [each["id"] for each in client.get(address).json()["results"]] == [newest]
     assert default_storage.listdir(f"projects/{project.pk}/exports")[1] == [f"{newest}.zip"]
+
+
+def test_what_a_killed_export_left_does_not_block_the_next(project, tmp_path):
+    (tmp_path / "out" / ".samekind-unfinished-x").mkdir(parents=True)
+    run("export", project.slug, tmp_path / "out")
+    assert {file.name for file in (tmp_path / "out").iterdir()} == {"pairs.csv", "export.json"}
