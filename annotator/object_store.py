@@ -51,6 +51,14 @@ class ObjectStore(S3Storage):
         copy.seek(0)
         return File(copy, name)
 
+    def _save(self, name: str, content: File) -> str:
+        """A small file needs none of the machinery for uploading in parts."""
+        if content.size > IN_MEMORY_BYTES:
+            return super()._save(name, content)
+        key, body = self._normalize_name(name), b"".join(content.chunks())
+        self.connection.meta.client.put_object(Bucket=self.bucket_name, Key=key, Body=body)
+        return name
+
     def check(self) -> None:
         """Refuse to start on a bucket that cannot be used, rather than fail at each file."""
         try:
