@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INPUTS := pyproject.toml requirements.txt
+TEAM_TESTS ?= $(addprefix tests/annotator/, backups jobs projects questions images/test_uploads.py \
+	rounds/test_lanes.py rounds/test_quick_rounds.py team/test_erasing.py)
 
-.PHONY: run install test lint
+.PHONY: run install test test-team test-faults lint
 
 # Through the environment, so that spaces and quotes in a folder's name are safe.
 export IMAGES
@@ -13,6 +15,13 @@ install: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest $(ARGS)
+
+# These two start PostgreSQL, Redis and SeaweedFS, which must be installed.
+test-team: .venv/installed-dev
+	$(BIN)/pytest --ds tests.team_settings -m '' $(TEAM_TESTS) tests/faults/test_openapi.py $(ARGS)
+
+test-faults: .venv/installed-dev
+	$(BIN)/pytest -m faults -p no:randomly tests/faults $(ARGS)
 
 lint: .venv/installed-dev node_modules/.package-lock.json
 	$(BIN)/ruff check .

@@ -43,7 +43,7 @@ def back_up(path: Path) -> tuple[Manifest, list[str]]:
 
 
 def _short_lived_files() -> list[str]:
-    names = []
+    names: list[str] = []
     for model in (ModelVersion, Body):
         for folder in model.objects.exclude(folder="").order_by("pk").values_list("folder"):
             names += files.walk(*folder)

@@ -26,7 +26,8 @@ def application() -> Celery:
         worker_redirect_stdouts=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
-        worker_cancel_long_running_tasks_on_connection_loss=False,
+        # It touches only tasks that are acknowledged late, but Celery warns while it is off.
+        worker_cancel_long_running_tasks_on_connection_loss=True,
     )
     if settings.REDIS_URL:
         app.conf.broker_url = settings.REDIS_URL

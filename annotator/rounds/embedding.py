@@ -102,7 +102,8 @@ def embed_missing(
     deadline = time.monotonic() + seconds
     while waiting and time.monotonic() < deadline:
         shard_ends = time.monotonic() + SHARD_SECONDS
-        image_ids, parts = [], []
+        image_ids: list[int] = []
+        parts = []
         # Counted afresh, to include other workers' shards.
         done = body.shards.aggregate(done=Sum("image_count", default=0))["done"]
         while waiting and time.monotonic() < shard_ends:
