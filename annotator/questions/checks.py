@@ -12,16 +12,16 @@ from random import Random
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 
-from annotator.images.models import ID_LIMIT, Image, ImageRole
+from annotator.images.models import ID_LIMIT, ImageRole
 from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project, QuestionKind, Role
 from annotator.questions.fallback import GRID_SIZE
 from annotator.questions.known import REVIEWING_ROLES, Topic, known_about, votes_in
-from annotator.questions.models import Answer, Claim, Outcome, Question, Reason, Statement, key_for
-from annotator.questions.queue import Draft
+from annotator.questions.models import Answer, Outcome, Question, Reason, Statement, key_for
+from annotator.questions.queue import Draft, showable_images
 
 # Enough that two images share a class even among several hundred classes.
 WINDOW = 60
@@ -132,11 +132,7 @@ class _Draw:
 
     def _showable(self, image_ids: list[int]) -> dict[int, str]:
         """The subject of each of these that is in the pool and fit to show."""
-        marks = Statement.objects.filter(
-            image=OuterRef("pk"), claim=Claim.UNUSABLE, overruled_by=None, answer__retracted_at=None
-        )
-        images = Image.objects.filter(~Exists(marks), pk__in=set(image_ids), excluded=False)
-        return dict(images.filter(role=ImageRole.POOL).values_list("id", "subject"))
+        return dict(showable_images().filter(pk__in=set(image_ids)).values_list("id", "subject"))
 
     def _with_ground_truth(self) -> list[Topic]:
         pool = self.access.project.images.filter(role=ImageRole.POOL, true_class__isnull=False)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from annotator.images.bulk import in_parts
 from annotator.images.models import Image
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project, Role
@@ -13,7 +14,6 @@ from annotator.questions.models import PAIR_CLAIMS, Claim, Reason, Statement, St
 # One image, or a pair in rising order.
 Topic = tuple[int, ...]
 REVIEWING_ROLES = (Role.REVIEWER, Role.OWNER)
-BATCH = 500
 
 
 def topic_of(image_id: int, other_id: int | None = None) -> Topic:
@@ -45,11 +45,6 @@ def votes_in(statements: StatementQuerySet, classes: dict[int, int]) -> Iterator
             yield Vote(pk, topic_of(image_id), classes[class_ids[0]], *who)
 
 
-def in_batches(image_ids: Iterable[int]) -> Iterator[list[int]]:
-    ids = sorted(set(image_ids))
-    return (ids[start : start + BATCH] for start in range(0, len(ids), BATCH))
-
-
 @dataclass(frozen=True)
 class Known:
     """`firm` holds rulings and ground truth; `reviewed` adds what reviewers agree on."""
@@ -73,7 +68,7 @@ def known_about(project: Project, image_ids: Iterable[int]) -> Known:
     excluded = set(project.excluded_people.values_list("user_id", flat=True))
     truth: dict[Topic, int] = {}
     votes: list[Vote] = []
-    for batch in in_batches(image_ids):
+    for batch in in_parts(set(image_ids)):
         rows = Image.objects.filter(pk__in=batch).values_list("id", "true_class")
         truth |= {(image_id,): classes[true] for image_id, true in rows if true in classes}
         standing = Statement.objects.filter(image_id__in=batch, overruled_by=None)

@@ -8,5 +8,9 @@ FIND_CONFLICTS = JobKind(
     coalesces=True,
 )
 SCRUB = JobKind(
-    "scrub", "Removing erased images' traces", "annotator.team.erasing.traces.run", Queue.FILES
+    "scrub",
+    "Removing erased images' traces",
+    "annotator.team.erasing.traces.run",
+    Queue.FILES,
+    automatic=True,
 )

@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from annotator.exchange.exporting.downloads import exports_of
 from annotator.gallery.models import EmbeddingMap
+from annotator.images.bulk import in_parts
 from annotator.images.models import Image
 from annotator.images.storage import delete_files, delete_waiting_files
 from annotator.jobs.kinds import KINDS, Queue
@@ -14,10 +15,8 @@ from annotator.jobs.queueing import cancel, enqueue
 from annotator.projects.access import Access
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally, raise_revision
-from annotator.questions.known import in_batches
 from annotator.questions.models import Answer, Question, Statement
-from annotator.rounds.deep.job_kinds import DEEP_ROUND
-from annotator.team.erasing.folders import delete_checkpoints
+from annotator.team.erasing.folders import delete_scratch
 from annotator.team.job_kinds import SCRUB
 from annotator.team.models import ReviewQueue
 
@@ -34,7 +33,7 @@ def erase_images(access: Access, images: QuerySet[Image]) -> None:
     image_ids = {image.pk for image in doomed}
     answer_ids = set(statements_about(images).values_list("answer_id", flat=True))
     answer_ids |= _delete_questions(project, image_ids)
-    for batch in in_batches(image_ids):
+    for batch in in_parts(image_ids):
         project.classes.filter(example_image_id__in=batch).update(example_image_id=None)
         Image.objects.filter(pk__in=batch).delete()
     emptied = _retract_emptied(answer_ids)
@@ -42,14 +41,16 @@ def erase_images(access: Access, images: QuerySet[Image]) -> None:
     _stop_long_work(project)
     drop_views_of_images(project)
     exports_of(project).exclude(state=JobState.RUNNING).delete()
-    enqueue(SCRUB, project, user=access.user)
     # Before the commit: a crash then leaves a row to erase again, never a file that nothing lists.
     for image in doomed:
         delete_files(image)
-    # An import that stopped part of the way still holds its uploads.
-    origins = project.imports.filter(pk__in={each.origin_id for each in doomed if each.origin_id})
-    for origin in origins.exclude(job__state__in=UNFINISHED):
+    # An import that stopped still holds its uploads, even if another then brought the image in.
+    stopped = Q(job__state__in=[JobState.FAILED, JobState.CANCELLED])
+    theirs = Q(pk__in={each.origin_id for each in doomed if each.origin_id})
+    for origin in project.imports.filter(stopped | theirs).exclude(job__state__in=UNFINISHED):
         delete_waiting_files(origin)
+    # Last, because the job waits only for work that began before it was made.
+    enqueue(SCRUB, project, user=access.user)
 
 
 def drop_views_of_images(project: Project) -> None:
@@ -62,7 +63,7 @@ def _delete_questions(project: Project, image_ids: set[int]) -> set[int]:
     """Returns the ids of their answers."""
     shown = project.questions.values_list("id", "image_ids")
     answer_ids: set[int] = set()
-    for batch in in_batches(pk for pk, ids in shown.iterator() if not image_ids.isdisjoint(ids)):
+    for batch in in_parts(pk for pk, ids in shown.iterator() if not image_ids.isdisjoint(ids)):
         answer_ids.update(Answer.objects.filter(question__in=batch).values_list("id", flat=True))
         Question.objects.filter(pk__in=batch).delete()
     return answer_ids
@@ -71,7 +72,7 @@ def _delete_questions(project: Project, image_ids: set[int]) -> set[int]:
 def _retract_emptied(answer_ids: set[int]) -> int:
     """An answer with nothing left to say stops counting. Its time and cost stay spent."""
     count = 0
-    for batch in in_batches(answer_ids):
+    for batch in in_parts(answer_ids):
         emptied = Answer.objects.live().filter(pk__in=batch, statements=None)
         count += emptied.update(retracted_at=timezone.now())
     return count
@@ -83,6 +84,4 @@ def _stop_long_work(project: Project) -> None:
     for jobs in (project.jobs.filter(kind__in=slow), exports_of(project)):
         for job in jobs.filter(state__in=UNFINISHED):
             cancel(job)
-    # One that is running deletes its own as it stops.
-    if not project.jobs.filter(kind=DEEP_ROUND.name, state=JobState.RUNNING).exists():
-        delete_checkpoints(project)
+    delete_scratch(project)

@@ -3,7 +3,7 @@
 from annotator.errors import Refusal
 from annotator.jobs.recovery import stop_jobs
 from annotator.projects.models import Project
-from annotator.team.erasing.folders import delete_checkpoints, delete_tree
+from annotator.team.erasing.folders import delete_scratch, delete_tree
 
 PATIENCE_SECONDS = 15.0
 
@@ -15,6 +15,6 @@ def erase_project(project: Project) -> None:
         raise Refusal("Work on this project is still stopping. Try again in a minute.")
     folder = f"projects/{project.pk}"
     delete_tree(folder)
-    delete_checkpoints(project)
+    delete_scratch(project)
     project.delete()
     delete_tree(folder)  # A request may have stored a thumbnail meanwhile.

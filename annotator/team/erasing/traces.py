@@ -8,15 +8,20 @@ import numpy as np
 from django.core.files.storage import default_storage
 
 from annotator.exchange.exporting.downloads import archive_name, exports_of
+from annotator.exchange.importing.uploads import import_jobs
+from annotator.images.job_kinds import TABLE
 from annotator.jobs.models import JobState
 from annotator.jobs.running import Run
+from annotator.predictions.job_kinds import PREDICT
+from annotator.predictions.uploads import delete_uploads
 from annotator.projects.models import Project
+from annotator.reports.models import LatePredictions
 from annotator.rounds.ids import id_array
 from annotator.rounds.models import AuditRoster, FeatureShard, ModelVersion
 from annotator.rounds.predictions import PREDICTIONS_FILE, load_predictions
 from annotator.rounds.storage import DamagedFile, new_name, read_arrays, write_arrays
 from annotator.rounds.versions import pack_outputs
-from annotator.team.erasing.folders import delete_tree
+from annotator.team.erasing.folders import delete_scratch, delete_tree
 from annotator.team.erasing.images import drop_views_of_images
 
 POLL_SECONDS = 0.5
@@ -26,11 +31,13 @@ BY_IMAGE = ("image_ids", "class_ids", "confidence", "state", "group", "group_cla
 def run(job: Run) -> None:
     project = job.project
     _wait_for_earlier_work(job)
+    delete_scratch(project)
     job.progress(0, message="Removing features and predictions")
     # Listed before the images, so that none can hold an image that is newer than that list.
     shards = list(FeatureShard.objects.filter(body__project=project))
     versions = list(project.versions.exclude(folder=""))
     rosters = list(project.versions.values_list("audit_roster", flat=True).distinct())
+    late = list(LatePredictions.objects.filter(version__project=project))
     present = id_array(project.images.values_list("id", flat=True))
     for shard in shards:
         _scrub_shard(project, shard, present)
@@ -38,7 +45,10 @@ def run(job: Run) -> None:
         _scrub_predictions(version, present)
     for roster in rosters:
         _blank_audit_outputs(project, roster, present)
+    for each in late:
+        _scrub_late_predictions(each, present)
     _delete_exports(job)
+    _delete_requests(job)
     drop_views_of_images(project)
 
 
@@ -100,6 +110,13 @@ def _blank_audit_outputs(project: Project, roster_id: int, present: np.ndarray) 
         versions.filter(pk=pk).update(audit_outputs=pack_outputs(np.where(kept, outputs, -1)))
 
 
+def _scrub_late_predictions(late: LatePredictions, present: np.ndarray) -> None:
+    columns = np.frombuffer(late.packed, "<i8").reshape(2, -1)
+    kept = np.isin(columns[0], present)
+    if not kept.all():
+        LatePredictions.objects.filter(pk=late.pk).update(packed=columns[:, kept].tobytes())
+
+
 def _delete_exports(job: Run) -> None:
     """Exports and uploaded tables from before the erasure hold the images' paths or bytes."""
     project, erased_at = job.project, job.job.created_at
@@ -110,6 +127,18 @@ def _delete_exports(job: Run) -> None:
     for name in _files_in(f"projects/{project.pk}/answer-uploads"):
         if default_storage.get_modified_time(name) <= erased_at:
             default_storage.delete(name)
+
+
+def _delete_requests(job: Run) -> None:
+    """Their reports quote paths, subjects and classes, and a cancelled one keeps its upload."""
+    ended = {"created_at__lte": job.job.created_at, "finished_at__isnull": False}
+    import_jobs(job.project).filter(**ended).delete()
+    for request in job.project.jobs.filter(kind=PREDICT.name, **ended):
+        delete_uploads(request)
+        request.delete()
+    for request in job.project.jobs.filter(kind=TABLE.name, **ended):
+        default_storage.delete(request.params["stored"])
+        request.delete()
 
 
 def _files_in(folder: str) -> set[str]:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotator.images.bulk import in_parts
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project
-from annotator.questions.known import Topic, Vote, in_batches, known_about, votes_in
+from annotator.questions.known import Topic, Vote, known_about, votes_in
 from annotator.questions.models import Reason, Statement
 from training.quality import UNKNOWN, Votes
 
@@ -29,7 +30,7 @@ class Sample:
         asked = project.statements.filter(answer__reason__in=[Reason.CHECK, Reason.SECOND_OPINION])
         topics = {vote.topic for vote in votes_in(asked, classes)}
         votes: list[Vote] = []
-        for batch in in_batches(image_id for topic in topics for image_id in topic):
+        for batch in in_parts({image_id for topic in topics for image_id in topic}):
             votes += votes_in(Statement.objects.filter(image_id__in=batch), classes)
         last_words: defaultdict[Topic, dict[int, Vote]] = defaultdict(dict)
         for vote in sorted(votes):

@@ -7,10 +7,10 @@ import numpy as np
 from django.contrib.auth.models import User
 from django.db.models import Count
 
+from annotator.gallery.labelling import readable_version
 from annotator.projects.models import Project
 from annotator.questions.models import PAIR_CLAIMS, Claim, Reason
 from annotator.rounds.predictions import load_predictions
-from annotator.rounds.versions import latest_version
 from annotator.team.quality.marking import Sample
 from annotator.team.quality.work import Work, work_by_person
 from training.evaluation.intervals import Estimate
@@ -103,7 +103,7 @@ def _keys_pressed(project: Project, people: list[int], work: dict[int, Work]) ->
 
 
 def _model_rates(project: Project) -> dict[int, Rates]:
-    if (version := latest_version(project)) is None:
+    if (version := readable_version(project)) is None:
         return {}
     predictions = load_predictions(version)
     rows = zip(predictions.person_ids.tolist(), predictions.person_rates.tolist(), strict=True)

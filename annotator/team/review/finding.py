@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from django.db import transaction
 from django.db.models import Max
 
+from annotator.gallery.labelling import readable_version
 from annotator.jobs.running import Run
 from annotator.projects.models import Project, Tally
 from annotator.projects.revisions import lock_tally
@@ -34,7 +35,8 @@ def run(job: Run) -> dict[str, int]:
         "last_answer_id": project.answers.aggregate(last=Max("id"))["last"] or 0,
         "version_number": version.number if version else 0,
     }
-    items = find_items(project, load_predictions(version) if version else None)
+    readable = readable_version(project)
+    items = find_items(project, load_predictions(readable) if readable else None)
     with transaction.atomic():
         lock_tally(project)
         found = {"items": items[:ITEMS_KEPT], "found": len(items)}

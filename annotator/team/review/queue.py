@@ -5,11 +5,12 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from annotator.images.bulk import in_parts
 from annotator.jobs.models import Job, JobState
 from annotator.jobs.queueing import enqueue, latest_job
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project, Tally
-from annotator.questions.known import in_batches, topic_of
+from annotator.questions.known import topic_of
 from annotator.questions.models import Claim, Reason, Statement
 from annotator.rounds.versions import latest_version
 from annotator.team.job_kinds import FIND_CONFLICTS
@@ -58,10 +59,10 @@ def _unsettled(project: Project, queue: ReviewQueue) -> list[Item]:
     in_force = Statement.objects.in_force(project)
     standing: set[int] = set()
     shown: set[int] = set()
-    for batch in in_batches(pk for item in items for word in item["chain"] for pk in word):
+    for batch in in_parts(pk for item in items for word in item["chain"] for pk in word):
         statements = in_force.filter(pk__in=batch, image__excluded=False)
         standing.update(statements.exclude(other__excluded=True).values_list("id", flat=True))
-    for batch in in_batches(image for item in items for image in item["images"]):
+    for batch in in_parts(image for item in items for image in item["images"]):
         shown.update(
             project.images.filter(pk__in=batch, excluded=False).values_list("id", flat=True)
         )

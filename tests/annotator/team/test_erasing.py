@@ -2,27 +2,39 @@ import hashlib
 import zipfile
 from io import BytesIO
 
+import numpy as np
 import pytest
 from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import Sum
 
 from annotator.backups.files import walk
+from annotator.exchange.importing import uploads
+from annotator.exchange.job_kinds import EXPORT
+from annotator.exchange.parsing.options import Options
 from annotator.gallery.models import EmbeddingMap
 from annotator.images import storage
-from annotator.images.importing.starting import start_import
+from annotator.images.importing.starting import create_import, start_import
 from annotator.images.models import Image, ImageRole
+from annotator.images.tables import start_table_import
 from annotator.jobs.models import Job, JobState
+from annotator.jobs.queueing import cancel
+from annotator.jobs.recovery import requeue
 from annotator.jobs.running import claim
+from annotator.predictions.uploads import request_predictions
+from annotator.projects.access import Access
 from annotator.projects.creation import create_project
-from annotator.projects.models import Project, Tally
+from annotator.projects.models import Project, Role, Tally
 from annotator.questions.models import Answer, Outcome, Question
 from annotator.questions.recording import pair_statement, record_answers
+from annotator.reports.models import LatePredictions
+from annotator.rounds.deep.job_kinds import DEEP_ROUND
 from annotator.rounds.features import load_features
 from annotator.rounds.predictions import load_predictions
 from annotator.rounds.versions import audit_predictions, latest_version, load_model
 from annotator.team.erasing import project as erasing_project
 from annotator.team.erasing.lineage import lineage_of
-from annotator.team.job_kinds import SCRUB
+from annotator.team.job_kinds import FIND_CONFLICTS, SCRUB
 from tests.factories import CLASSES, give_label, give_pair, make_images, run_jobs, write_photos
 
 
@@ -66,12 +78,29 @@ def traces(image):
     return set(found)
 
 
+def leave_uploads(image, owner):
+    """Requests of every kind that name the image or hold it, some done and some cancelled."""
+    project, original = image.project, storage.read_original(image)
+    table = f"path,class\n{image.path},apple\n".encode()
+    access = Access(project, owner, Role.OWNER)
+    uploads.start_import(access, SimpleUploadedFile("a.csv", table), Options(), preview=True)
+    cancel(start_table_import(project, "references", "a.csv", table, owner))
+    cancel(request_predictions(project, owner, [SimpleUploadedFile("a.png", original)], 1))
+    stopped = create_import(project, user=owner, name="first try")
+    stopped.job = Job.objects.create(project=project, kind="import_images", state="cancelled")
+    stopped.save()
+    storage.put(f"{storage.waiting_folder(stopped)}/piece", original)
+    run_jobs()
+
+
 def test_an_erased_image_leaves_only_its_hash(trained, owner, browse, url):
     client, image = browse(owner), trained.statements.filter(other=None).first().image
     Image.objects.filter(pk=image.pk).update(width=999, height=999)  # Small ones are not cached.
     client.get(f"/images/{image.pk}/thumbnail")
     storage.put(f"{storage.waiting_folder(image.origin)}/piece", storage.read_original(image))
     before = {"imports", "originals", "renditions", "features", "versions", "exports", "Statement"}
+    leave_uploads(image, owner)
+    before |= {"predict", "answer-uploads", "Job"}
     assert traces(image) >= before and EmbeddingMap.objects.exists()
     version = latest_version(trained)
     assert f"version {version.number}" in client.get(url("erase-image", image.pk)).text
@@ -91,14 +120,43 @@ def test_an_erased_image_leaves_only_its_hash(trained, owner, browse, url):
 
 def test_an_audit_image_trained_no_model_and_loses_its_prediction(trained, owner, browse, url):
     image = trained.images.filter(role=ImageRole.AUDIT).first()
+    other = trained.images.exclude(pk=image.pk).first()
+    packed = np.array([[image.pk, other.pk], [1, 2]], "<i8").tobytes()
+    LatePredictions.objects.create(version=latest_version(trained), packed=packed)
     assert (
         "No model was trained" in browse(owner).post(url("erase-image", image.pk), follow=True).text
     )
     run_jobs(SCRUB)
     image_ids, class_ids = audit_predictions(latest_version(trained))
     assert ((class_ids == -1) == (image_ids == image.pk)).all()
+    assert np.frombuffer(LatePredictions.objects.get().packed, "<i8").tolist() == [other.pk, 2]
     (late,) = make_images(trained, 1)
     assert lineage_of(trained, Image.objects.filter(pk=late.pk)) is None
+
+
+def test_what_killed_workers_left_on_disk_goes(project, owner, browse, url, settings, tmp_path):
+    settings.SAMEKIND_HOME = tmp_path
+    deep, export, theirs = (
+        claim(Job.objects.create(project=each, kind=kind.name).pk)
+        for each, kind in ((project, DEEP_ROUND), (project, EXPORT), (create_project("B"), EXPORT))
+    )
+    names = [f"checkpoints/{project.pk}", f"tmp/export-{export.pk}", f"tmp/export-{theirs.pk}"]
+    for name in names:
+        (tmp_path / name).mkdir(parents=True)
+    browse(owner).post(url("erase-image", make_images(project, 1)[0].pk))
+    assert all((tmp_path / name).exists() for name in names)
+    for killed in (deep, export):
+        requeue(killed, attempts=1)
+    run_jobs(SCRUB)
+    assert [(tmp_path / name).exists() for name in names] == [False, False, True]
+
+
+def test_lost_predictions_close_neither_team_nor_review(trained, owner, browse, url):
+    trained.versions.update(folder="projects/lost")
+    client = browse(owner)
+    assert client.get(url("members")).status_code == client.get(url("review")).status_code == 200
+    run_jobs(FIND_CONFLICTS)
+    assert Job.objects.get(kind=FIND_CONFLICTS.name).state == JobState.DONE
 
 
 def test_erasing_a_subject_keeps_the_totals_right(project, owner, browse, url):
