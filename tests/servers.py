@@ -52,7 +52,8 @@ class Server:
         self.path = find_program(self.program)
         self.port = free_port()
         with ExitStack() as self.stack:
-            self.folder = Path(tempfile.mkdtemp(prefix=f"samekind-{self.program}-"))
+            parent = "/tmp" if self.account else None  # Root's TMPDIR may be closed to others.
+            self.folder = Path(tempfile.mkdtemp(prefix=f"samekind-{self.program}-", dir=parent))
             self.stack.callback(shutil.rmtree, self.folder, ignore_errors=True)
             self.log = self.stack.enter_context((self.folder / "log").open("w"))
             self.prepare()
