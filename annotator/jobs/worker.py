@@ -4,10 +4,12 @@ import logging
 import os
 import threading
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
+from celery.exceptions import SecurityWarning
 from django.db import close_old_connections, connection
 from django.utils import timezone
 
@@ -88,6 +90,8 @@ def run_worker(queues: list[str]) -> None:
     if queues == [Queue.SLOW]:
         lower_priority(os.getpid())
     logger.info("Worker %s serves: %s", runner_name(), ", ".join(queues))
+    # Its advice is an option that this command lacks, and a message here is only a job's id.
+    warnings.filterwarnings("ignore", ".*superuser privileges", SecurityWarning)
     app = application()
     app.task(name=TASK_NAME)(handle_message)
     threading.Thread(target=_keep_sweeping, args=[queues], daemon=True).start()
