@@ -18,8 +18,9 @@ PAIR_SECONDS = 2.7
 HELD = 10
 
 
-def test_accuracy(product: Product, slug: str, folder: Path) -> float:
-    rows = list(csv.DictReader(product.run("predict", slug, folder).stdout.splitlines()))
+def accuracy_on(product: Product, slug: str, folder: Path) -> float:
+    table = product.run("predict", slug, folder, "--fast").stdout
+    rows = list(csv.DictReader(table.splitlines()))
     return sum(row["class"] == row["path"].split("/")[-2] for row in rows) / len(rows)
 
 
@@ -44,7 +45,7 @@ def main() -> None:
     parser.add_argument("test", type=Path)
     parser.add_argument("--answers", type=int, nargs="+", default=[250, 1000])
     parser.add_argument("--label-seconds", type=float, default=17.6)
-    parser.add_argument("--burst", type=int, default=20, help="Answers to a round; 0 never waits.")
+    parser.add_argument("--burst", type=int, default=40, help="Answers to a round; 0 never waits.")
     parser.add_argument("--class-list", action="store_true", help="List the classes beforehand.")
     options = parser.parse_args()
 
@@ -68,7 +69,7 @@ def main() -> None:
                 model = next(client.listed(f"projects/{slug}/models/"))
                 print(
                     f"{len(kinds)} answers ({kinds.count('label')} labels): "
-                    f"test accuracy {test_accuracy(product, slug, options.test):.1%}, "
+                    f"test accuracy {accuracy_on(product, slug, options.test):.1%}, "
                     f"audit accuracy {model['accuracy'] or 0:.1%}",
                     flush=True,
                 )

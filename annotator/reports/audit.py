@@ -169,7 +169,7 @@ def _votes(
         *("id", "image_id", "class_ids", "overruled_by", "answer__reason", "answer__author_id"),
         *("answer__author_role", "answer__author__username", "answer__origin__name"),
     )
-    votes, sampled, seen = defaultdict(list), set(), set()
+    votes, sampled, seen = defaultdict(list), set[int](), set[int]()
     for _, image_id, class_ids, overruled, reason, author, role, name, file in sorted(rows):
         if author in excluded:
             continue
