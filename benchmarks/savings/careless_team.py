@@ -1,6 +1,6 @@
 """python -m benchmarks.savings.careless_team FEATURES [--seeds 3]
 
-Five simulated annotators take turns: three at 3% errors, one at 30%, and one who always says "same"
+Five simulated annotators share work: three at 3% errors, one at 30%, and one who always says "same"
 (and names images at random). Nobody is checked or excluded: the learner has only their answers.
 """
 

@@ -11,6 +11,7 @@ USUAL_WEIGHT = 15  # as if a newcomer had given this many answers at the usual r
 LEAST_ERROR = 1e-4  # no answer is a hard constraint
 MOST_ERROR = 0.98
 SHARED_ERROR = 0.08
+CARELESS = 0.2
 
 
 def estimate_rates(
@@ -31,6 +32,12 @@ def estimate_rates(
         np.add.at(trials, (answers.source, if_wrong), wrong)
         np.add.at(errors, (answers.source, if_wrong), wrong)
     rates = (errors + USUAL_ERROR * USUAL_WEIGHT) / (trials + USUAL_WEIGHT)
+    # Labels are too few to expose a careless person soon, but their comparisons are many.
+    careless = rates[:, [Channel.SAME, Channel.DIFFERENT]].max(axis=1).clip(max=0.5)
+    suspected = (errors[:, Channel.LABEL] + careless * USUAL_WEIGHT) / (
+        trials[:, Channel.LABEL] + USUAL_WEIGHT
+    )
+    rates[careless > CARELESS, Channel.LABEL] = suspected[careless > CARELESS]
     if classes_unsure:
         estimated = np.array([source.error_rate is None for source in sources], dtype=bool)
         busy = (trials >= USUAL_WEIGHT) & estimated[:, None]

@@ -17,7 +17,7 @@ OWNER = 0
 
 @dataclass(eq=False)
 class SimulatedProject:
-    """Runs the loop of fit, plan and answer. Source 0 is the owner; the annotators take turns."""
+    """Runs the loop of fit, plan and answer. Source 0 is the owner; any annotator may be next."""
 
     pool: Pool
     class_count: int
@@ -74,12 +74,13 @@ class SimulatedProject:
                 return
 
     def answer(self, question: Question, budget: float = np.inf) -> bool:
-        """Have the next annotator answer, unless that would pass the budget."""
+        """Have an annotator answer, unless that would pass the budget."""
         first, *others = question.images
         price = self.rules.price(question.kind, len(others))
         if self.seconds + price > budget + 1e-6:
             return False
-        turn = self.question_count % len(self.annotators)
+        # In strict turns, every tenth question, and so every label, could fall to one person.
+        turn = int(self.rng.integers(len(self.annotators))) if len(self.annotators) > 1 else 0
         annotator, source = self.annotators[turn], OWNER + 1 + turn
         if question.kind == "label":
             self.labels.append((first, [annotator.label(first)], source))
