@@ -2,7 +2,6 @@
 
 import copy
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +10,7 @@ from training.bodies.backbone import Backbone
 from training.bodies.loading import load_backbone
 from training.bodies.names import SMALL_NET
 from training.deep.recipes import Tuning, recipes_for
-from training.deep.trial import Trial, Verdict
+from training.deep.trial import QuickRound, Trial, Verdict
 from training.deep.tuning import tune
 from training.embedding import embed
 from training.evidence import Evidence
@@ -40,9 +39,7 @@ def deep_round(
     `pixels` [N, S, S, 3] and the present `features` [N, D] hold the images of both. No image that
     `validation` mentions is trained on, and `backbone` is left as it is. Raises `NotEnoughAnswers`.
     """
-    trial = Trial(
-        features, evidence, validation, partial(fit, class_count=class_count, rng=rng), rng
-    )
+    trial = Trial(features, evidence, validation, repeatable_quick_round(class_count, rng), rng)
     pixels, verdicts = pixels[trial.rows], {}
     for recipe in recipes_for(backbone.spec.name, backbone.device.type):
         seed = int(rng.integers(2**31))
@@ -57,3 +54,11 @@ def deep_round(
         if verdicts[recipe.name].wins:
             return Outcome(candidate, verdicts)
     return Outcome(None, verdicts)
+
+
+def repeatable_quick_round(class_count: int, rng: np.random.Generator) -> QuickRound:
+    """Every call gets the same random draws, so that chance favours neither backbone."""
+    seed = rng.integers(2**63)
+    return lambda features, evidence: fit(
+        features, evidence, class_count, rng=np.random.default_rng(seed)
+    )

@@ -59,7 +59,7 @@ IMAGE = st.integers(1, 6)
 PAIR = st.tuples(IMAGE, IMAGE).filter(lambda pair: pair[0] < pair[1])
 
 
-@settings(max_examples=150, deadline=None)
+@settings(max_examples=150, deadline=None, derandomize=True, database=None)
 @given(st.dictionaries(PAIR, st.booleans()), st.dictionaries(IMAGE, st.integers(1, 3), max_size=3))
 def test_chains_are_found_just_when_the_answers_conflict(pairs, labels):
     words = [Word(p, Claim.SAME if s else Claim.DIFFERENT, frozenset()) for p, s in pairs.items()]

@@ -1,5 +1,3 @@
-from functools import partial
-
 import numpy as np
 import pytest
 
@@ -9,7 +7,6 @@ from training.deep import round as deep
 from training.deep.trial import NotEnoughAnswers, Trial, Verdict, _sample
 from training.embedding import embed
 from training.evidence import Evidence, OneOf, Pairs
-from training.learning import fit
 
 PIXELS, LABELS = stripes(80, np.random.default_rng(0))
 NOISE, IDEAL = np.random.default_rng(0).normal(size=(80, 8)), np.eye(2)[LABELS]
@@ -25,7 +22,7 @@ def paired(pairs):
 
 def trial(features, evidence, validation):
     rng = np.random.default_rng(0)
-    return Trial(features, evidence, validation, partial(fit, class_count=2, rng=rng), rng)
+    return Trial(features, evidence, validation, deep.repeatable_quick_round(2, rng), rng)
 
 
 def test_a_net_trained_on_the_answers_takes_over_from_a_blind_one(monkeypatch):
@@ -54,7 +51,7 @@ def test_pair_answers_can_judge():
     judged = trial(NOISE, labelled(range(40)), paired((n, n + 1 + n % 2) for n in range(40, 77)))
     verdict = judged.judge(IDEAL[judged.rows])
     assert (verdict.answer_count, verdict.candidate, verdict.wins) == (37, 37, True)
-    assert judged.judge(NOISE[judged.rows]).disputed <= 1
+    assert judged.judge(NOISE[judged.rows]).disputed == 0
 
 
 def test_validation_images_are_never_trained_on_even_if_answers_mention_them():
