@@ -41,7 +41,10 @@ def account(request: HttpRequest) -> HttpResponse:
         return _page(request, password_form=form)
     set_password(user, form.cleaned_data["password"])
     update_session_auth_hash(request, user)
-    messages.success(request, "Your password is saved, and your other browsers are signed out.")
+    tokens = " Your API tokens work until you revoke them." if user.tokens.exists() else ""
+    messages.success(
+        request, f"Your password is saved, and your other browsers are signed out.{tokens}"
+    )
     return redirect("accounts:account")
 
 

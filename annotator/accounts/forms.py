@@ -79,6 +79,24 @@ class NewPasswordForm(forms.Form):
         return again
 
 
+class ResetPasswordForm(NewPasswordForm):
+    """Whoever knew the old password could have made tokens, so they go unless they are wanted."""
+
+    keep_tokens = forms.BooleanField(
+        label="Keep my API tokens",
+        help_text="Otherwise they are revoked. Do not keep them if somebody else may have got in.",
+        required=False,
+    )
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        # A first password is no reset.
+        super().__init__(
+            user, *args, initial={"keep_tokens": not user.has_usable_password()}, **kwargs
+        )
+        if not user.tokens.exists():
+            del self.fields["keep_tokens"]
+
+
 class ChangePasswordForm(NewPasswordForm):
     """Someone who came in by link has no password to give."""
 

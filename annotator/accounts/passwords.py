@@ -1,7 +1,6 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotator.accounts.models import LinkPurpose
 from annotator.accounts.throttle import forgive
 
 
@@ -10,5 +9,5 @@ def set_password(user: User, password: str) -> None:
     """Django then ends the user's other sessions, which are signed with the old password's hash."""
     user.set_password(password)
     user.save(update_fields=["password"])
-    user.links.filter(purpose=LinkPurpose.SET_PASSWORD).delete()
+    user.links.all().delete()
     forgive(user.username)

@@ -13,7 +13,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_http_methods
 
-from annotator.accounts.forms import THROTTLED, NewPasswordForm, SignInForm
+from annotator.accounts.forms import THROTTLED, ResetPasswordForm, SignInForm
 from annotator.accounts.links import find_link, spend
 from annotator.accounts.models import LinkPurpose
 from annotator.accounts.passwords import set_password
@@ -57,13 +57,15 @@ def open_password_link(request: HttpRequest, secret: str) -> HttpResponse:
     link = find_link(secret, LinkPurpose.SET_PASSWORD)
     if link is None:
         return _dead_link(request, LinkPurpose.SET_PASSWORD)
-    form = NewPasswordForm(link.user, request.POST or None)
+    form = ResetPasswordForm(link.user, request.POST or None)
     if not form.is_valid():
         return render(request, "accounts/set_password.html", {"form": form, "person": link.user})
     with transaction.atomic():
         if not spend(link):
             return _dead_link(request, LinkPurpose.SET_PASSWORD)
         set_password(link.user, form.cleaned_data["password"])
+        if not form.cleaned_data.get("keep_tokens"):
+            link.user.tokens.all().delete()
     login(request, link.user)
     messages.success(request, "Your password is set.")
     return _onward(request)

@@ -9,6 +9,7 @@ from annotator.accounts import throttle
 from annotator.accounts.links import password_link, sign_in_link
 from annotator.accounts.models import Attempt, Link
 from annotator.accounts.simulated import simulated_user
+from annotator.accounts.tokens import issue_token
 from annotator.accounts.users import create_user
 
 PASSWORD = "a long enough phrase"
@@ -106,6 +107,24 @@ def test_a_password_link_is_spent_by_the_form_and_ends_other_sessions(client, us
     assert who(client).check_password(NEW["password"])
     assert Client().post(link, NEW).status_code == 410
     assert elsewhere.get("/account/").status_code == 302
+
+
+@pytest.mark.parametrize(("ticked", "left"), [({}, 0), ({"keep_tokens": "on"}, 1)])
+def test_a_reset_revokes_tokens_unless_they_are_kept(client, user, ticked, left):
+    issue_token(user)
+    unused, link = sign_in_link(user), password_link(user)
+    page = client.get(link).text
+    assert "Keep my API tokens" in page and "checked" not in page
+    client.post(link, NEW | ticked)
+    assert user.tokens.count() == left
+    assert Client().get(unused).status_code == 410
+
+
+def test_a_first_password_offers_to_keep_the_tokens(client, db):
+    newcomer = create_user("newcomer")
+    assert "API tokens" not in client.get(password_link(newcomer)).text
+    issue_token(newcomer)
+    assert "checked" in client.get(password_link(newcomer)).text
 
 
 def test_a_new_password_link_replaces_the_last_and_is_no_sign_in_link(client, user):
