@@ -2,13 +2,14 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError, CommandParser, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from filelock import FileLock
 
 from annotator import home
@@ -23,8 +24,19 @@ def prepare_data_folder() -> None:
     """Create the data folder and migrate the database. Safe from several machines at once."""
     with migration_lock():
         executor = MigrationExecutor(connection)
+        if newer := unknown_migrations(executor.loader, executor.loader.applied_migrations):
+            raise Refusal(
+                f"This database was migrated by a newer SameKind: this one lacks {newer}. "
+                "Upgrade SameKind to open it."
+            )
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+
+
+def unknown_migrations(loader: MigrationLoader, applied: Iterable[tuple[str, str]]) -> str:
+    """The names of those that this release does not have. Django itself would ignore them."""
+    unknown = set(applied).difference(loader.graph.nodes, loader.disk_migrations)
+    return ", ".join(f"{app}.{name}" for app, name in sorted(unknown))
 
 
 @contextmanager
@@ -61,7 +73,8 @@ class SameKindCommand(BaseCommand):
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         spelling = subcommand.replace("_", "-") if prog_name == "samekind" else subcommand
-        return super().create_parser(prog_name, spelling, **kwargs)
+        # A script that shortened a flag would break when a later release adds one like it.
+        return super().create_parser(prog_name, spelling, allow_abbrev=False, **kwargs)
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         # Progress goes to stderr too, so it must not be coloured as an error.

@@ -12,9 +12,8 @@ from PIL import Image
 from torch import Tensor
 from torch.utils.data import Dataset
 
+from training.formats import EXPORT
 from training.imaging import decode, fit_square
-
-NEWEST_FORMAT_VERSION = 1
 
 Location = str | os.PathLike[str]
 
@@ -77,13 +76,12 @@ def indices_tuple(same: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
 
 
 def _table_of(export: Path) -> Path:
+    described = (export if export.is_dir() else export.parent) / EXPORT.manifest
+    manifest = EXPORT.loads(described.read_bytes()) if described.is_file() else None
     if not export.is_dir():
         return export
-    if not (export / "export.json").is_file():
+    if manifest is None:
         return export / "pairs.csv"
-    manifest = json.loads((export / "export.json").read_bytes())
-    if manifest["format_version"] > NEWEST_FORMAT_VERSION:
-        raise ValueError("This export was written by a newer SameKind. Upgrade to read it.")
     if not manifest.get("table", "").startswith("pairs."):
         raise ValueError(f"{export} is an export of {manifest['format']}, not of pairs.")
     return export / manifest["table"]

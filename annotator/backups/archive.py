@@ -1,21 +1,19 @@
 """A backup is a zip of a manifest, each table as JSON Lines, and the stored files."""
 
-import json
 import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from tempfile import mkstemp
 from zipfile import BadZipFile, ZipFile
 
 from annotator.errors import Refusal
+from training.formats import BACKUP, UnreadableFormat
 
-FORMAT = 1
-MANIFEST = "samekind-backup.json"
+MANIFEST = BACKUP.manifest
 FILES = "files/"
-NEWER = "{} was made by a newer SameKind ({}). Upgrade this one, then restore it."
 
 
 @dataclass(frozen=True)
@@ -26,10 +24,9 @@ class Manifest:
     migrations: list[list[str]]
     rows: dict[str, int]
     file_count: int
-    format: int = FORMAT
 
     def write(self, archive: ZipFile) -> None:
-        archive.writestr(MANIFEST, json.dumps(asdict(self), indent=1))
+        archive.writestr(MANIFEST, BACKUP.dumps(asdict(self)))
 
     def summary(self) -> str:
         models = {"project": "projects", "image": "images", "answer": "questions"}
@@ -75,11 +72,11 @@ def reading(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
         raise Refusal(f"{path} is not a SameKind backup, or only part of one.")
     with ZipFile(path) as archive:
         try:
-            described = json.loads(archive.read(MANIFEST))
-            if described["format"] > FORMAT:
-                raise Refusal(NEWER.format(path, f"backup format {described['format']}"))
-            manifest = Manifest(**described)
-        except (BadZipFile, ValueError, KeyError, TypeError) as error:
+            described = BACKUP.loads(archive.read(MANIFEST))
+            manifest = Manifest(*(described[each.name] for each in fields(Manifest)))
+        except UnreadableFormat as error:
+            raise Refusal(str(error)) from error
+        except (BadZipFile, KeyError) as error:
             raise Refusal(f"The manifest of {path} is damaged.") from error
         yield archive, manifest
 

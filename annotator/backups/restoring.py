@@ -12,8 +12,8 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from annotator.backups import files, tables
-from annotator.backups.archive import NEWER, Manifest, reading, verify
-from annotator.commands import migration_lock
+from annotator.backups.archive import Manifest, reading, verify
+from annotator.commands import migration_lock, unknown_migrations
 from annotator.errors import Refusal
 from annotator.jobs.models import Job, JobState
 from annotator.jobs.queueing import enqueue
@@ -32,8 +32,11 @@ def restore(path: Path, replace: bool = False) -> Manifest:
         executor = MigrationExecutor(connection)
         known = set(executor.loader.graph.nodes)
         applied = {(app, name) for app, name in manifest.migrations}
-        if applied - known:
-            raise Refusal(NEWER.format(path, f"version {manifest.samekind}"))
+        if newer := unknown_migrations(executor.loader, applied):
+            raise Refusal(
+                f"This backup was written by a newer SameKind ({manifest.samekind}): this one "
+                f"lacks {newer}. Upgrade SameKind to open it."
+            )
         if not replace:
             _refuse_to_overwrite()
         names = files.names_in(archive)

@@ -1,30 +1,24 @@
-"""`export.json`, which says what an export is and which version of the layout it has."""
+"""The file that says what an export is, and which version of the layout it has."""
 
-import json
 from pathlib import Path
 from typing import Any
 
 from annotator.errors import Refusal
+from training.formats import EXPORT, UnreadableFormat
 
-MANIFEST = "export.json"
-FORMAT_VERSION = 1
+MANIFEST = EXPORT.manifest
 
 
 def write_manifest(folder: Path, format: str, **facts: Any) -> dict[str, Any]:
     """Call it last: it lists what the folder holds."""
-    manifest = {"format_version": FORMAT_VERSION, "format": format, **facts}
+    manifest = {"format": format, **facts}
     files = sorted(entry.name for entry in folder.iterdir())
-    text = json.dumps(manifest | {"files": files}, indent=2, ensure_ascii=False)
-    (folder / MANIFEST).write_text(text + "\n", encoding="utf-8")
-    return manifest
+    (folder / MANIFEST).write_text(EXPORT.dumps(manifest | {"files": files}), encoding="utf-8")
+    return {"format_version": EXPORT.version, **manifest}
 
 
 def read_manifest(content: bytes) -> dict[str, Any]:
     try:
-        manifest = json.loads(content)
-        newer = manifest["format_version"] > FORMAT_VERSION
-    except (ValueError, LookupError, TypeError) as error:
-        raise Refusal(f"{MANIFEST} is damaged, or was not written by SameKind.") from error
-    if newer:
-        raise Refusal("This export was written by a newer SameKind. Upgrade to read it.")
-    return manifest
+        return EXPORT.loads(content)
+    except UnreadableFormat as error:
+        raise Refusal(str(error)) from error

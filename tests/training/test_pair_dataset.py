@@ -27,7 +27,7 @@ def test_mistakes_are_named(export):
         PairDataset(export, export / "elsewhere")
     with pytest.raises(ValueError, match="not 'val'"):
         PairDataset(export, split="val")
-    (export / "export.json").write_text('{"format_version": 2}')
+    (export / "samekind-export.json").write_text('{"format_version": 2}')
     with pytest.raises(ValueError, match="newer"):
         PairDataset(export)
 

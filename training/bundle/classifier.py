@@ -22,6 +22,7 @@ from training.bundle.manifest import UnreadableBundle
 from training.bundle.readout import Readout
 from training.bundle.thresholds import Thresholds
 from training.embedding import embed
+from training.formats import MODEL
 from training.imaging import SourceFile, UnreadableImage, decode_square
 from training.learning.model import QuickModel
 
@@ -108,7 +109,7 @@ class Classifier:
     def description(self) -> dict[str, Any]:
         """What a program needs in order to feed the model and read its results."""
         return {
-            "format": manifest.FORMAT,
+            "format_version": MODEL.version,
             "origin": self.origin,
             "classes": self.classes,
             "outputs": self.readout.outputs,

@@ -1,6 +1,5 @@
 """The bundle's files, and its description in JSON."""
 
-import json
 import shutil
 import tempfile
 import zipfile
@@ -10,9 +9,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from training.bodies.loading import SPEC_FILE, WEIGHTS_FILE
+from training.formats import MODEL, UnreadableFormat
 
-FORMAT = 1
-MANIFEST_FILE = "samekind-model.json"
+MANIFEST_FILE = MODEL.manifest
 HEAD_FILE = "head.safetensors"
 EXAMPLES_FILE = "examples.safetensors"
 FILES = (MANIFEST_FILE, HEAD_FILE, EXAMPLES_FILE, SPEC_FILE, WEIGHTS_FILE)
@@ -27,17 +26,14 @@ def is_bundle(path: Path) -> bool:
 
 
 def write_manifest(folder: Path, description: dict[str, Any]) -> None:
-    text = json.dumps(description, indent=2, ensure_ascii=False)
-    (folder / MANIFEST_FILE).write_text(text + "\n", encoding="utf-8")
+    (folder / MANIFEST_FILE).write_text(MODEL.dumps(description), encoding="utf-8")
 
 
 def read_manifest(folder: Path) -> dict[str, Any]:
-    description = json.loads((folder / MANIFEST_FILE).read_text(encoding="utf-8"))
-    if description["format"] != FORMAT:
-        raise UnreadableBundle(
-            f"This model is in format {description['format']}, and this SameKind reads format "
-            f"{FORMAT}. Upgrade SameKind, or export the model again."
-        )
+    try:
+        description = MODEL.loads((folder / MANIFEST_FILE).read_bytes())
+    except UnreadableFormat as error:
+        raise UnreadableBundle(str(error)) from error
     if missing := [name for name in FILES if not (folder / name).is_file()]:
         raise UnreadableBundle(
             f"The model lacks {', '.join(missing)}. Export it again with the format 'model'."

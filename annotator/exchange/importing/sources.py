@@ -15,6 +15,8 @@ def table_at(path: Path) -> bytes:
             if not (path / MANIFEST).is_file():
                 raise Refusal(f"{path} is a folder, and not an export. Name the table's file.")
             path = path / _table_name((path / MANIFEST).read_bytes())
+        elif (path.parent / MANIFEST).is_file():
+            read_manifest((path.parent / MANIFEST).read_bytes())  # refuses a newer export's table
         if path.is_file() and zipfile.is_zipfile(path) and (table := _exported_table(path)):
             return table  # read in place, as the images beside it may be large
         with path.open("rb") as stream:

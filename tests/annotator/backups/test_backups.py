@@ -168,7 +168,7 @@ def changing(change):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (changing(lambda manifest, _: manifest.update(format=2, new=1)), "newer SameKind"),
+        (changing(lambda manifest, _: manifest.update(format_version=2, new=1)), "newer SameKind"),
         (changing(lambda manifest, _: manifest["migrations"].append(["jobs", "x"])), "newer"),
         (changing(lambda _, members: members.update({"files/projects/../x": ""})), "outside"),
         (changing(lambda _, members: members.pop("tables/jobs.job.jsonl")), "do not fit"),

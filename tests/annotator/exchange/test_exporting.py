@@ -39,7 +39,7 @@ def test_the_default_export_keeps_the_contract(project, owner, export):
         f"photo-1.png,photo-0.png,1,answered,1,0,0.95,planned,{b.sha256},{a.sha256}",
         f"photo-0.png,photo-2.png,0,answered,0,1,0.95,random,{a.sha256},{c.sha256}",
     ]
-    assert json.loads((folder / "export.json").read_text())["format_version"] == 1
+    assert json.loads((folder / "samekind-export.json").read_text())["format_version"] == 1
 
 
 def test_votes_rulings_and_exclusions_decide_each_pair(
@@ -76,7 +76,7 @@ def test_a_project_with_no_answers_exports_empty_tables(project, export, format,
     make_images(project, image_count)
     options = [] if format == "log" else ["--splits", "8,1,1"]
     manifest = json.loads(
-        (export("--format", format, "--inferred", *options) / "export.json").read_text()
+        (export("--format", format, "--inferred", *options) / "samekind-export.json").read_text()
     )
     assert manifest["counts"].get("pairs", 0) == manifest["counts"].get("answered", 0) == 0
 
@@ -122,7 +122,7 @@ def test_splits_share_no_image_or_subject_and_count_what_is_dropped(project, own
     placed = {(subject[path], split) for *paths, split, _ in rows for path in paths}
     assert len(placed) == len(dict(placed)) and len({split for _, split in placed}) == 3
     answered = sum(source == "answered" for *_, source in rows)
-    counts = json.loads((folder / "export.json").read_text())["counts"]
+    counts = json.loads((folder / "samekind-export.json").read_text())["counts"]
     assert (counts["dropped_for_splits"], counts["inferred"]) == (29 - answered, 20)
     labels = export("--format", "labels", "--splits", "60,20,20")
     assert placed <= set(columns(labels, "subject", "split", table="labels.csv"))
@@ -231,7 +231,7 @@ def test_a_snapshot_neither_blocks_nor_sees_a_later_answer(
 def test_only_an_earlier_export_is_overwritten(project, export):
     folder = export()
     run("export", project.slug, folder, "--format", "jsonl")
-    assert {file.name for file in folder.iterdir()} == {"pairs.jsonl", "export.json"}
+    assert {file.name for file in folder.iterdir()} == {"pairs.jsonl", "samekind-export.json"}
     (folder / "notes.txt").write_text("mine")
     with pytest.raises(CommandError, match="not empty"):
         run("export", project.slug, folder)
@@ -244,7 +244,7 @@ def test_only_an_earlier_export_is_overwritten(project, export):
 
 def test_an_export_from_a_newer_release_is_refused(project, export):
     folder = export()
-    (folder / "export.json").write_text('{"format_version": 2, "table": "pairs.csv"}')
+    (folder / "samekind-export.json").write_text('{"format_version": 2, "table": "pairs.csv"}')
     with pytest.raises(CommandError, match="newer SameKind"):
         run("import_answers", project.slug, folder)
 
@@ -280,4 +280,7 @@ def test_the_api_exports_in_the_background(
 def test_what_a_killed_export_left_does_not_block_the_next(project, tmp_path):
     (tmp_path / "out" / ".samekind-unfinished-x").mkdir(parents=True)
     run("export", project.slug, tmp_path / "out")
-    assert {file.name for file in (tmp_path / "out").iterdir()} == {"pairs.csv", "export.json"}
+    assert {file.name for file in (tmp_path / "out").iterdir()} == {
+        "pairs.csv",
+        "samekind-export.json",
+    }

@@ -79,7 +79,7 @@ def test_only_a_fast_classifier_trades_precision(classifier, swatches, monkeypat
 
 
 def test_a_later_format_asks_for_an_upgrade(bundle):
-    (bundle / MANIFEST_FILE).write_text(json.dumps({"format": 2}))
+    (bundle / MANIFEST_FILE).write_text(json.dumps({"format_version": 2}))
     with pytest.raises(UnreadableBundle, match=r"format 2.*Upgrade"):
         Classifier.load(bundle)
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.commands import SameKindCommand
+from annotator.commands import SameKindCommand, prepare_data_folder
 from annotator.jobs.kinds import Queue
 from annotator.jobs.worker import require_workers_here, run_worker
 from annotator.rounds.triggers import catch_up
@@ -31,6 +31,7 @@ class Command(SameKindCommand):
 
     def handle(self, *, queues: list[str], check: bool, **options: Any) -> None:
         if check:
+            prepare_data_folder()
             require_workers_here(queues)
             return
         if get_ready():
