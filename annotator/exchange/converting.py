@@ -101,7 +101,7 @@ def _check_places(source: Path, out: Path, labels_file: Path | None) -> None:
     if labels_file and labels_file.resolve().is_relative_to(out.resolve()):
         raise Refusal("The labels name classes, so their file must be outside the dataset.")
     if labels_file and labels_file.exists():
-        raise Refusal(f"{labels_file} exists already. Move it, or name another with --labels.")
+        raise Refusal(f"{labels_file} exists already. Move it, or choose with --labels-file.")
 
 
 def _survey(files: list[SourceFile], track: Track) -> tuple[list[Picture], dict[str, str]]:

@@ -5,7 +5,7 @@ from annotator.images.importing import api as importing
 from annotator.images.storage import RENDITIONS
 
 PROJECT = "api/v1/projects/<slug:slug>"
-IMPORT = f"{PROJECT}/imports/<int:id>"
+IMPORT = f"{PROJECT}/image-imports/<int:id>"
 
 app_name = "images"
 urlpatterns = [
@@ -17,7 +17,7 @@ urlpatterns = [
     path("projects/<slug:slug>/import/<int:id>/notes.csv", views.notes_table, name="notes"),
     path(f"{PROJECT}/images/", api.ImagesView.as_view(), name="list"),
     path(f"{PROJECT}/image-tables/", importing.TableView.as_view(), name="tables"),
-    path(f"{PROJECT}/imports/", importing.ImportsView.as_view(), name="imports"),
+    path(f"{PROJECT}/image-imports/", importing.ImportsView.as_view(), name="imports"),
     path(f"{IMPORT}/", importing.ImportView.as_view(), name="one-import"),
     path(f"{IMPORT}/files/", importing.FilesView.as_view(), name="files"),
     path(f"{IMPORT}/estimate/", importing.EstimateView.as_view(), name="estimate"),

@@ -21,5 +21,5 @@ def test_only_an_administrator_imports_from_a_path(
     project, photos, as_user, request, person, status
 ):
     client = as_user(request.getfixturevalue(person))
-    reply = client.post("/api/v1/projects/fruit/imports/", {"path": str(photos)})
+    reply = client.post("/api/v1/projects/fruit/image-imports/", {"path": str(photos)})
     assert reply.status_code == status

@@ -134,7 +134,7 @@ class Rig(Installation):
         """Upload a large archive to a new project. Returns its slug and the job's id."""
         slug = f"more-{len(self.query('SELECT id FROM projects_project'))}"
         self.call("POST", "projects/", json={"name": slug, "slug": slug, "image_size": 32})
-        route = f"projects/{slug}/imports/"
+        route = f"projects/{slug}/image-imports/"
         route += f"{self.call('POST', route, json={})['id']}/"
         with open(self.archive, "rb") as file:  # noqa: PTH123
             self.call("POST", f"{route}files/", address=address, files={"file": file})

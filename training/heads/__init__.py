@@ -1,3 +1,3 @@
 """The linear heads that an owner can choose beside the default marginal likelihood."""
 
-HEADS = ("cross-entropy", "hinge", "grrm")
+HEADS = ("cross_entropy", "hinge", "grrm")

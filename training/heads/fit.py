@@ -14,7 +14,7 @@ Head = Callable[[NoisySets], np.ndarray]
 """Gives coefficients [d, K], with scores = features @ coefficients."""
 
 FITTERS: dict[str, Head] = {
-    "cross-entropy": margins.cross_entropy,
+    "cross_entropy": margins.cross_entropy,
     "hinge": margins.hinge,
     "grrm": robust.grrm,
 }

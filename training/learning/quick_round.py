@@ -36,7 +36,6 @@ def fit(
 
     `new_classes` says that classes may exist beyond the `class_count` named ones.
     """
-    head = head.replace("_", "-")
     if head not in ("marginal", *HEADS):
         raise ValueError(f"The head is one of marginal, {', '.join(HEADS)}: {head}.")
     pool = features if isinstance(features, Pool) else Pool.build(features, rng)

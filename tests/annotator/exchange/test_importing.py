@@ -53,7 +53,7 @@ def test_a_second_persons_answer_is_new_but_an_unnamed_repeat_is_not(project, ow
 def test_a_preview_or_a_bad_row_changes_nothing(project, bring):
     project.allow_new_classes = True
     project.save()
-    assert "New classes: fig." in bring(LABELS + "photo-2.png,fig", "--preview")
+    assert "New classes: fig." in bring(LABELS + "photo-2.png,fig", "--dry-run")
     with pytest.raises(
         CommandError, match=r"Nothing was imported.\nRow 5: the project has no image"
     ):
@@ -151,7 +151,7 @@ def test_a_class_whose_labels_all_fall_aside_gets_one_example(project, owner, ro
     lines = [f"{image.path},{name}" for image, name in zip(aside, names, strict=False)]
     text = "\n".join(["image,class", *lines, f"{rows[1].path},lime"])
 
-    preview, report = bring(text, "--preview"), bring(text)
+    preview, report = bring(text, "--dry-run"), bring(text)
 
     assert list(project.images.filter(is_reference=True, role=ImageRole.POOL)) == aside[:1]
     assert project.images.filter(role=ImageRole.AUDIT).count() == 5

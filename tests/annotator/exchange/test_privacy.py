@@ -102,7 +102,7 @@ def test_convert_finds_the_classes_beside_a_folder_of_notes(few_photos, tmp_path
     (tmp_path / "in/notes").mkdir()
     (tmp_path / "in/notes/read me.txt").write_text("fruit")
     labels = tmp_path / "secret/labels.csv"
-    run("convert", tmp_path / "in", tmp_path / "out", "--pairs", 2, "--labels", labels)
+    run("convert", tmp_path / "in", tmp_path / "out", "--pairs", 2, "--labels-file", labels)
     assert sorted(row["class"] for row in read_csv(labels)) == CLASSES
 
 
@@ -112,7 +112,7 @@ def test_convert_finds_the_classes_beside_a_folder_of_notes(few_photos, tmp_path
         ("", ["--pairs=10", "--disjoint"], "18 images make only 9 such disjoint pairs"),
         ("", ["--pairs=154"], "only 153"),
         ("", ["--pairs=0"], "at least one pair"),
-        ("", ["--pairs=1", "--labels={out}/labels.csv"], "outside the dataset"),
+        ("", ["--pairs=1", "--labels-file={out}/labels.csv"], "outside the dataset"),
         ("apple", ["--pairs=1"], "a folder for each class"),
         ("nowhere", ["--pairs=1"], "no folder or file"),
     ],

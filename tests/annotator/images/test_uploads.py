@@ -13,7 +13,7 @@ from annotator.images.job_kinds import ESTIMATE, IMPORT
 from annotator.images.models import FileNote
 from tests.factories import run_jobs
 
-IMPORTS = "/api/v1/projects/fruit/imports/"
+IMPORTS = "/api/v1/projects/fruit/image-imports/"
 
 
 @pytest.fixture

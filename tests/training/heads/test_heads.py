@@ -99,7 +99,7 @@ def test_the_cap_on_images_keeps_rare_classes(monkeypatch):
     monkeypatch.setattr(fit, "MAX_IMAGES", 6)
     x, y = clusters(300)
     rows = np.concatenate([np.flatnonzero(y == 0), [1, 2, 4, 5]])
-    assert accuracy("cross-entropy", x[rows], labelled(y[rows])) > 0.95
+    assert accuracy("cross_entropy", x[rows], labelled(y[rows])) > 0.95
 
 
 def test_an_unknown_head_is_refused():

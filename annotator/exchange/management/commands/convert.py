@@ -21,17 +21,17 @@ class Command(SameKindCommand):
         add("--pairs", type=int, required=True, metavar="N")
         add("--disjoint", action="store_true", help="put each image in one pair at most")
         add("--same-share", type=float, default=usual.same_share, metavar="S")
-        add("--labels", type=Path, metavar="FILE", help="for the few labels (OUT-labels.csv)")
+        add("--labels-file", type=Path, metavar="FILE", help="for the few labels (OUT-labels.csv)")
         add("--labels-per-class", type=int, default=usual.labels_per_class, metavar="N")
         add("--image-size", type=int, metavar="PX", help="make every image a square of this side")
         add("--seed", type=int, help="repeat a result; whoever knows it can undo the shuffle")
 
     def handle(
-        self, folder: Path, out: Path, labels: Path | None, seed: int | None, **given: Any
+        self, folder: Path, out: Path, labels_file: Path | None, seed: int | None, **given: Any
     ) -> None:
         recipe = Recipe(**{name: given[name] for name in Recipe.__dataclass_fields__})
         out = out.expanduser().resolve()
-        labels = (labels or out.parent / f"{out.name}-labels.csv").expanduser()
+        labels = (labels_file or out.parent / f"{out.name}-labels.csv").expanduser()
         rng = np.random.default_rng(None if seed is None else abs(seed))
         done = convert(
             folder.expanduser(),

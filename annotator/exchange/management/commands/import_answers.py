@@ -28,21 +28,21 @@ class Command(SameKindCommand):
             default=Use.ANSWERS,
             help="answers to learn from (the default), ground truth, or pairs to be asked",
         )
-        add("--preview", action="store_true", help="say what would be added, and add nothing")
+        add("--dry-run", action="store_true", help="say what would be added, and add nothing")
         add("--image-columns", nargs="+", default=[], metavar="HEADING", help="if in doubt")
         add("--answer-column", default="", metavar="HEADING", help="if in doubt")
         add("--same-word", default="", metavar="WORD", help="the file's own word for same")
 
-    def handle(self, project: str, file: Path, preview: bool, **given: Any) -> None:
+    def handle(self, project: str, file: Path, dry_run: bool, **given: Any) -> None:
         options = Options(**{name: given[name] for name in Options.__dataclass_fields__})
         found, content = existing_project(project), table_at(file.expanduser())
         try:
-            report = import_answers(found, file.name, content, options, preview=preview)
+            report = import_answers(found, file.name, content, options, preview=dry_run)
         except Ambiguous as doubt:
             advice = f"Give --{doubt.option.replace('_', '-')}, from {quoted(doubt.choices)}."
             raise Refusal(f"Nothing was imported.\n{doubt}\n{advice}") from doubt
         except TableError as error:
             raise Refusal(f"Nothing was imported.\n{error}") from error
         self.stdout.write("\n".join(describe(report)))
-        if preview:
-            self.stderr.write("That was a preview. Nothing was imported.")
+        if dry_run:
+            self.stderr.write("That was a dry run. Nothing was imported.")

@@ -13,7 +13,7 @@ const { slug, largeFiles, largeBytes } = pageData("import-data");
 const SAMPLE_FILES = 12;
 const SAMPLE_FILE_BYTES = 16_000_000;
 
-export const importsRoute = `projects/${slug}/imports/`;
+export const importsRoute = `projects/${slug}/image-imports/`;
 
 /**
  * Make an import, show its steps in `panel`, and start it. Rejects if it fails or is called off.
