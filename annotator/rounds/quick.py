@@ -45,13 +45,13 @@ def _is_current(version: ModelVersion | None, candidate: Candidate) -> bool:
 def _fill_in_examples(candidate: Candidate) -> None:
     """Give each class a thumbnail that somebody named and that the evidence still bears out."""
     fit, training_set = candidate.fit, candidate.training_set
-    trusted = (fit.state == ANSWERED) & (fit.unusable < 0.5)
+    trusted = np.where((fit.state == ANSWERED) & (fit.unusable < 0.5), fit.label, -1)
     merit = fit.confidence + np.isin(np.arange(len(trusted)), training_set.references)
     classes = candidate.project.classes.current()
     examples = dict(classes.values_list("id", "example_image_id"))
     changed = 0
     for output, class_id in enumerate(training_set.class_ids):
-        rows = np.flatnonzero(trusted & (fit.label == output))
+        rows = np.flatnonzero(trusted == output)
         example = examples.get(class_id)
         if len(rows) and training_set.row_of.get(example or -1) not in rows:
             best = int(training_set.image_ids[rows[merit[rows].argmax()]])

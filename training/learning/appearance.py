@@ -37,15 +37,20 @@ def neighbour_view(
     fold = rng.permutation(len(rows)) % FOLDS
     total = np.zeros((len(pool), targets.shape[1]), dtype=np.float32)
     held_out = np.zeros_like(targets)
-    graph = pool.graph * np.float32(DECAY)
+    graph, place = pool.ordered_graph
+    graph = graph * np.float32(DECAY)
     for index in range(FOLDS):
         inside = fold == index
-        reach = np.zeros_like(total)
-        for _ in range(steps):
-            reach[rows[inside]] += targets[inside]
+        sources, sent = place[rows[inside]], targets[inside].astype(np.float32)
+        # The first step leaves from few images, and a fold's last step is needed at few.
+        reach = graph[sources].T @ sent
+        reach[sources] += sent
+        for _ in range(steps - 2):
             reach = graph @ reach
+            reach[sources] += sent
         total += reach
-        held_out[~inside] += reach[rows[~inside]]
+        held_out[~inside] += graph[place[rows[~inside]]] @ reach
+    total = (graph @ total)[place]
     typical = total.sum(axis=1).mean()
     total[rows] = held_out
     classes = targets.shape[1]

@@ -9,10 +9,11 @@ from scipy import sparse
 
 from training.learning.arrays import unit
 from training.learning.feature_map import FeatureMap
-from training.learning.neighbours import nearest_neighbours
+from training.learning.neighbours import nearest_neighbours, order_by_cell
 
 NEIGHBOURS = 10
 REBUILD_GROWTH = 1.25
+ORDERING_AXES = 48
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,15 @@ class Pool:
         links = links + links.T
         scale = sparse.diags_array(1 / np.sqrt(np.maximum(links.sum(axis=1), 1e-6)))
         return sparse.csr_array(scale @ links @ scale, dtype=np.float32)
+
+    @cached_property
+    def ordered_graph(self) -> tuple[sparse.csr_array, np.ndarray]:
+        """`graph` with like images side by side, and each image's place [N] in it.
+
+        A product with it mostly reads rows that are in the processor's cache, in half the time.
+        """
+        order = order_by_cell(unit(self.points[:, :ORDERING_AXES]))
+        return self.graph[order][:, order], np.argsort(order)
 
     @cached_property
     def typicality(self) -> np.ndarray:
