@@ -63,13 +63,55 @@ def test_an_image_and_a_class_with_no_answers(page_as, project, owner, assert_ac
     assert_accessible(page)
 
 
-def test_the_map_updates_by_itself(page_as, project, owner):
+@pytest.fixture
+def hurried_page(page_as, owner):
+    """The page's waits between fetches are cut short."""
     page = page_as(owner)
     page.route("**/images/*/*", lambda route: route.abort())
-    # The page's waits between fetches, cut short.
     page.add_init_script(
         "const wait = setTimeout; setTimeout = (run, ms) => wait(run, Math.min(ms, 300))"
     )
+    return page
+
+
+def test_the_gallery_updates_by_itself_but_not_under_a_selection(hurried_page, project, owner):
+    page = hurried_page
+    page.goto(GALLERY)
+    first, second = make_images(project, 2)
+    tick = page.locator(f".tick input[value='{second.pk}']")
+    tick.click(timeout=20_000)
+    expect(page.get_by_text("1 image selected")).to_be_visible()
+    give_label(owner, first, "plum")
+    for _ in range(3):
+        page.wait_for_event("response", lambda response: response.url == page.url)
+    expect(tick).to_be_checked()
+    expect(page.locator(".caption", has_text="plum")).to_have_count(0)
+
+    tick.click()
+    expect(page.locator(".caption", has_text="plum")).to_have_count(1, timeout=20_000)
+    tick.click()
+    page.get_by_role("button", name="Exclude").click()
+    expect(page.get_by_text("Excluded 1 image")).to_be_visible()
+    assert project.images.get(excluded=True) == second
+
+
+def test_an_image_and_the_classes_update_by_themselves(hurried_page, project, owner):
+    page, (first, second) = hurried_page, make_images(project, 2)
+    page.goto(f"{GALLERY}{first.pk}/")
+    page.get_by_label("Class").fill("li")
+    give_label(owner, first, "plum")
+    expect(page.get_by_role("heading", name="plum")).to_be_visible(timeout=20_000)
+    expect(page.get_by_text("It is plum")).to_be_visible()
+    expect(page.get_by_label("Class")).to_have_value("li")
+
+    page.goto("/projects/fruit/classes/")
+    give_label(owner, second, "plum")
+    count = page.get_by_role("row", name="plum").get_by_role("cell").first
+    expect(count).to_have_text("2", timeout=20_000)
+
+
+def test_the_map_updates_by_itself(hurried_page, project, owner):
+    page = hurried_page
     page.goto(f"{GALLERY}map/")
     expect(page.get_by_text("Nothing to map yet")).to_be_visible()
     images = embed(project, 4)

@@ -2,14 +2,22 @@
 
 import { counted, find } from "../dom.js";
 
-const form = find("#selection", HTMLFormElement);
-const wholePage = find("#whole-page", HTMLInputElement);
-const inputs = [...form.querySelectorAll("input")];
-const boxes = inputs.filter(({ name }) => name === "images");
-const everything = inputs.find(({ name }) => name === "everything");
 let last = 0;
 
+// Looked up at each use, as the page replaces the form while nothing is selected.
+function controls() {
+  const form = find("#selection", HTMLFormElement);
+  const inputs = [...form.querySelectorAll("input")];
+  return {
+    form,
+    wholePage: find("#whole-page", HTMLInputElement),
+    boxes: inputs.filter(({ name }) => name === "images"),
+    everything: inputs.find(({ name }) => name === "everything"),
+  };
+}
+
 function update() {
+  const { form, wholePage, boxes, everything } = controls();
   const ticked = boxes.filter((box) => box.checked).length;
   wholePage.checked = ticked === boxes.length;
   wholePage.indeterminate = ticked > 0 && !wholePage.checked;
@@ -21,25 +29,18 @@ function update() {
     : "";
 }
 
-/**
- * @param {HTMLInputElement[]} some
- * @param {boolean} checked
- */
-function tick(some, checked) {
-  for (const box of some) box.checked = checked;
-  update();
-}
-
-boxes.forEach((box, index) => {
-  box.addEventListener("click", (event) => {
-    tick(
-      event.shiftKey ? boxes.slice(Math.min(last, index), Math.max(last, index) + 1) : [],
-      box.checked,
-    );
+document.addEventListener("click", ({ target, shiftKey }) => {
+  if (!(target instanceof HTMLInputElement) || !target.matches("#selection [type=checkbox]")) return;
+  const { boxes, everything } = controls();
+  const index = boxes.indexOf(target);
+  let affected = boxes;
+  if (index >= 0) {
+    affected = shiftKey ? boxes.slice(Math.min(last, index), Math.max(last, index) + 1) : [];
     last = index;
-  });
+  }
+  for (const box of affected) box.checked = target.checked || target === everything;
+  update();
 });
-wholePage.addEventListener("change", () => tick(boxes, wholePage.checked));
-everything?.addEventListener("change", () => tick(boxes, true));
+
 // Browsers restore the ticks when the person comes back from an image's page.
-addEventListener("pageshow", update);
+addEventListener("pageshow", () => document.querySelector("#selection") && update());

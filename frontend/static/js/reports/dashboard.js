@@ -3,7 +3,7 @@
 import { el, fill, find, pageData, token } from "../dom.js";
 import { drawChart, drawInTheme } from "./chart.js";
 import { measureOf, percent, seriesOf, tracesOf } from "./curve.js";
-import { keepLive } from "./live.js";
+import { keepLive } from "../live.js";
 
 /** @import { Axis, Curve, Series } from "./curve.js" */
 
@@ -19,7 +19,7 @@ for (const button of buttons) {
   });
 }
 drawInTheme(draw);
-keepLive(draw);
+keepLive({ onChange: draw });
 
 function draw() {
   const present = document.getElementById("curve-data") !== null;

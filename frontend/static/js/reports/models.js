@@ -2,7 +2,7 @@
 
 import { pageData, token } from "../dom.js";
 import { drawChart, drawInTheme } from "./chart.js";
-import { keepLive } from "./live.js";
+import { keepLive } from "../live.js";
 
 drawInTheme(drawLosses);
 keepLive();
