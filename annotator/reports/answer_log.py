@@ -57,26 +57,39 @@ class AnswerLog:
     # `ANSWER` records, in the order given. An unknown cost is NaN.
     timed: np.ndarray
     untimed: list[Untimed]
+    # How far the answers were read. The counts are of all up to that one, timed or not.
+    newest_id: int = 0
+    count: int = 0
+    undone_count: int = 0
 
 
 @until_evidence_changes
 def load_answer_log(project: Project, last: AnswerLog | None) -> AnswerLog:
-    answers = project.answers.exclude(UNTIMED)
-    known = last.timed if last else np.empty(0, ANSWER)
-    # Answers commit in the order of their ids, and never change except by being undone or erased.
-    newest = int(known["id"][-1]) if len(known) else 0
-    if answers.filter(id__lte=newest).count() != len(known):
-        known, newest = known[:0], 0
-    timed = np.concatenate([known, _records(answers.filter(id__gt=newest))])
-    undone = list(answers.exclude(retracted_at=None).values_list("id", flat=True))
-    timed["purpose"][np.isin(timed["id"], undone)] = Purpose.values.index(Purpose.UNDONE)
+    """Answers commit in the order of their ids, and then change only by being undone."""
+    if last is None or project.answers.filter(id__lte=last.newest_id).count() != last.count:
+        last = AnswerLog(np.empty(0, ANSWER), [])
+    arrived = project.answers.filter(id__gt=last.newest_id).aggregate(Max("id"), Count("id"))
+    newest_id, new_count = arrived["id__max"] or last.newest_id, arrived["id__count"]
+    added = _records(project.answers.filter(id__gt=last.newest_id, id__lte=newest_id))
+    timed, untimed = np.concatenate([last.timed, added]), last.untimed
 
+    undone = project.answers.filter(id__lte=newest_id).exclude(retracted_at=None)
+    undone_count = undone.count()
+    any_undone = undone_count != last.undone_count
+    if any_undone:
+        ids = list(undone.exclude(UNTIMED).values_list("id", flat=True))
+        timed["purpose"][np.isin(timed["id"], ids)] = Purpose.values.index(Purpose.UNDONE)
+    if any_undone or len(added) != new_count:
+        untimed = _untimed_groups(project)
+    return AnswerLog(timed, untimed, newest_id, last.count + new_count, undone_count)
+
+
+def _untimed_groups(project: Project) -> list[Untimed]:
     groups = project.answers.live().filter(UNTIMED).values_list("reason", "kind")
-    untimed = [
+    return [
         Untimed(Purpose.BULK if reason == Reason.RULING else Purpose.IMPORTED, *rest)
         for reason, *rest in groups.annotate(Count("id"), Min("id"), Max("id"))
     ]
-    return AnswerLog(timed, untimed)
 
 
 def _records(answers: QuerySet[Answer]) -> np.ndarray:
@@ -87,7 +100,7 @@ def _records(answers: QuerySet[Answer]) -> np.ndarray:
     # Looked up once: reading an enumeration's member is slow enough to show in this loop.
     skip, unsure, seniors = Outcome.SKIPPED, Outcome.UNSURE, {Role.REVIEWER, Role.OWNER}
     skipped = places[Purpose.SKIPPED]
-    rows = answers.order_by("id").values_list(*columns)
+    rows = answers.exclude(UNTIMED).order_by("id").values_list(*columns)
     records = [
         (
             *(pk, kinds[kind], skipped if outcome == skip else purposes[reason]),

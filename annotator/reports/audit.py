@@ -1,11 +1,14 @@
 """Today's audit labels: the classes that every model version is scored against."""
 
+import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from annotator.images.models import ImageRole
 from annotator.projects.classes import current_class_ids
@@ -128,7 +131,7 @@ def _read_audit(project: Project) -> Audit:
     reach = fair_reach(shown)
 
     subjects = {"": NO_SUBJECT}
-    labelled, givers = [], Counter[Giver]()
+    labelled, givers = [], []
     for image_id, true_class_id, subject, import_id, _ in rows[:reach]:
         if true_class_id in today:
             class_id, giver = today[true_class_id], GROUND_TRUTH
@@ -138,13 +141,13 @@ def _read_audit(project: Project) -> Audit:
             continue
         subject_number = subjects.setdefault(subject, len(subjects))
         labelled.append((image_id, class_id, subject_number, import_id or NO_IMPORT))
-        givers[giver] += 1
+        givers.append(giver)
     ids, actual, numbers, import_ids = np.array(labelled, np.int64).reshape(-1, 4).T.copy()
     return Audit(
         image_ids=ids,
         sample=AuditSample(actual, numbers),
         import_ids=import_ids,
-        givers=givers,
+        givers=Counter(givers),
         unclear_count=int(closed[:reach].sum()) - len(ids),
         surplus_count=int(closed[reach:].sum()),
         excluded_count=len(every) - len(rows),
@@ -166,20 +169,34 @@ def _votes(
     labels = Statement.objects.filter(image__in=audit_images, claim=Claim.ONE_OF)
     excluded = set(project.excluded_people.values_list("user_id", flat=True))
     rows = labels.filter(answer__retracted_at=None).values_list(
-        *("id", "image_id", "class_ids", "overruled_by", "answer__reason", "answer__author_id"),
-        *("answer__author_role", "answer__author__username", "answer__origin__name"),
+        *("id", "image_id", "answer__author_id", Cast("class_ids", TextField()), "overruled_by"),
+        *("answer__reason", "answer__author_role", "answer__author__username"),
+        "answer__origin__name",
     )
     votes, sampled, seen = defaultdict(list), set[int](), set[int]()
-    for _, image_id, class_ids, overruled, reason, author, role, name, file in sorted(rows):
-        if author in excluded:
-            continue
-        named = {today[class_id] for class_id in class_ids if class_id in today}
-        # An image whose class was removed is asked about again, unless it has been overruled.
-        if reason != Reason.RULING:
-            (sampled if named or overruled else seen).add(image_id)
+
+    # An import's thousands of labels say only a few different things, so each is read once.
+    @cache
+    def read(
+        class_ids: str, overruled: int | None, reason: str, role: str, name: str, file: str
+    ) -> tuple[bool, bool, Vote | None]:
+        """Whether the label is a ruling, whether it closes its image, and its vote."""
+        named = {today[class_id] for class_id in json.loads(class_ids) if class_id in today}
+        vote = None
         if len(named) == 1 and not overruled:
             giver = Giver("import", file) if file else Giver("person", name or "Unknown")
-            votes[image_id].append(Vote(named.pop(), _standing(reason, role), giver))
+            vote = Vote(min(named), _standing(reason, role), giver)
+        # An image whose class was removed is asked about again, unless it has been overruled.
+        return reason == Reason.RULING, bool(named or overruled), vote
+
+    for _, image_id, author, *said in sorted(rows):
+        if author in excluded:
+            continue
+        is_ruling, closes, vote = read(*said)
+        if not is_ruling:
+            (sampled if closes else seen).add(image_id)
+        if vote:
+            votes[image_id].append(vote)
     return votes, sampled, seen
 
 

@@ -4,6 +4,7 @@ import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from annotator.gallery.models import NEIGHBOURS, POINT, EmbeddingMap
 from annotator.images.models import ID_LIMIT, Image, ImageRole
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project
@@ -12,6 +13,8 @@ from annotator.questions.models import Answer, Reason
 from annotator.questions.recording import Entry, label_statement, pair_statement, record_answers
 from annotator.rounds.features import active_body
 from annotator.rounds.models import AuditRoster, ModelVersion
+from annotator.rounds.predictions import PREDICTIONS_FILE, Predictions
+from annotator.rounds.storage import new_name, write_arrays
 from annotator.rounds.versions import pack_outputs
 
 CLASS_COUNT = 100
@@ -39,16 +42,28 @@ def build_project(owner: User, image_count: int, answer_count: int, version_coun
     audit = np.flatnonzero(roles == ImageRole.AUDIT)
     audit = audit[np.argsort(ids[audit])]
     _add_versions(project, version_count, ids[audit], classes[audit], rng)
+    _add_predictions(project, np.sort(ids), class_ids, rng)
+    _add_map(project, np.sort(ids), rng)
     return project
 
 
 def import_labels(project: Project) -> None:
-    """A label for every image, as its class folder would give."""
+    """A label for every image, as its class folder would give, in place of its ground truth."""
     origin = project.answer_imports.create(name="labels.csv")
     common = {"kind": "label", "reason": Reason.IMPORTED, "origin": origin}
     truth = project.images.values_list("id", "true_class_id")
     entries = [(Answer(**common), [label_statement(pk, [true])]) for pk, true in truth]
     record_answers(project, entries)
+    project.images.update(true_class=None)
+    project.versions.exclude(folder="").update(last_answer_id=project.answers.latest("id").pk)
+
+
+def answer_once(project: Project, author: User) -> None:
+    """An audit label, which of all answers leaves the pages most to work out again."""
+    image = project.images.filter(role=ImageRole.AUDIT).earliest("id")
+    answer = Answer(kind="label", reason=Reason.AUDIT, author=author, seconds=SECONDS, cost=COST)
+    class_id = project.classes.current()[project.answers.count() % CLASS_COUNT].pk
+    record_answers(project, [(answer, [label_statement(image.pk, [class_id])])])
 
 
 def _answer(author: User, first: int, second: int, class_id: int) -> Entry:
@@ -87,3 +102,38 @@ def _add_versions(
             audit_outputs=pack_outputs(outputs),
             **common,
         )
+
+
+def _add_predictions(
+    project: Project, ids: np.ndarray, class_ids: np.ndarray, rng: np.random.Generator
+) -> None:
+    """For the newest version. A fifth of the images are in groups, half of which have no name."""
+    count, statement_ids = len(ids), np.array(project.statements.values_list("id", flat=True))
+    classes = rng.integers(CLASS_COUNT, size=count)
+    grouped, named = rng.random(count) < 0.2, rng.random(count) < 0.5
+    predictions = Predictions(
+        image_ids=ids,
+        class_ids=class_ids[classes],
+        confidence=rng.random(count, np.float32),
+        state=(grouped & named).astype(np.int8),
+        group=np.where(grouped, 2 * classes + named, -1),
+        group_class_ids=np.where(grouped & named, class_ids[classes], -1),
+        unusable=np.zeros(count, np.float32),
+        statement_ids=statement_ids,
+        wrong=rng.random(len(statement_ids), np.float32) ** 20,
+        person_ids=np.zeros(0, np.int64),
+        person_rates=np.zeros((0, 3), np.float32),
+    )
+    newest = project.versions.latest("number")
+    newest.folder = new_name(project.pk, "versions")
+    write_arrays(f"{newest.folder}/{PREDICTIONS_FILE}", vars(predictions))
+    newest.save()
+
+
+def _add_map(project: Project, ids: np.ndarray, rng: np.random.Generator) -> None:
+    points = np.zeros(len(ids), POINT)
+    points["id"], (points["x"], points["y"]) = ids, rng.random((2, len(ids)))
+    points["neighbours"] = rng.integers(len(ids), size=(len(ids), NEIGHBOURS))
+    EmbeddingMap.objects.create(
+        project=project, body=active_body(project), feature_count=len(ids), packed=points.tobytes()
+    )

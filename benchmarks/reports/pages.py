@@ -1,10 +1,11 @@
-"""Server time for the dashboard, the models' pages and their API in a large project.
+"""Server time for the dashboard, the models, the gallery and their API in a large project.
 
 python -m benchmarks.reports.pages [--images 100000] [--answers 20000] [--versions 2000]
                                    [--imported-labels]
 
-Every image has ground truth, which makes the audit as large as it can be. The models are made
-up, as only their stored audit predictions are read. Times are CPU time.
+Every image has ground truth, or else an imported label, which makes the audit as large as it can
+be. The models and the map are made up, as only what they store is read. Times are CPU time, and
+the median of five requests, so they leave out a server's first.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import time
 import django
 
 REPEATS = 5
+GALLERY_FILTERS = ("", "?state=predicted&order=doubt", "?path=1", "?path=1&confidence=low")
 
 
 def measure(options: argparse.Namespace) -> None:
@@ -23,8 +25,7 @@ def measure(options: argparse.Namespace) -> None:
     from django.test import Client
 
     from annotator.commands import prepare_data_folder
-    from annotator.projects.revisions import raise_revision
-    from benchmarks.reports.large_project import build_project, import_labels
+    from benchmarks.reports.large_project import answer_once, build_project, import_labels
 
     prepare_data_folder()
     owner = User.objects.create_user("owner")
@@ -36,14 +37,18 @@ def measure(options: argparse.Namespace) -> None:
 
     def milliseconds(path: str, after_an_answer: bool) -> float:
         if after_an_answer:
-            raise_revision(project)
+            answer_once(project, owner)
         started = time.process_time()
         assert client.get(path).status_code == 200
         return 1000 * (time.process_time() - started)
 
     page = f"/projects/{project.slug}/"
     paths = [page, f"{page}models/", f"{page}models/{options.versions}/"]
-    paths += [f"/api/v1{page}{route}/" for route in ("curve", "models", "report")]
+    paths += [f"{page}gallery/{query}" for query in GALLERY_FILTERS]
+    paths += [f"{page}gallery/?truth={project.classes.earliest('id').pk}", f"{page}classes/"]
+    image_id = project.statements.earliest("id").image_id
+    paths += [f"{page}gallery/{part}/" for part in (image_id, "groups", "map")]
+    paths += [f"/api/v1{page}{route}/" for route in ("curve", "models", "report", "map")]
     print("| Address | After a new answer (ms) | Unchanged (ms) |\n|---|---|---|")
     for path in paths:
         times = [

@@ -1,9 +1,11 @@
 import pytest
+from django.db import connection
 
 from annotator.questions.models import Reason
 from annotator.questions.recording import retract
 from annotator.reports.spending import Ledger
 from tests.annotator.reports.scenes import add_version, change, spend
+from tests.query_cost import grow, work_of
 
 
 def curve(as_user, owner):
@@ -44,6 +46,19 @@ def test_the_ledger_keeps_up_with_new_undone_and_erased_answers(project, owner):
     erased.delete()
     spend(owner, project, 1, reason=Reason.CHECK)
     assert counts() == {"training": 3, "undone": 1, "check": 1}
+
+
+def test_imported_answers_are_counted_again_only_when_they_change(project, owner):
+    grow(project, owner, 2000)
+    first_read = work_of(lambda: Ledger(project))
+    spend(owner, project, 1)
+    next_read = work_of(lambda: Ledger(project))
+    assert next_read < first_read / (3 if connection.vendor == "sqlite" else 1)
+
+    retract(project.answers.earliest("id"))
+    assert Ledger(project).untimed_count == 999
+    grow(project, owner, 4)
+    assert Ledger(project).untimed_count == 1001
 
 
 def test_without_a_price_the_cost_is_unknown(project, owner, as_user):
