@@ -11,9 +11,9 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from tqdm import tqdm
 
+from annotator import filestore
 from annotator.backups.archive import FILES
 from annotator.errors import Refusal
-from annotator.images import storage
 
 # An object store takes about as long over many small files at once as over one.
 AT_ONCE = 16
@@ -66,7 +66,7 @@ def unpack(names: Sequence[str], archive: ZipFile) -> None:
             small = [
                 name for name in batch if archive.getinfo(FILES + name).file_size < SMALL_BYTES
             ]
-            list(threads.map(storage.put, small, [archive.read(FILES + name) for name in small]))
+            list(threads.map(filestore.put, small, [archive.read(FILES + name) for name in small]))
             for name in set(batch).difference(small):
                 default_storage.delete(name)
                 with archive.open(FILES + name) as stream:

@@ -4,7 +4,7 @@ EXPORT = JobKind(
     "export", "Export", "annotator.exchange.exporting.archives.run_export", Queue.FILES
 )
 IMPORT_ANSWERS = JobKind(
-    "import-answers",
+    "import_answers",
     "Import of answers",
     "annotator.exchange.importing.handler.run_import",
     Queue.FILES,

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from PIL import Image as Picture
 
+from annotator import filestore
 from annotator.images import storage
 from annotator.images.models import Image
 from training.imaging import decode, decode_square
@@ -30,13 +31,13 @@ def rendition_of(image: Image, rendition: str) -> bytes:
         return rendition_of(image, "screen")
     name = storage.rendition_name(image.project_id, image.sha256, rendition)
     with suppress(FileNotFoundError):
-        if cached := storage.read(name):
+        if cached := filestore.read(name):
             return cached
     shortest = longest * min(image.width, image.height) // max(image.width, image.height)
     with _decoding:
         data = render(decode(_cheapest_source(image, longest), at_least=shortest), longest)
     try:
-        storage.put(name, data)
+        filestore.put(name, data)
     except OSError as error:  # A full disk need not stop annotation.
         logger.warning("Cannot keep %s: %s", name, error)
     return data
@@ -45,7 +46,7 @@ def rendition_of(image: Image, rendition: str) -> bytes:
 def _cheapest_source(image: Image, longest: int) -> bytes:
     if longest < storage.RENDITIONS["screen"]:
         with suppress(FileNotFoundError):
-            return storage.read(storage.rendition_name(image.project_id, image.sha256, "screen"))
+            return filestore.read(storage.rendition_name(image.project_id, image.sha256, "screen"))
     return storage.read_original(image)
 
 

@@ -1,15 +1,14 @@
 """Where a project's image files live. Originals are kept untouched, under their SHA-256."""
 
 import os
-import secrets
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
-from django.core.files.base import ContentFile
-from django.core.files.storage import FileSystemStorage, default_storage
+from django.core.files.storage import default_storage
 
+from annotator.filestore import delete_folder, is_local, project_folder, put, read
 from annotator.images.models import ErasedImage, Image, ImageImport
 from training.imaging import UnreadableImage
 
@@ -18,45 +17,20 @@ RENDITIONS = {"thumbnail": 256, "screen": 1600, "full": 4096}
 
 
 def original_name(project_id: int, sha256: str) -> str:
-    return f"projects/{project_id}/originals/{sha256[:2]}/{sha256}"
+    return f"{project_folder(project_id)}/originals/{sha256[:2]}/{sha256}"
 
 
 def rendition_name(project_id: int, sha256: str, rendition: str) -> str:
-    return f"projects/{project_id}/renditions/{sha256[:2]}/{sha256}-{rendition}"
+    return f"{project_folder(project_id)}/renditions/{sha256[:2]}/{sha256}-{rendition}"
+
+
+def waiting_folders(project_id: int) -> str:
+    return f"{project_folder(project_id)}/imports"
 
 
 def waiting_folder(origin: ImageImport) -> str:
     """Holds an import's uploads and samples until it has finished."""
-    return f"projects/{origin.project_id}/imports/{origin.pk}"
-
-
-def is_local() -> bool:
-    return isinstance(default_storage, FileSystemStorage)
-
-
-def read(name: str) -> bytes:
-    """Raises `FileNotFoundError`."""
-    with default_storage.open(name) as stream:
-        return stream.read()
-
-
-def put(name: str, data: bytes) -> None:
-    """Write a file so that no reader, and no run after a crash, ever finds half of it."""
-    if not is_local():
-        default_storage.save(name, ContentFile(data))  # Object stores replace atomically.
-        return
-    path = Path(default_storage.path(name))
-    draft = path.with_name(f".{secrets.token_hex(8)}")
-    try:
-        try:
-            draft.write_bytes(data)
-        except FileNotFoundError:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(data)
-        draft.replace(path)
-    except BaseException:
-        draft.unlink(missing_ok=True)
-        raise
+    return f"{waiting_folders(origin.project_id)}/{origin.pk}"
 
 
 def put_original(project_id: int, sha256: str, data: bytes) -> None:
@@ -94,12 +68,7 @@ def delete_files(image: Image) -> None:
 
 
 def delete_waiting_files(origin: ImageImport) -> None:
-    folder = waiting_folder(origin)
-    with suppress(FileNotFoundError):
-        for name in default_storage.listdir(folder)[1]:
-            default_storage.delete(f"{folder}/{name}")
-    with suppress(OSError):  # A late upload may have landed in it.
-        default_storage.delete(folder)
+    delete_folder(waiting_folder(origin))
     origin.pieces.all().delete()
 
 

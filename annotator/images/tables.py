@@ -1,14 +1,12 @@
 """Subjects and reference images from a table. A table goes in whole or not at all."""
 
-import secrets
 from collections.abc import Callable, Iterable
 
 from django.contrib.auth.models import User
-from django.core.files.storage import default_storage
+from django.core.files import File
 from django.db import transaction
 
 from annotator.errors import Refusal
-from annotator.images import storage
 from annotator.images.bulk import images_with_ids, save_images
 from annotator.images.importing.summary import counted
 from annotator.images.job_kinds import TABLE
@@ -19,6 +17,7 @@ from annotator.images.roles import make_references, save_with_roles
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import Run
+from annotator.jobs.uploads import keep_uploads, read_upload, using_up
 from annotator.projects.classes import class_names, clean_name
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
@@ -36,23 +35,18 @@ KINDS = ("subjects", "references")
 Said = dict[int, tuple[str, Row]]
 
 
-def start_table_import(
-    project: Project, kind: str, name: str, content: bytes, user: User | None
-) -> Job:
-    stored = f"projects/{project.pk}/imports/table-{secrets.token_hex(8)}"
-    storage.put(stored, content)
-    return enqueue(TABLE, project, {"kind": kind, "name": name, "stored": stored}, user=user)
+def start_table_import(project: Project, kind: str, upload: File, user: User | None) -> Job:
+    (stored,) = keep_uploads(project, [upload])
+    return enqueue(TABLE, project, {"kind": kind, "name": upload.name, "stored": stored}, user=user)
 
 
 def run_table_import(run: Run) -> dict[str, str]:
-    content = storage.read(run.params["stored"])
-    try:
+    with using_up([run.params["stored"]]):
+        content = read_upload(run.params["stored"])
         if run.params["kind"] == "subjects":
             return {"sentence": import_subjects(run.project, content)}
         name, user = run.params["name"], run.job.created_by
         return {"sentence": import_references(run.project, content, name, user)}
-    finally:
-        default_storage.delete(run.params["stored"])
 
 
 def read_subjects(project: Project, content: bytes, paths: Iterable[tuple[str, int]]) -> Said:

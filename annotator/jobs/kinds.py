@@ -26,6 +26,8 @@ class JobKind:
     gather_seconds: float = 0
     # Nobody asked for it, so nobody would ask again: it waits out a full disk, and is not kept.
     automatic: bool = False
+    # After it has failed or been cancelled, it is tried again until it succeeds.
+    must_succeed: bool = False
 
     def __post_init__(self) -> None:
         KINDS[self.name] = self

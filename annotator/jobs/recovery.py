@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 
 SILENCE_MEANS_DEAD = timedelta(seconds=90)
 MAX_ATTEMPTS = 3
+REST_BEFORE_RETRY = timedelta(minutes=5)
 # Until then a job is left to its first message, or to the command that made it to run itself.
 MESSAGE_IS_LATE = timedelta(seconds=3)
 
@@ -54,6 +55,18 @@ def requeue_abandoned() -> None:
         if _is_abandoned(job):
             logger.warning("Job %s, %s, has lost its worker %s", job.pk, job.kind, job.runner)
             requeue(job, job.attempts)
+
+
+def retry_those_that_must_succeed() -> None:
+    due = Job.objects.filter(
+        kind__in=[kind.name for kind in KINDS.values() if kind.must_succeed],
+        state__in=[JobState.FAILED, JobState.CANCELLED],
+        finished_at__lt=timezone.now() - REST_BEFORE_RETRY,
+    )
+    if due.exists():  # Even an update of no rows would take SQLite's write lock.
+        due.update(
+            state=JobState.QUEUED, attempts=0, cancel_requested=False, error="", finished_at=None
+        )
 
 
 def release_jobs_of(runners: list[str]) -> None:

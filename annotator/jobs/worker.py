@@ -17,7 +17,12 @@ from annotator.errors import Refusal
 from annotator.jobs.celery import TASK_NAME, application
 from annotator.jobs.kinds import KINDS, NEEDS_PATH, Queue
 from annotator.jobs.models import Job, JobState, Worker
-from annotator.jobs.recovery import has_died_here, requeue_abandoned, wake_waiting
+from annotator.jobs.recovery import (
+    has_died_here,
+    requeue_abandoned,
+    retry_those_that_must_succeed,
+    wake_waiting,
+)
 from annotator.jobs.running import run_job, runner_name
 from annotator.jobs.status import online_workers
 from annotator.outages import outage_behind
@@ -67,6 +72,7 @@ def sweep(queues: list[str]) -> None:
         if has_died_here(worker.name) or worker.seen_at < now - timedelta(days=1):
             worker.delete()
     requeue_abandoned()
+    retry_those_that_must_succeed()
     # A busy worker would only pile up copies of messages that it has yet to read.
     if not _busy.locked():
         wake_waiting(queues)

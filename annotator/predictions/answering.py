@@ -3,35 +3,22 @@
 from functools import partial
 from typing import Any
 
-from django.core.files.storage import default_storage
-
 from annotator.jobs.running import Run
+from annotator.jobs.uploads import read_upload, using_up
 from annotator.predictions.classifiers import project_classifier
-from annotator.predictions.uploads import delete_uploads
 from training.bundle import Prediction
 from training.imaging import SourceFile, UnreadableImage
 
 
 def answer_request(run: Run) -> dict[str, Any]:
-    files = [
-        SourceFile(file["name"], fetch=partial(_read, file["key"])) for file in run.params["files"]
-    ]
-    try:
+    sent = run.params["files"]
+    files = [SourceFile(each["name"], fetch=partial(read_upload, each["stored"])) for each in sent]
+    with using_up(each["stored"] for each in sent):
         run.progress(0, len(files), "Looking at the images…")
         classifier = project_classifier(run.project)
         results = classifier.predict_files(files, run.params["top"])
         predictions = [{"name": file.path} | _described(result) for file, result in results]
-    except Exception:
-        # Not `finally`: a job that is interrupted to run again still needs its files.
-        delete_uploads(run.job)
-        raise
-    delete_uploads(run.job)
     return {"model": classifier.origin["version"], "predictions": predictions}
-
-
-def _read(key: str) -> bytes:
-    with default_storage.open(key) as file:
-        return file.read()
 
 
 def _described(result: Prediction | UnreadableImage) -> dict[str, Any]:

@@ -2,18 +2,17 @@
 
 import threading
 import time
-import uuid
 from collections.abc import Sequence
 from datetime import timedelta
 
 from django.contrib.auth.models import User
-from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 
 from annotator.errors import Refusal
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
+from annotator.jobs.uploads import keep_uploads
 from annotator.predictions.job_kinds import PREDICT
 from annotator.predictions.serving import version_to_serve
 from annotator.projects.models import Project
@@ -33,11 +32,10 @@ def request_predictions(
     for file in files:
         if reason := file.reason_not_to_read():
             raise Refusal(f"{file.path}: {reason}")
-    _forget_old_requests(project)
-    folder = f"projects/{project.pk}/predict"
+    project.jobs.filter(kind=PREDICT.name, finished_at__lt=timezone.now() - RESULTS_KEPT).delete()
     stored = [
-        {"name": file.path, "key": default_storage.save(f"{folder}/{uuid.uuid4().hex}", upload)}
-        for file, upload in zip(files, uploads, strict=True)
+        {"name": file.path, "stored": name}
+        for file, name in zip(files, keep_uploads(project, uploads), strict=True)
     ]
     return enqueue(PREDICT, project, {"files": stored, "top": top}, user=user)
 
@@ -53,15 +51,3 @@ def wait_for(job: Job, seconds: float) -> None:
             job.refresh_from_db()
     finally:
         _places_to_wait.release()
-
-
-def delete_uploads(job: Job) -> None:
-    for file in job.params["files"]:
-        default_storage.delete(file["key"])
-
-
-def _forget_old_requests(project: Project) -> None:
-    old = project.jobs.filter(kind=PREDICT.name, finished_at__lt=timezone.now() - RESULTS_KEPT)
-    for job in old[:20]:
-        delete_uploads(job)  # A job cancelled while it waited still has them.
-        job.delete()

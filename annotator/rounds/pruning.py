@@ -4,11 +4,11 @@ from functools import partial
 
 from django.db import transaction
 
+from annotator.filestore import delete_folder
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
 from annotator.rounds.features import drop_shard
 from annotator.rounds.models import VersionKind
-from annotator.rounds.storage import delete_folder
 
 NEWEST_KEPT = 10
 NEWEST_DEEP_KEPT = 3

@@ -7,6 +7,7 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Max
 
+from annotator.filestore import delete_folder
 from annotator.images.models import ImageRole
 from annotator.projects.revisions import lock_tally
 from annotator.questions.labels import given_labels
@@ -15,7 +16,7 @@ from annotator.rounds.ids import id_array, rows_in
 from annotator.rounds.models import AuditRoster, ModelVersion, VersionKind
 from annotator.rounds.predictions import ANSWERED, PREDICTED, PREDICTIONS_FILE, Predictions
 from annotator.rounds.pruning import prune
-from annotator.rounds.storage import delete_folder, new_name, write_arrays, write_bytes
+from annotator.rounds.storage import new_name, write_arrays, write_bytes
 from annotator.rounds.versions import SETTINGS_FILE, WEIGHTS_FILE, pack_outputs, version_published
 
 

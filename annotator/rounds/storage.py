@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from annotator import filestore
 from annotator.errors import Refusal
 
 CHECKSUM = "crc32"
@@ -20,7 +21,7 @@ class DamagedFile(Refusal):
 
 
 def new_name(project_id: int, kind: str) -> str:
-    return f"projects/{project_id}/{kind}/{uuid4().hex}"
+    return f"{filestore.project_folder(project_id)}/{kind}/{uuid4().hex}"
 
 
 def write_bytes(name: str, content: bytes) -> None:
@@ -33,8 +34,7 @@ def write_bytes(name: str, content: bytes) -> None:
 
 def read_bytes(name: str) -> bytes:
     try:
-        with default_storage.open(name) as file:
-            return file.read()
+        return filestore.read(name)
     except FileNotFoundError as error:
         raise DamagedFile(f"The file {name} is missing. The next round replaces it.") from error
 
@@ -48,7 +48,7 @@ def read_arrays(name: str) -> dict[str, np.ndarray]:
     with suppress(SafetensorError):
         arrays = load(read_bytes(name))
         written = arrays.pop(CHECKSUM, None)
-        if written is None or written[0] == _checksum(arrays):
+        if written is not None and written[0] == _checksum(arrays):
             return arrays
     raise DamagedFile(f"The file {name} is damaged. The next round replaces it.")
 
@@ -59,10 +59,3 @@ def _checksum(arrays: dict[str, np.ndarray]) -> int:
     for key in sorted(arrays):
         checksum = zlib.crc32(arrays[key].reshape(-1).data, checksum)
     return checksum
-
-
-def delete_folder(folder: str) -> None:
-    with suppress(FileNotFoundError):
-        for name in default_storage.listdir(folder)[1]:
-            default_storage.delete(f"{folder}/{name}")
-        default_storage.delete(folder)

@@ -1,9 +1,7 @@
 """Exports made in the background, and kept in storage as zip files for download."""
 
-import shutil
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -11,13 +9,13 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from annotator import home
 from annotator.exchange.exporting.building import build_export
 from annotator.exchange.exporting.downloads import KEPT_EXPORTS, archive_name, exports_of
 from annotator.exchange.exporting.options import ExportOptions
 from annotator.exchange.exporting.summary import describe_counts
 from annotator.exchange.pairing.exposure import Exposure
 from annotator.jobs.running import Run
+from annotator.jobs.scratch import scratch_folder
 
 COMPRESSIBLE = (".csv", ".jsonl", ".json", ".md")
 
@@ -35,7 +33,7 @@ def run_export(run: Run) -> dict[str, Any]:
         if not (options.disjoint or run.params["accept_exposure"]):
             raise NotAccepted
 
-    with _scratch(run) as scratch, suppress(NotAccepted):
+    with scratch_folder(run.job) as scratch, suppress(NotAccepted):
         folder, archive = scratch / "export", scratch / "export.zip"
         folder.mkdir()
         manifest = build_export(run.project, options, folder, run.progress, show_exposure)
@@ -46,18 +44,6 @@ def run_export(run: Run) -> dict[str, Any]:
         result |= manifest | {"ready": True, "bytes": archive.stat().st_size}
         result |= {"table": lone_table, "summary": describe_counts(manifest.get("counts", {}))}
     return result
-
-
-@contextmanager
-def _scratch(run: Run) -> Iterator[Path]:
-    """Named after the job, so that its next attempt clears what a killed one left."""
-    folder = home.create() / "tmp" / f"export-{run.job.pk}"
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 def _pack(folder: Path, archive: Path, run: Run) -> None:

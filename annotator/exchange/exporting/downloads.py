@@ -11,6 +11,7 @@ from django.utils.http import content_disposition_header
 
 from annotator.exchange.exporting.options import PAIR_FORMATS, ExportOptions
 from annotator.exchange.job_kinds import EXPORT
+from annotator.filestore import project_folder
 from annotator.jobs.models import Job, JobState
 from annotator.jobs.queueing import enqueue
 from annotator.projects.access import Access
@@ -28,8 +29,12 @@ def exports_of(project: Project) -> QuerySet[Job]:
     return project.jobs.filter(kind=EXPORT.name).order_by("-id")
 
 
+def archives_folder(project_id: int) -> str:
+    return f"{project_folder(project_id)}/exports"
+
+
 def archive_name(job: Job) -> str:
-    return f"projects/{job.project_id}/exports/{job.pk}.zip"
+    return f"{archives_folder(job.project_id)}/{job.pk}.zip"
 
 
 def is_ready(job: Job) -> bool:

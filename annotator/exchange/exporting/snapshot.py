@@ -9,9 +9,10 @@ import numpy as np
 from django.db import connection, transaction
 from numpy.typing import NDArray
 
+from annotator import filestore
 from annotator.errors import Refusal
 from annotator.images.paths import all_paths
-from annotator.images.storage import original_name, read
+from annotator.images.storage import original_name
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project, Tally
 from annotator.questions.models import Claim, Reason, Statement
@@ -59,7 +60,7 @@ class Snapshot:
 
     def original(self, row: int) -> bytes:
         try:
-            return read(original_name(self.project.pk, self.images[row].sha256))
+            return filestore.read(original_name(self.project.pk, self.images[row].sha256))
         except FileNotFoundError:
             path = self.images[row].path
             raise Refusal(

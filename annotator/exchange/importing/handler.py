@@ -6,8 +6,8 @@ from annotator.errors import Refusal
 from annotator.exchange.importing.importer import import_answers
 from annotator.exchange.importing.sources import table_in
 from annotator.exchange.parsing.options import Ambiguous, Options
-from annotator.images.storage import read
 from annotator.jobs.running import Run
+from annotator.jobs.uploads import read_upload
 from annotator.tables import TableError
 
 
@@ -16,12 +16,10 @@ def run_import(run: Run) -> dict[str, Any]:
     params, user = run.params, run.job.created_by
     options, preview = Options(**params["options"]), params["preview"]
     try:
-        content = table_in(read(params["stored"]))
+        content = table_in(read_upload(params["stored"]))
         return import_answers(
             run.project, params["name"], content, options, preview=preview, user=user
         )
-    except FileNotFoundError:
-        raise Refusal("The uploaded file is no longer kept. Upload it again.") from None
     except TableError as error:
         if not preview:
             raise Refusal(f"Nothing was imported. {error}") from error

@@ -1,33 +1,25 @@
 """An uploaded file waits in storage while jobs preview and then import it."""
 
-import secrets
-from contextlib import suppress
 from dataclasses import asdict
-from datetime import timedelta
 
-from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from annotator.errors import Refusal
 from annotator.exchange.job_kinds import IMPORT_ANSWERS
 from annotator.exchange.parsing.options import Options
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
+from annotator.jobs.uploads import keep_uploads
 from annotator.projects.access import Access
 from annotator.projects.models import Project
 from annotator.tables.reading import MAX_BYTES
-
-KEPT_FOR = timedelta(days=7)
 
 
 def start_import(access: Access, upload: UploadedFile, options: Options, preview: bool) -> Job:
     if (upload.size or 0) > MAX_BYTES:
         raise Refusal(f"The file is larger than {MAX_BYTES // 2**20} MB. Split it in parts.")
-    folder = f"projects/{access.project.pk}/answer-uploads"
-    _forget_old_uploads(folder)
-    stored = default_storage.save(f"{folder}/{secrets.token_hex(16)}", upload)
+    (stored,) = keep_uploads(access.project, [upload])
     params = {"stored": stored, "name": upload.name, "options": asdict(options), "preview": preview}
     return enqueue(IMPORT_ANSWERS, access.project, params, user=access.user)
 
@@ -40,10 +32,3 @@ def read_again(access: Access, earlier: Job, preview: bool, **changes: object) -
 
 def import_jobs(project: Project) -> QuerySet[Job]:
     return project.jobs.filter(kind=IMPORT_ANSWERS.name)
-
-
-def _forget_old_uploads(folder: str) -> None:
-    with suppress(FileNotFoundError):
-        for name in default_storage.listdir(folder)[1]:
-            if default_storage.get_modified_time(f"{folder}/{name}") < timezone.now() - KEPT_FOR:
-                default_storage.delete(f"{folder}/{name}")

@@ -8,7 +8,7 @@ from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.images import storage
+from annotator import filestore
 from annotator.images.importing.estimate import preview_name
 from annotator.images.importing.serializers import (
     ImportSerializer,
@@ -108,7 +108,7 @@ class StartView(OneImportView):
 class PreviewView(OneImportView):
     def get(self, request: Request, slug: str, id: int, number: int) -> HttpResponse:
         try:
-            sample = storage.read(preview_name(self.origin(), min(number, 1000)))
+            sample = filestore.read(preview_name(self.origin(), min(number, 1000)))
         except FileNotFoundError:
             raise Http404("There is no such preview.") from None
         return picture_response(model_view(sample, chosen_size(request, self.access.project)))
@@ -121,6 +121,5 @@ class TableView(ProjectAPIView):
     def post(self, request: Request, slug: str) -> Response:
         """Give imported images their subjects, or make them references, from a table."""
         sent = _valid(TableSerializer(data=request.data))
-        project, file = self.access.project, sent["file"]
-        job = start_table_import(project, sent["kind"], file.name, file.read(), self.access.user)
+        job = start_table_import(self.access.project, sent["kind"], sent["file"], self.access.user)
         return _started(job)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from annotator import filestore
 from annotator.images import storage
 from annotator.images.importing.disk import room
 from annotator.images.importing.files import known_hashes, open_files
@@ -60,7 +61,7 @@ def run_estimate(run: Run) -> dict[str, Any]:
     """A browser sends only a sample of a large upload first, with the `totals` of all of it."""
     origin = ImageImport.objects.get(pk=run.params["import"])
     run.progress(0, message="Listing the files")
-    with open_files(origin, unpack_uploads=False) as files:
+    with open_files(origin) as files:
         new = _new_files(origin, files)
         estimate = _extrapolate(new, run.params.get("totals"))
         previews = _keep_previews(origin, new) if estimate.is_large else 0
@@ -110,7 +111,7 @@ def _keep_previews(origin: ImageImport, files: Sequence[SourceFile]) -> int:
     kept = 0
     for file in files[:SAMPLE_FILES]:
         with suppress(UnreadableImage):
-            storage.put(preview_name(origin, kept), render(decode(file.read(), longest), longest))
+            filestore.put(preview_name(origin, kept), render(decode(file.read(), longest), longest))
             kept += 1
         if kept == PREVIEWS:
             break

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
+from annotator import filestore
 from annotator.images import storage
 from annotator.images.renditions import render
 from training.imaging import SourceFile, UnreadableImage, decode_with_details
@@ -58,6 +59,6 @@ def examine(
     storage.put_original(project_id, sha256, data)
     if decoded.image.width * decoded.image.height > SLOW_PIXELS:
         screen = render(decoded.image, storage.RENDITIONS["screen"])
-        storage.put(storage.rendition_name(project_id, sha256, "screen"), screen)
+        filestore.put(storage.rendition_name(project_id, sha256, "screen"), screen)
     details = decoded.width, decoded.height, decoded.format, decoded.has_more_pages
     return Found(file, sha256, *details)

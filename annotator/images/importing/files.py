@@ -16,16 +16,18 @@ from training.imaging import SourceFile, UnreadableSource, open_source
 
 
 @contextmanager
-def open_files(origin: ImageImport, unpack_uploads: bool = True) -> Iterator[list[SourceFile]]:
-    """Shuffled, so that the first to arrive are a fair sample, however the folders are sorted."""
-    scratch = home.create() / "tmp"
+def open_files(origin: ImageImport, scratch: Path | None = None) -> Iterator[list[SourceFile]]:
+    """Shuffled, so that the first to arrive are a fair sample, however the folders are sorted.
+
+    Uploaded archives are unpacked only if there is a `scratch` folder.
+    """
     with ExitStack() as stack:
         try:
             if origin.source:
-                files = stack.enter_context(open_source(origin.source, scratch))
+                files = stack.enter_context(open_source(origin.source, home.create() / "tmp"))
                 files = _without_data_folder(files, Path(origin.source))
             else:
-                files = uploaded_files(origin, stack, scratch, unpack_uploads)
+                files = uploaded_files(origin, stack, scratch)
         except UnreadableSource as error:
             raise Refusal(str(error)) from error
         random.Random(0).shuffle(files)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+from annotator import filestore
 from annotator.errors import Refusal
 from annotator.images import storage
 from annotator.images.importing.batch import MORE_PAGES, save_batch
@@ -15,6 +16,7 @@ from annotator.images.importing.naming import Names, read_names
 from annotator.images.importing.summary import counts_of
 from annotator.images.models import ImageImport, ImageRole, Labels
 from annotator.jobs.running import Run
+from annotator.jobs.scratch import scratch_folder
 from annotator.projects.classes import class_names, ensure_classes
 from annotator.projects.models import Project
 from training.imaging import SourceFile
@@ -35,7 +37,7 @@ KEPT_ASIDE = (
 def run_import(run: Run) -> dict[str, int]:
     origin = ImageImport.objects.select_related("project").get(pk=run.params["import"])
     run.progress(0, message="Listing the files")
-    with open_files(origin) as files:
+    with scratch_folder(run.job) as scratch, open_files(origin, scratch) as files:
         names = read_names(origin, [file.path for file in files])
         _prepare(origin, names, len(files))
         done = 0
@@ -81,17 +83,18 @@ def _examined_batches(
     project: Project, files: Sequence[SourceFile]
 ) -> Iterator[list[Found | Skipped]]:
     """Batches start small, so that annotation can begin at once, and grow to a second's work."""
-    erased = set(project.erased_images.values_list("sha256", flat=True))
     largest = current_limits().file_bytes
     start, size = 0, FIRST_BATCH
     with ThreadPoolExecutor(storage.thread_count()) as threads:
         while batch := files[start : start + size]:
             began = time.monotonic()
+            # For each batch, as an owner may erase an image while the import runs.
+            erased = set(project.erased_images.values_list("sha256", flat=True))
             known = known_hashes(project, batch)
             new = [file for file, sha256 in zip(batch, known, strict=True) if not sha256]
             require_room(sum(file.size for file in new if file.size <= largest))
             small = sum(file.size for file in batch) < SMALL_FILE_BYTES * len(batch)
-            each = map if small and storage.is_local() else threads.map
+            each = map if small and filestore.is_local() else threads.map
             yield list(each(partial(examine, project.pk, erased), batch, known))
             start += len(batch)
             fitting = int(size * BATCH_SECONDS / max(time.monotonic() - began, 0.001))

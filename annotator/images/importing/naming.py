@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from annotator import filestore
 from annotator.errors import Refusal
-from annotator.images import storage
 from annotator.images.importing.starting import subject_table_name
 from annotator.images.models import MAX_SUBJECT_LENGTH, ImageImport, Labels
 from annotator.images.tables import read_subjects
@@ -76,7 +76,7 @@ def _as_project_spells(project: Project, classes: dict[str, str]) -> dict[str, s
 
 def _subjects(origin: ImageImport, paths: Sequence[str]) -> dict[str, str]:
     if origin.has_subject_table:
-        table = storage.read(subject_table_name(origin))
+        table = filestore.read(subject_table_name(origin))
         numbered = ((path, number) for number, path in enumerate(paths))
         rows = read_subjects(origin.project, table, numbered)
         return {paths[number]: subject for number, (subject, _) in rows.items()}

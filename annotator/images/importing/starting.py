@@ -6,8 +6,10 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotator import filestore
 from annotator.errors import Refusal
 from annotator.images import storage
 from annotator.images.job_kinds import IMPORT
@@ -23,6 +25,7 @@ from training.imaging.files import storable
 ABANDONED_AFTER = timedelta(days=2)
 
 
+@transaction.atomic
 def start_import(
     project: Project,
     source: str | Path,
@@ -67,7 +70,8 @@ def create_import(
     if class_level and labels not in (Labels.FOLDERS, Labels.TRUTH):
         raise Refusal("A class level applies only where folders are classes.")
     path = existing_path(source) if source else None
-    _discard_abandoned(project)
+    for abandoned in never_started(project).filter(created_at__lt=timezone.now() - ABANDONED_AFTER):
+        discard(abandoned)
     origin = project.imports.create(
         name=(name or (path and path.name) or "Uploaded files")[:500],
         source=str(path or ""),
@@ -78,7 +82,7 @@ def create_import(
         created_by=user,
     )
     if subject_table is not None:
-        storage.put(subject_table_name(origin), subject_table)
+        filestore.put(subject_table_name(origin), subject_table)
     return origin
 
 
@@ -114,7 +118,5 @@ def import_is_running(project: Project) -> bool:
     return project.jobs.filter(kind=IMPORT.name, state__in=UNFINISHED).exists()
 
 
-def _discard_abandoned(project: Project) -> None:
-    never_run = project.imports.filter(job=None, file_count=0)
-    for origin in never_run.filter(created_at__lt=timezone.now() - ABANDONED_AFTER):
-        discard(origin)
+def never_started(project: Project) -> QuerySet[ImageImport]:
+    return project.imports.filter(job=None, file_count=0)

@@ -4,7 +4,6 @@ A large file comes in pieces, so that no request is large and a lost one is chea
 """
 
 import hashlib
-import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
@@ -15,6 +14,7 @@ from typing import NamedTuple
 
 from django.db import IntegrityError
 
+from annotator import filestore
 from annotator.errors import Refusal
 from annotator.images import storage
 from annotator.images.importing.disk import require_room
@@ -42,7 +42,7 @@ def receive(origin: ImageImport, pieces: Iterable[Piece]) -> None:
         require_room(len(data))
         row = UploadedPiece(origin=origin, path=tidy_path(path), file_size=file_size, offset=offset)
         row.size, row.sha256 = len(data), hashlib.sha256(data).hexdigest()
-        storage.put(_name(origin, row), data)
+        filestore.put(_name(origin, row), data)
         rows.append(row)
     try:
         UploadedPiece.objects.bulk_create(rows)
@@ -51,18 +51,11 @@ def receive(origin: ImageImport, pieces: Iterable[Piece]) -> None:
         raise Refusal("This import was cancelled.") from None
 
 
-def uploaded_files(
-    origin: ImageImport, stack: ExitStack, scratch: Path, unpack: bool = True
-) -> list[SourceFile]:
-    """The uploads, with each archive replaced by its files, readable until `stack` closes."""
+def uploaded_files(origin: ImageImport, stack: ExitStack, scratch: Path | None) -> list[SourceFile]:
+    """The uploads, readable until `stack` closes. With `scratch`, archives give their files."""
     uploads = [(file, names) for file, names in _assembled(origin) if not is_litter(file.path)]
-    if not unpack:
+    if scratch is None:
         return [file for file, _ in uploads]
-    # A folder of a fixed name, so that a run clears up after one that was killed.
-    scratch /= f"import-{origin.pk}"
-    shutil.rmtree(scratch, ignore_errors=True)
-    scratch.mkdir()
-    stack.callback(shutil.rmtree, scratch, ignore_errors=True)
     files = []
     for file, names in uploads:
         if file.refusal or not is_archive_name(file.path):
@@ -97,7 +90,7 @@ def _assembled(origin: ImageImport) -> Iterator[tuple[SourceFile, list[str]]]:
 
 
 def _join(names: list[str]) -> bytes:
-    return b"".join(map(storage.read, names))
+    return b"".join(map(filestore.read, names))
 
 
 def _unpacked(
@@ -105,7 +98,7 @@ def _unpacked(
 ) -> list[SourceFile]:
     copy = Path(mkdtemp(dir=scratch)) / "upload.zip"
     with copy.open("wb") as stream:
-        stream.writelines(map(storage.read, names))
+        stream.writelines(map(filestore.read, names))
     try:
         return stack.enter_context(open_source(copy, scratch))
     except UnreadableSource as error:

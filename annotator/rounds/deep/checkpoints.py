@@ -5,19 +5,30 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from annotator import home
-from annotator.jobs.models import Job
+from django.conf import settings
+
+from annotator.jobs.models import Job, JobState
 from annotator.jobs.running import Cancelled, Run
 from annotator.projects.models import Project
+from annotator.rounds.deep.job_kinds import DEEP_ROUND
+
+
+def _folder_of(project: Project) -> Path:
+    return settings.SAMEKIND_HOME / "checkpoints" / str(project.pk)
+
+
+def delete_idle_checkpoints(project: Project) -> None:
+    """They hold pixels. A round that is running deletes its own."""
+    if not project.jobs.filter(kind=DEEP_ROUND.name, state=JobState.RUNNING).exists():
+        shutil.rmtree(_folder_of(project), ignore_errors=True)
 
 
 @contextmanager
 def checkpoint_folder(job: Run) -> Iterator[Path]:
     """One for each project. It outlives a worker that is stopped, but not a round that ends."""
-    root = home.create() / "checkpoints"
-    folder = root / str(job.project.pk)
+    folder = _folder_of(job.project)
     folder.mkdir(parents=True, exist_ok=True)
-    _forget_deleted_projects(root)
+    _forget_deleted_projects(folder.parent)
     try:
         yield folder
     except (Exception, Cancelled):

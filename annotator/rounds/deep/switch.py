@@ -6,6 +6,7 @@ import numpy as np
 from django.db import transaction
 
 from annotator.errors import Refusal
+from annotator.filestore import delete_folder
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import Run
 from annotator.projects.models import Project
@@ -15,7 +16,6 @@ from annotator.rounds.features import active_body, add_features, drop_shard
 from annotator.rounds.job_kinds import QUICK_ROUND
 from annotator.rounds.models import Body, ModelVersion, VersionKind
 from annotator.rounds.publishing import publish
-from annotator.rounds.storage import delete_folder
 from training.bodies.backbone import Backbone
 
 

@@ -7,8 +7,9 @@ from django.utils import timezone
 from annotator.exchange.exporting.downloads import exports_of
 from annotator.gallery.models import EmbeddingMap
 from annotator.images.bulk import in_parts
+from annotator.images.importing.starting import never_started
 from annotator.images.models import Image
-from annotator.images.storage import delete_files, delete_waiting_files
+from annotator.images.storage import delete_files
 from annotator.jobs.kinds import KINDS, Queue
 from annotator.jobs.models import UNFINISHED, JobState
 from annotator.jobs.queueing import cancel, enqueue
@@ -16,7 +17,7 @@ from annotator.projects.access import Access
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally, raise_revision
 from annotator.questions.models import Answer, Question, Statement
-from annotator.team.erasing.folders import delete_scratch
+from annotator.team.erasing.leftovers import delete_leftovers
 from annotator.team.job_kinds import SCRUB
 from annotator.team.models import ReviewQueue
 
@@ -44,11 +45,9 @@ def erase_images(access: Access, images: QuerySet[Image]) -> None:
     # Before the commit: a crash then leaves a row to erase again, never a file that nothing lists.
     for image in doomed:
         delete_files(image)
-    # An import that stopped still holds its uploads, even if another then brought the image in.
-    stopped = Q(job__state__in=[JobState.FAILED, JobState.CANCELLED])
-    theirs = Q(pk__in={each.origin_id for each in doomed if each.origin_id})
-    for origin in project.imports.filter(stopped | theirs).exclude(job__state__in=UNFINISHED):
-        delete_waiting_files(origin)
+    # The whole import, or its sender would start it with some files silently missing.
+    never_started(project).delete()
+    delete_leftovers(project)
     # Last, because the job waits only for work that began before it was made.
     enqueue(SCRUB, project, user=access.user)
 
@@ -84,4 +83,3 @@ def _stop_long_work(project: Project) -> None:
     for jobs in (project.jobs.filter(kind__in=slow), exports_of(project)):
         for job in jobs.filter(state__in=UNFINISHED):
             cancel(job)
-    delete_scratch(project)

@@ -1,9 +1,10 @@
 """Erasing a whole project."""
 
 from annotator.errors import Refusal
+from annotator.filestore import delete_folder, project_folder
 from annotator.jobs.recovery import stop_jobs
 from annotator.projects.models import Project
-from annotator.team.erasing.folders import delete_scratch, delete_tree
+from annotator.team.erasing.leftovers import delete_leftovers
 
 PATIENCE_SECONDS = 15.0
 
@@ -13,8 +14,8 @@ def erase_project(project: Project) -> None:
     # A job that ran on would write new files.
     if not stop_jobs(project.jobs.all(), PATIENCE_SECONDS):
         raise Refusal("Work on this project is still stopping. Try again in a minute.")
-    folder = f"projects/{project.pk}"
-    delete_tree(folder)
-    delete_scratch(project)
+    folder = project_folder(project.pk)
+    delete_folder(folder)
+    delete_leftovers(project)
     project.delete()
-    delete_tree(folder)  # A request may have stored a thumbnail meanwhile.
+    delete_folder(folder)  # A request may have stored a thumbnail meanwhile.

@@ -3,17 +3,19 @@
 import time
 import zlib
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 from django.core.files.storage import default_storage
 
-from annotator.exchange.exporting.downloads import archive_name, exports_of
-from annotator.exchange.importing.uploads import import_jobs
+from annotator import filestore
+from annotator.exchange.exporting.downloads import archive_name, archives_folder, exports_of
+from annotator.exchange.job_kinds import IMPORT_ANSWERS
 from annotator.images.job_kinds import TABLE
 from annotator.jobs.models import JobState
 from annotator.jobs.running import Run
+from annotator.jobs.uploads import delete_uploads
 from annotator.predictions.job_kinds import PREDICT
-from annotator.predictions.uploads import delete_uploads
 from annotator.projects.models import Project
 from annotator.reports.models import LatePredictions
 from annotator.rounds.ids import id_array
@@ -21,18 +23,18 @@ from annotator.rounds.models import AuditRoster, FeatureShard, ModelVersion
 from annotator.rounds.predictions import PREDICTIONS_FILE, load_predictions
 from annotator.rounds.storage import DamagedFile, new_name, read_arrays, write_arrays
 from annotator.rounds.versions import pack_outputs
-from annotator.team.erasing.folders import delete_scratch, delete_tree
 from annotator.team.erasing.images import drop_views_of_images
+from annotator.team.erasing.leftovers import delete_leftovers
 
 POLL_SECONDS = 0.5
 BY_IMAGE = ("image_ids", "class_ids", "confidence", "state", "group", "group_class_ids", "unusable")
 
 
-def run(job: Run) -> None:
-    project = job.project
-    _wait_for_earlier_work(job)
-    delete_scratch(project)
-    job.progress(0, message="Removing features and predictions")
+def scrub(run: Run) -> None:
+    project, erased_at = run.project, run.job.created_at
+    _wait_for_earlier_work(run)
+    delete_leftovers(project)
+    run.progress(0, message="Removing features and predictions")
     # Listed before the images, so that none can hold an image that is newer than that list.
     shards = list(FeatureShard.objects.filter(body__project=project))
     versions = list(project.versions.exclude(folder=""))
@@ -47,16 +49,16 @@ def run(job: Run) -> None:
         _blank_audit_outputs(project, roster, present)
     for each in late:
         _scrub_late_predictions(each, present)
-    _delete_exports(job)
-    _delete_requests(job)
+    _delete_exports(project, erased_at)
+    _delete_requests(project, erased_at)
     drop_views_of_images(project)
 
 
-def _wait_for_earlier_work(job: Run) -> None:
+def _wait_for_earlier_work(run: Run) -> None:
     """What began before the erasure may yet write what it read."""
-    earlier = job.project.jobs.filter(state=JobState.RUNNING, started_at__lte=job.job.created_at)
-    while earlier.exclude(kind=job.job.kind).exists():
-        job.progress(0, message="Waiting for other work to stop")
+    earlier = run.project.jobs.filter(state=JobState.RUNNING, started_at__lte=run.job.created_at)
+    while earlier.exclude(kind=run.job.kind).exists():
+        run.progress(0, message="Waiting for other work to stop")
         time.sleep(POLL_SECONDS)
 
 
@@ -94,8 +96,8 @@ def _scrub_predictions(version: ModelVersion, present: np.ndarray) -> None:
             default_storage.save(f"{folder}/{name}", file)
     # It may have been pruned meanwhile.
     if not ModelVersion.objects.filter(pk=version.pk, folder=version.folder).update(folder=folder):
-        delete_tree(folder)
-    delete_tree(version.folder)
+        filestore.delete_folder(folder)
+    filestore.delete_folder(version.folder)
 
 
 def _blank_audit_outputs(project: Project, roster_id: int, present: np.ndarray) -> None:
@@ -117,32 +119,15 @@ def _scrub_late_predictions(late: LatePredictions, present: np.ndarray) -> None:
         LatePredictions.objects.filter(pk=late.pk).update(packed=columns[:, kept].tobytes())
 
 
-def _delete_exports(job: Run) -> None:
-    """Exports and uploaded tables from before the erasure hold the images' paths or bytes."""
-    project, erased_at = job.project, job.job.created_at
+def _delete_exports(project: Project, erased_at: datetime) -> None:
     exports_of(project).filter(created_at__lte=erased_at).delete()
-    archives = _files_in(f"projects/{project.pk}/exports")
-    for name in archives - {archive_name(export) for export in exports_of(project)}:
+    _, archives = filestore.listing(archives_folder(project.pk))
+    for name in set(archives).difference(map(archive_name, exports_of(project))):
         default_storage.delete(name)
-    for name in _files_in(f"projects/{project.pk}/answer-uploads"):
-        if default_storage.get_modified_time(name) <= erased_at:
-            default_storage.delete(name)
 
 
-def _delete_requests(job: Run) -> None:
-    """Their reports quote paths, subjects and classes, and a cancelled one keeps its upload."""
-    ended = {"created_at__lte": job.job.created_at, "finished_at__isnull": False}
-    import_jobs(job.project).filter(**ended).delete()
-    for request in job.project.jobs.filter(kind=PREDICT.name, **ended):
-        delete_uploads(request)
-        request.delete()
-    for request in job.project.jobs.filter(kind=TABLE.name, **ended):
-        default_storage.delete(request.params["stored"])
-        request.delete()
-
-
-def _files_in(folder: str) -> set[str]:
-    try:
-        return {f"{folder}/{name}" for name in default_storage.listdir(folder)[1]}
-    except FileNotFoundError:
-        return set()
+def _delete_requests(project: Project, erased_at: datetime) -> None:
+    """Their uploads may hold the images, and their reports quote paths, subjects and classes."""
+    delete_uploads(project, before=erased_at)
+    requests = project.jobs.filter(kind__in=[IMPORT_ANSWERS.name, PREDICT.name, TABLE.name])
+    requests.filter(created_at__lte=erased_at, finished_at__isnull=False).delete()

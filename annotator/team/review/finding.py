@@ -27,8 +27,8 @@ UNSURE_WEIGHT = 0.25
 REPEATED = 2
 
 
-def run(job: Run) -> dict[str, int]:
-    project = job.project
+def refill_queue(run: Run) -> dict[str, int]:
+    project = run.project
     version = latest_version(project)
     as_of = {
         "evidence_revision": Tally.objects.get(project=project).evidence_revision,

@@ -12,13 +12,13 @@ from django.db import connection
 
 from annotator.backups import files, tables
 from annotator.backups.archive import MANIFEST
+from annotator.filestore import delete_folder
 from annotator.images import storage
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import claim
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project
 from annotator.rounds.job_kinds import QUICK_ROUND
-from annotator.rounds.storage import delete_folder
 from annotator.rounds.versions import is_intact, latest_version
 from tests.factories import CLASSES, give_label, give_pair, make_images, run_jobs, write_photos
 

@@ -37,6 +37,19 @@ def test_a_bad_source_leaves_no_project(folder, name, message):
     assert not Project.objects.exists()
 
 
+@pytest.mark.parametrize(
+    ("files", "options"),
+    [({}, []), ({"notes.txt": b"hello"}, []), ({"1.png": 1}, ["--labels", "folders"])],
+)
+def test_an_import_that_brings_nothing_leaves_no_new_project(project, folder, files, options):
+    source = folder(files)
+    source.mkdir(exist_ok=True)
+    for name in ("pets", "fruit"):
+        with pytest.raises(CommandError, match=r"[Nn]o image"):
+            call_command("import_images", name, str(source), *options)
+    assert Project.objects.get() == project
+
+
 def test_an_erased_image_stays_out_until_it_is_let_back(project, folder, capsys):
     source = str(folder({"ann.png": 1, "bob.png": 2}))
     call_command("import_images", "fruit", source)

@@ -1,12 +1,16 @@
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
-from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import OperationalError
 from django.utils import timezone
 
+from annotator import filestore
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import cancel
+from annotator.jobs.running import run_job
+from annotator.jobs.uploads import uploads_folder
 from annotator.predictions import uploads
 from tests.factories import run_jobs
 
@@ -24,7 +28,7 @@ def send(as_user, new_photos):
 
 
 def kept_files(project):
-    return default_storage.listdir(f"projects/{project.pk}/predict")[1]
+    return filestore.listing(uploads_folder(project))[1]
 
 
 def test_waits_for_a_worker_and_keeps_nothing(trained, reviewer, send, monkeypatch):
@@ -42,15 +46,23 @@ def test_waits_for_a_worker_and_keeps_nothing(trained, reviewer, send, monkeypat
 def test_a_slow_result_is_fetched_later_and_old_requests_are_forgotten(
     trained, owner, send, as_user
 ):
-    abandoned = Job.objects.get(pk=send(owner, wait=0).data["id"])
-    cancel(abandoned)
-    Job.objects.filter(pk=abandoned.pk).update(finished_at=timezone.now() - timedelta(days=2))
+    with patch.object(timezone, "now", return_value=timezone.now() - timedelta(days=2)):
+        abandoned = Job.objects.get(pk=send(owner, wait=0).data["id"])
+        cancel(abandoned)
     reply = send(owner, wait=0)
     assert (reply.status_code, reply.data["state"]) == (202, "queued")
     run_jobs()
     assert as_user(owner).get(reply["Location"]).data["result"]["predictions"][0]["class"] == "lime"
     assert kept_files(trained) == []
     assert not Job.objects.filter(pk=abandoned.pk).exists()
+
+
+def test_a_request_keeps_its_images_through_an_outage(trained, owner, send):
+    job_id = send(owner, wait=0).data["id"]
+    with patch("annotator.predictions.answering.project_classifier", side_effect=OperationalError):
+        run_job(job_id, patient=True)
+    run_jobs()
+    assert Job.objects.get(pk=job_id).result["predictions"][0]["class"] == "lime"
 
 
 def test_bad_requests_are_refused_before_anything_is_stored(trained, owner, send, monkeypatch):

@@ -1,13 +1,17 @@
 import hashlib
 import zipfile
+from datetime import timedelta
 from io import BytesIO
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models import Sum
+from django.utils import timezone
 
+from annotator import filestore
 from annotator.backups.files import walk
 from annotator.exchange.importing import uploads
 from annotator.exchange.job_kinds import EXPORT
@@ -15,12 +19,14 @@ from annotator.exchange.parsing.options import Options
 from annotator.gallery.models import EmbeddingMap
 from annotator.images import storage
 from annotator.images.importing.starting import create_import, start_import
+from annotator.images.importing.uploads import Piece, receive
 from annotator.images.models import Image, ImageRole
 from annotator.images.tables import start_table_import
 from annotator.jobs.models import Job, JobState
 from annotator.jobs.queueing import cancel
 from annotator.jobs.recovery import requeue
-from annotator.jobs.running import claim
+from annotator.jobs.running import claim, run_job
+from annotator.jobs.worker import sweep
 from annotator.predictions.uploads import request_predictions
 from annotator.projects.access import Access
 from annotator.projects.creation import create_project
@@ -64,7 +70,7 @@ def traces(image):
     signs = [image.pk.to_bytes(8, "little"), image.path.encode(), image.sha256.encode()]
     found = []
     for path in files():
-        content = storage.read(path)
+        content = filestore.read(path)
         if zipfile.is_zipfile(BytesIO(content)):
             with zipfile.ZipFile(BytesIO(content)) as archive:
                 content = b"".join(map(archive.read, archive.namelist()))
@@ -84,12 +90,14 @@ def leave_uploads(image, owner):
     table = f"path,class\n{image.path},apple\n".encode()
     access = Access(project, owner, Role.OWNER)
     uploads.start_import(access, SimpleUploadedFile("a.csv", table), Options(), preview=True)
-    cancel(start_table_import(project, "references", "a.csv", table, owner))
+    cancel(start_table_import(project, "references", SimpleUploadedFile("a.csv", table), owner))
     cancel(request_predictions(project, owner, [SimpleUploadedFile("a.png", original)], 1))
     stopped = create_import(project, user=owner, name="first try")
     stopped.job = Job.objects.create(project=project, kind="import_images", state="cancelled")
     stopped.save()
-    storage.put(f"{storage.waiting_folder(stopped)}/piece", original)
+    filestore.put(f"{storage.waiting_folder(stopped)}/piece", original)
+    unstarted = create_import(project, user=owner, name="never started")
+    receive(unstarted, [Piece(image.path, len(original), 0, original)])
     run_jobs()
 
 
@@ -97,10 +105,10 @@ def test_an_erased_image_leaves_only_its_hash(trained, owner, browse, url):
     client, image = browse(owner), trained.statements.filter(other=None).first().image
     Image.objects.filter(pk=image.pk).update(width=999, height=999)  # Small ones are not cached.
     client.get(f"/images/{image.pk}/thumbnail")
-    storage.put(f"{storage.waiting_folder(image.origin)}/piece", storage.read_original(image))
+    filestore.put(f"{storage.waiting_folder(image.origin)}/piece", storage.read_original(image))
     before = {"imports", "originals", "renditions", "features", "versions", "exports", "Statement"}
     leave_uploads(image, owner)
-    before |= {"predict", "answer-uploads", "Job"}
+    before |= {"uploads", "UploadedPiece", "Job"}
     assert traces(image) >= before and EmbeddingMap.objects.exists()
     version = latest_version(trained)
     assert f"version {version.number}" in client.get(url("erase-image", image.pk)).text
@@ -140,7 +148,7 @@ def test_what_killed_workers_left_on_disk_goes(project, owner, browse, url, sett
         claim(Job.objects.create(project=each, kind=kind.name).pk)
         for each, kind in ((project, DEEP_ROUND), (project, EXPORT), (create_project("B"), EXPORT))
     )
-    names = [f"checkpoints/{project.pk}", f"tmp/export-{export.pk}", f"tmp/export-{theirs.pk}"]
+    names = [f"checkpoints/{project.pk}", f"tmp/job-{export.pk}", f"tmp/job-{theirs.pk}"]
     for name in names:
         (tmp_path / name).mkdir(parents=True)
     browse(owner).post(url("erase-image", make_images(project, 1)[0].pk))
@@ -149,6 +157,24 @@ def test_what_killed_workers_left_on_disk_goes(project, owner, browse, url, sett
         requeue(killed, attempts=1)
     run_jobs(SCRUB)
     assert [(tmp_path / name).exists() for name in names] == [False, False, True]
+
+
+@pytest.mark.parametrize("mishap", ["failed", "cancelled"])
+def test_a_scrub_is_tried_again_after_a_rest(trained, owner, browse, url, mishap):
+    image = trained.statements.first().image
+    browse(owner).post(url("erase-image", image.pk))
+    scrub = Job.objects.get(kind=SCRUB.name)
+    if mishap == "cancelled":
+        cancel(scrub)
+    with patch("annotator.team.erasing.traces.read_arrays", side_effect=PermissionError):
+        run_job(scrub.pk)
+    sweep([])
+    assert Job.objects.get(pk=scrub.pk).state == mishap and "features" in traces(image)
+
+    Job.objects.filter(pk=scrub.pk).update(finished_at=timezone.now() - timedelta(minutes=6))
+    sweep([])
+    run_jobs(SCRUB)
+    assert traces(image) == {"ErasedImage"}
 
 
 def test_lost_predictions_close_neither_team_nor_review(trained, owner, browse, url):
@@ -189,6 +215,7 @@ def test_another_projects_image_cannot_be_erased(project, owner, browse, url):
 def test_erasing_a_project_needs_its_name_and_leaves_nothing(trained, owner, browse, url):
     neighbour = create_project("Other")
     make_images(neighbour, 1)
+    leave_uploads(trained.images.first(), owner)
     client = browse(owner)
     assert "Nothing was erased" in client.post(url("erase-project"), {"slug": "other"}).text
     assert files()

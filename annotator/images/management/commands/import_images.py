@@ -4,6 +4,8 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotator.commands import SameKindCommand
+from annotator.errors import Refusal
+from annotator.filestore import delete_folder, project_folder
 from annotator.images.importing.estimate import estimate_import
 from annotator.images.importing.starting import existing_path, start_import
 from annotator.images.importing.summary import describe
@@ -13,6 +15,7 @@ from annotator.images.roles import imbalance
 from annotator.jobs.models import Job
 from annotator.jobs.waiting import run_and_wait
 from annotator.projects.creation import find_or_create_project, find_project
+from annotator.projects.models import Project
 
 LEVELS = "1 is the outermost folder, and -1 holds the file"
 
@@ -44,8 +47,8 @@ class Command(SameKindCommand):
         )
 
     def handle(self, *, project: str, source: Path, dry_run: bool, **options: Any) -> None:
-        # This comes first, so that a source which cannot be read leaves no empty project behind.
-        planned = ImageImport(project=find_project(project), source=str(existing_path(source)))
+        existing = find_project(project.strip())
+        planned = ImageImport(project=existing, source=str(existing_path(source)))
         estimate = estimate_import(planned)
         if dry_run:
             self.stdout.write(estimate.sentence())
@@ -54,6 +57,15 @@ class Command(SameKindCommand):
             self.stderr.write(estimate.sentence())
         has_class_list = options["labels"] in (Labels.FOLDERS, Labels.TRUTH)
         target = find_or_create_project(project, allow_new_classes=not has_class_list)
+        try:
+            self.report(self.import_into(target, source, options))
+        except (Refusal, KeyboardInterrupt):
+            if not existing and not target.images.exists():
+                delete_folder(project_folder(target.pk))
+                target.delete()
+            raise
+
+    def import_into(self, target: Project, source: Path, options: dict[str, Any]) -> Job:
         if options["restore_erased"]:
             target.erased_images.all().delete()
         job = start_import(
@@ -65,7 +77,7 @@ class Command(SameKindCommand):
             subject_level=options["subject_level"],
             subject_table=options["subjects"] and options["subjects"].content,
         )
-        self.report(run_and_wait(job))
+        return run_and_wait(job)
 
     def report(self, job: Job) -> None:
         for note in FileNote.objects.filter(origin__job=job).order_by("path").iterator():
