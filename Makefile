@@ -30,6 +30,7 @@ lint: .venv/installed-dev node_modules/.package-lock.json
 	npx tsc
 	$(BIN)/lint-imports
 	DATABASE_URL=sqlite://:memory: $(BIN)/python manage.py makemigrations --check --dry-run
+	$(BIN)/python -m tests.releases.openapi
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "SameKind needs Python 3.11 or newer. Try: make PYTHON=python3.11")'

@@ -25,7 +25,7 @@ class AnswerUploadSerializer(serializers.Serializer):
     file = serializers.FileField()
     use = serializers.ChoiceField([use.value for use in Use], required=False)
     noise_rate = serializers.FloatField(required=False)
-    preview = serializers.BooleanField(default=False)
+    dry_run = serializers.BooleanField(default=False)
     image_columns = serializers.ListField(child=serializers.CharField(), required=False)
     answer_column = serializers.CharField(required=False)
     same_word = serializers.CharField(required=False)
@@ -71,7 +71,7 @@ class AnswerImportsView(ProjectAPIView):
         given = AnswerUploadSerializer(data=request.data)
         given.is_valid(raise_exception=True)
         options = dict(given.validated_data)
-        upload, preview = options.pop("file"), options.pop("preview")
+        upload, preview = options.pop("file"), options.pop("dry_run")
         job = start_import(self.access, upload, Options(**options), preview)
         return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
 

@@ -49,6 +49,7 @@ class ImportsView(ProjectAPIView):
     parser_classes = [JSONParser, MultiPartParser]
     serializer_class = ImportSerializer
 
+    @extend_schema(responses={201: ImportSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Make an import. Send it files, unless it has a `path`, and then start it."""
         options = _valid(ImportSerializer(data=request.data))

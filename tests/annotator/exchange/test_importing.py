@@ -134,8 +134,8 @@ def test_the_api_previews_imports_and_reports_faults(project, owner, reviewer, a
         run_jobs(IMPORT_ANSWERS)
         return Job.objects.get(pk=reply.json()["id"]) if reply.status_code == 202 else reply
 
-    assert (send(PAIRS, preview=True).result["added"], answer_count(project)) == (2, 0)
-    assert "Row 4" in send(PAIRS + "x.png,y.png,1", preview=True).result["errors"][0]
+    assert (send(PAIRS, dry_run=True).result["added"], answer_count(project)) == (2, 0)
+    assert "Row 4" in send(PAIRS + "x.png,y.png,1", dry_run=True).result["errors"][0]
     assert "Row 4" in send(PAIRS + "x.png,y.png,1").error
     assert send(PAIRS, noise_rate=2).status_code == 400
     assert send(PAIRS, user=reviewer).status_code == 403

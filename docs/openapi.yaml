@@ -1,0 +1,3162 @@
+openapi: 3.0.3
+info:
+  title: SameKind API
+  version: '1'
+  description: 'Send `Authorization: Token …`, with a token from `samekind token NAME`.'
+paths:
+  /api/v1/jobs/{id}/:
+    get:
+      operationId: jobs_retrieve
+      description: A background job's progress.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - jobs
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+          description: ''
+    delete:
+      operationId: jobs_destroy
+      description: Cancel a job.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - jobs
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+          description: ''
+  /api/v1/projects/:
+    get:
+      operationId: projects_list
+      description: Your projects. Whoever makes one owns it.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedProjectList'
+          description: ''
+    post:
+      operationId: projects_create
+      description: Your projects. Whoever makes one owns it.
+      tags:
+      - projects
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ProjectRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Project'
+          description: ''
+  /api/v1/projects/{slug}/:
+    get:
+      operationId: projects_retrieve
+      description: A project. Annotators get no prices or training settings.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Project'
+          description: ''
+    patch:
+      operationId: projects_partial_update
+      description: Change settings. `classes` is the whole list; once there are answers
+        it can only grow.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PatchedProjectRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Project'
+          description: ''
+  /api/v1/projects/{slug}/answer-imports/:
+    post:
+      operationId: projects_answer_imports_create
+      description: Import or preview a table in the background. The job's result is
+        the report.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/AnswerUploadRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+          description: ''
+  /api/v1/projects/{slug}/classes/:
+    get:
+      operationId: projects_classes_list
+      description: The classes, oldest first. Not for annotators in a private project.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedClassList'
+          description: ''
+  /api/v1/projects/{slug}/curve/:
+    get:
+      operationId: projects_curve_retrieve
+      description: Accuracy against cost, oldest first. Many versions are thinned;
+        the ends always stay.
+      parameters:
+      - in: query
+        name: axis
+        schema:
+          enum:
+          - seconds
+          - cost
+          - answer_count
+          type: string
+          default: seconds
+          minLength: 1
+        description: |-
+          Which cost the labels-alone figures match.
+
+          * `seconds` - Time
+          * `cost` - Money
+          * `answer_count` - Answers
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Curve'
+          description: ''
+  /api/v1/projects/{slug}/deep-round/:
+    get:
+      operationId: projects_deep_round_retrieve
+      description: The deep round that is under way, or else the last one.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeepRound'
+          description: ''
+    post:
+      operationId: projects_deep_round_create
+      description: Start a deep round, unless one is under way. To cancel it, delete
+        its job.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/DeepRound'
+          description: ''
+  /api/v1/projects/{slug}/exports/:
+    get:
+      operationId: exports_list
+      description: The exports that are kept, newest first.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedExportList'
+          description: ''
+    post:
+      operationId: projects_exports_create
+      description: Start an export in the background.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ExportRequestRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Export'
+          description: ''
+  /api/v1/projects/{slug}/exports/{id}/:
+    get:
+      operationId: projects_exports_retrieve
+      description: An export's progress and, once it is ready, its `url`.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Export'
+          description: ''
+  /api/v1/projects/{slug}/exports/{id}/table/:
+    get:
+      operationId: projects_exports_table_retrieve
+      description: The export as a zip or, where it is a single table, that table
+        alone.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+          description: ''
+  /api/v1/projects/{slug}/exports/{id}/zip/:
+    get:
+      operationId: projects_exports_zip_retrieve
+      description: The export as a zip or, where it is a single table, that table
+        alone.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/octet-stream:
+              schema:
+                type: string
+                format: binary
+          description: ''
+  /api/v1/projects/{slug}/image-imports/:
+    post:
+      operationId: projects_image_imports_create
+      description: Make an import. Send it files, unless it has a `path`, and then
+        start it.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ImportRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/ImportRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Import'
+          description: ''
+  /api/v1/projects/{slug}/image-imports/{id}/:
+    delete:
+      operationId: projects_image_imports_destroy
+      description: Forget an import and its uploads. Images that have come in stay.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+  /api/v1/projects/{slug}/image-imports/{id}/estimate/:
+    post:
+      operationId: projects_image_imports_estimate_create
+      description: Work out the disk and time that the import will take. The job's
+        result has them.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/TotalsRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+          description: ''
+  /api/v1/projects/{slug}/image-imports/{id}/files/:
+    post:
+      operationId: projects_image_imports_files_create
+      description: Upload images or archives, up to 100 files and 64 MB a request.
+        Safe to repeat.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/UploadRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+  /api/v1/projects/{slug}/image-imports/{id}/start/:
+    post:
+      operationId: projects_image_imports_start_create
+      description: Start the import, or carry on after it has failed or been cancelled.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+          description: ''
+  /api/v1/projects/{slug}/image-tables/:
+    post:
+      operationId: projects_image_tables_create
+      description: Give imported images their subjects, or make them references, from
+        a table.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/TableRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+          description: ''
+  /api/v1/projects/{slug}/images/:
+    get:
+      operationId: projects_images_list
+      description: The project's images, with their upright sizes.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedImageList'
+          description: ''
+  /api/v1/projects/{slug}/map/:
+    get:
+      operationId: projects_map_retrieve
+      description: The images laid out by likeness. Empty until a worker has drawn
+        it; asking starts one.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Map'
+          description: ''
+  /api/v1/projects/{slug}/map.csv:
+    get:
+      operationId: map_table
+      description: Every image on the map as CSV. It too is empty until a worker has
+        drawn the map.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+          description: ''
+  /api/v1/projects/{slug}/members/:
+    get:
+      operationId: projects_members_list
+      description: The project's members.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedMemberList'
+          description: ''
+    post:
+      operationId: projects_members_create
+      description: Add a user to the project, or change a member's role.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/MemberRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Member'
+          description: ''
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Member'
+          description: ''
+  /api/v1/projects/{slug}/members/{username}/:
+    delete:
+      operationId: projects_members_destroy
+      description: Remove a member. Their answers stay.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      - in: path
+        name: username
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+  /api/v1/projects/{slug}/models/:
+    get:
+      operationId: models_list
+      description: Every model version, newest first, scored on today's audit labels.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedModelVersionList'
+          description: ''
+  /api/v1/projects/{slug}/models/{id}/:
+    get:
+      operationId: projects_models_retrieve
+      description: One version, with its figures by class and import, its confusions
+        and its losses.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ModelDetail'
+          description: ''
+  /api/v1/projects/{slug}/models/{id}/{table}.csv:
+    get:
+      operationId: models_table
+      description: One of a model version's tables as CSV.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      - in: path
+        name: table
+        schema:
+          type: string
+          enum:
+          - classes
+          - confusion
+          - imports
+          - losses
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+          description: ''
+  /api/v1/projects/{slug}/models/{id}/pin/:
+    put:
+      operationId: projects_models_pin_update
+      description: Make this version the one that predicts, whatever is trained later.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+    delete:
+      operationId: projects_models_pin_destroy
+      description: Unpin this version, so that the newest predicts again.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+  /api/v1/projects/{slug}/predict/:
+    post:
+      operationId: projects_predict_create
+      description: |-
+        Classify images with the pinned model, or else the newest. They are not kept.
+
+        The reply is a job. Once its `state` is `done`, `result` is `{model, predictions}`, and each
+        prediction is `{name, class, confidence, top, uncertain, unfamiliar}` or `{name, error}`.
+        A 202 means that it has not ended yet: poll the `Location`.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PredictRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+          description: ''
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+          description: ''
+  /api/v1/projects/{slug}/quality/:
+    get:
+      operationId: projects_quality_retrieve
+      description: Each person's work, accuracy and flag.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Standings'
+          description: ''
+  /api/v1/projects/{slug}/quality/{username}/exclusion/:
+    put:
+      operationId: projects_quality_exclusion_update
+      description: Leave a person's answers out of training and exports. Nothing is
+        deleted.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      - in: path
+        name: username
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+    delete:
+      operationId: projects_quality_exclusion_destroy
+      description: Bring a person's answers back.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      - in: path
+        name: username
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+  /api/v1/projects/{slug}/questions/lease/:
+    post:
+      operationId: projects_questions_lease_create
+      description: Take questions to answer. Nobody else is given them for ten minutes.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/LeaseRequestRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Lease'
+          description: ''
+  /api/v1/projects/{slug}/report/:
+    get:
+      operationId: projects_report_retrieve
+      description: |-
+        The dashboard's sentence, advice, forecast and costs.
+
+        Like opening the dashboard, this has a worker bring the labels-alone curves up to date.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Report'
+          description: ''
+  /api/v1/projects/{slug}/report/{table}.csv:
+    get:
+      operationId: report_table
+      description: One of the dashboard's tables, or every model version, as CSV.
+      parameters:
+      - in: query
+        name: axis
+        schema:
+          enum:
+          - seconds
+          - cost
+          - answer_count
+          type: string
+          default: seconds
+          minLength: 1
+        description: |-
+          Which cost the labels-alone figures match.
+
+          * `seconds` - Time
+          * `cost` - Money
+          * `answer_count` - Answers
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      - in: path
+        name: table
+        schema:
+          type: string
+          enum:
+          - costs
+          - curve
+          - forecast
+          - kinds
+          - models
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+          description: ''
+  /api/v1/projects/{slug}/workers/:
+    get:
+      operationId: projects_workers_retrieve
+      description: The workers online, the project's unfinished jobs, and its latest
+        failures.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/WorkerStatus'
+          description: ''
+  /api/v1/questions/{id}/answer/:
+    put:
+      operationId: questions_answer_update
+      description: Answer with `duration_ms` and exactly one other field. Safe to
+        repeat.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      tags:
+      - questions
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/AnswerRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Saved'
+          description: ''
+    delete:
+      operationId: questions_answer_destroy
+      description: Undo your answer, and get the question back. `revision` may also
+        go in the body.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: query
+        name: revision
+        schema:
+          type: integer
+          maximum: 9007199254740992
+          minimum: 0
+          format: int64
+          nullable: true
+        description: A request whose revision is no higher than an earlier one's changes
+          nothing.
+      tags:
+      - questions
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+components:
+  schemas:
+    Advice:
+      type: object
+      properties:
+        topic:
+          type: string
+        text:
+          type: string
+      required:
+      - text
+      - topic
+    AnswerRequest:
+      type: object
+      properties:
+        revision:
+          type: integer
+          maximum: 9007199254740992
+          minimum: 0
+          format: int64
+          nullable: true
+          description: A request whose revision is no higher than an earlier one's
+            changes nothing.
+        duration_ms:
+          type: number
+          format: double
+          minimum: 0
+        same:
+          type: boolean
+        classes:
+          type: array
+          items:
+            type: string
+            minLength: 1
+          maxItems: 1000
+        not_classes:
+          type: array
+          items:
+            type: string
+            minLength: 1
+          maxItems: 1000
+        matches:
+          type: array
+          items:
+            type: integer
+        unusable:
+          type: array
+          items:
+            type: integer
+        unsure:
+          type: boolean
+        skip:
+          type: boolean
+      required:
+      - duration_ms
+    AnswerUploadRequest:
+      type: object
+      properties:
+        file:
+          type: string
+          format: binary
+        use:
+          $ref: '#/components/schemas/UseEnum'
+        noise_rate:
+          type: number
+          format: double
+        dry_run:
+          type: boolean
+          default: false
+        image_columns:
+          type: array
+          items:
+            type: string
+            minLength: 1
+        answer_column:
+          type: string
+          minLength: 1
+        same_word:
+          type: string
+          minLength: 1
+      required:
+      - file
+    Class:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        name:
+          type: string
+          maxLength: 200
+        example_url:
+          type: string
+          nullable: true
+          readOnly: true
+      required:
+      - example_url
+      - id
+      - name
+    ClassScore:
+      type: object
+      properties:
+        class_id:
+          type: integer
+        name:
+          type: string
+        audit_count:
+          type: integer
+        predicted_count:
+          type: integer
+        right_count:
+          type: integer
+        precision:
+          type: number
+          format: double
+          nullable: true
+        precision_low:
+          type: number
+          format: double
+          nullable: true
+        precision_high:
+          type: number
+          format: double
+          nullable: true
+        recall:
+          type: number
+          format: double
+          nullable: true
+          description: With two classes, sensitivity for one and specificity for the
+            other.
+        recall_low:
+          type: number
+          format: double
+          nullable: true
+        recall_high:
+          type: number
+          format: double
+          nullable: true
+      required:
+      - audit_count
+      - class_id
+      - name
+      - precision
+      - precision_high
+      - precision_low
+      - predicted_count
+      - recall
+      - recall_high
+      - recall_low
+      - right_count
+    Confusion:
+      type: object
+      properties:
+        actual:
+          type: string
+        predicted:
+          type: string
+          nullable: true
+        count:
+          type: integer
+      required:
+      - actual
+      - count
+      - predicted
+    Curve:
+      type: object
+      properties:
+        points:
+          type: array
+          items:
+            $ref: '#/components/schemas/CurvePoint'
+      required:
+      - points
+    CurvePoint:
+      type: object
+      properties:
+        id:
+          type: integer
+        number:
+          type: integer
+          description: The version's place in its project, from 1.
+        kind:
+          type: string
+          description: quick or deep.
+        answer_count:
+          type: integer
+        seconds:
+          type: number
+          format: double
+          description: 'All annotator time: audit, check and undone questions too.'
+        cost:
+          type: number
+          format: double
+          nullable: true
+          description: What is known of the cost. Null when nothing is.
+        estimated_cost:
+          type: number
+          format: double
+          description: The part of cost for answers given before there was a price,
+            at today's prices.
+        cost_complete:
+          type: boolean
+          description: False if cost leaves out any answer.
+        accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: On today's audit labels, with its 95% interval. Null while
+            unknown.
+        accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        balanced_accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: The mean recall of the classes that have audit labels.
+        balanced_accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        balanced_accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        audit_count:
+          type: integer
+          description: The audit labels that these figures rest on.
+        pair_accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: 'On held-out pairs: the mean of that on same and on different
+            ones.'
+        pair_count:
+          type: integer
+        random_labels:
+          type: number
+          format: double
+          nullable: true
+          description: The lead measure that random labels alone would reach for this
+            cost.
+        active_labels:
+          type: number
+          format: double
+          nullable: true
+          description: The same, for labels chosen by the model. It needs ground truth.
+      required:
+      - accuracy
+      - accuracy_high
+      - accuracy_low
+      - active_labels
+      - answer_count
+      - audit_count
+      - balanced_accuracy
+      - balanced_accuracy_high
+      - balanced_accuracy_low
+      - cost
+      - cost_complete
+      - estimated_cost
+      - id
+      - kind
+      - number
+      - pair_accuracy
+      - pair_count
+      - random_labels
+      - seconds
+    DeepRound:
+      type: object
+      properties:
+        job:
+          allOf:
+          - $ref: '#/components/schemas/Job'
+          nullable: true
+      required:
+      - job
+    Export:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        kind:
+          type: string
+          readOnly: true
+        title:
+          type: string
+          readOnly: true
+        state:
+          allOf:
+          - $ref: '#/components/schemas/JobState'
+          readOnly: true
+        done:
+          type: integer
+          readOnly: true
+        total:
+          type: integer
+          readOnly: true
+          nullable: true
+        message:
+          type: string
+          readOnly: true
+        error:
+          type: string
+          readOnly: true
+        result:
+          readOnly: true
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+        started_at:
+          type: string
+          format: date-time
+          readOnly: true
+          nullable: true
+        finished_at:
+          type: string
+          format: date-time
+          readOnly: true
+          nullable: true
+        url:
+          type: string
+          nullable: true
+          readOnly: true
+      required:
+      - created_at
+      - done
+      - error
+      - finished_at
+      - id
+      - kind
+      - message
+      - result
+      - started_at
+      - state
+      - title
+      - total
+      - url
+    ExportRequestRequest:
+      type: object
+      properties:
+        format:
+          $ref: '#/components/schemas/FormatEnum'
+        inferred:
+          type: boolean
+        max_inferred:
+          type: integer
+        same_share:
+          type: number
+          format: double
+        splits:
+          type: array
+          items:
+            type: number
+            format: double
+        disjoint:
+          type: boolean
+        seed:
+          type: integer
+        accept_exposure:
+          type: boolean
+          default: false
+          description: Without this or `disjoint`, a private project's pair export
+            only reports what it would give away.
+    FlagEnum:
+      enum:
+      - guessing
+      - always_same
+      - always_different
+      - always_unsure
+      type: string
+      description: |-
+        * `guessing` - guessing
+        * `always_same` - always_same
+        * `always_different` - always_different
+        * `always_unsure` - always_unsure
+    Forecast:
+      type: object
+      properties:
+        target:
+          type: number
+          format: double
+        seconds_low:
+          type: number
+          format: double
+          nullable: true
+          description: 'More annotator time to the target: 10th percentile. Null is
+            out of reach.'
+        seconds:
+          type: number
+          format: double
+          nullable: true
+          description: The median.
+        seconds_high:
+          type: number
+          format: double
+          nullable: true
+          description: The 90th percentile.
+        plateau:
+          type: boolean
+      required:
+      - plateau
+      - seconds
+      - seconds_high
+      - seconds_low
+      - target
+    FormatEnum:
+      enum:
+      - csv
+      - jsonl
+      - parquet
+      - huggingface
+      - labels
+      - folders
+      - log
+      - model
+      - onnx
+      type: string
+      description: |-
+        * `csv` - Pairs as CSV
+        * `jsonl` - Pairs as JSON Lines
+        * `parquet` - Pairs as Parquet
+        * `huggingface` - Pairs with their images, for Hugging Face
+        * `labels` - A class for every image, as a table
+        * `folders` - A class for every image, as class folders
+        * `log` - The log of every answer
+        * `model` - The model
+        * `onnx` - The model as ONNX
+    Giver:
+      type: object
+      properties:
+        kind:
+          type: string
+          description: truth, import or person.
+        name:
+          type: string
+        count:
+          type: integer
+      required:
+      - count
+      - kind
+      - name
+    HeadEnum:
+      enum:
+      - marginal
+      - cross_entropy
+      - hinge
+      - grrm
+      type: string
+      description: |-
+        * `marginal` - Marginal likelihood
+        * `cross_entropy` - Cross-entropy
+        * `hinge` - Hinge
+        * `grrm` - GRRM
+    Image:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        path:
+          type: string
+          readOnly: true
+        paths:
+          type: array
+          items:
+            type: string
+          readOnly: true
+          description: Every path that had these bytes.
+        sha256:
+          type: string
+          readOnly: true
+        width:
+          type: integer
+          readOnly: true
+        height:
+          type: integer
+          readOnly: true
+        url:
+          type: string
+          readOnly: true
+        thumbnail_url:
+          type: string
+          readOnly: true
+        subject:
+          type: string
+          readOnly: true
+        role:
+          allOf:
+          - $ref: '#/components/schemas/ImageRoleEnum'
+          readOnly: true
+        is_reference:
+          type: boolean
+          readOnly: true
+        excluded:
+          type: boolean
+          readOnly: true
+      required:
+      - excluded
+      - height
+      - id
+      - is_reference
+      - path
+      - paths
+      - role
+      - sha256
+      - subject
+      - thumbnail_url
+      - url
+      - width
+    ImageRoleEnum:
+      enum:
+      - pool
+      - validation
+      - audit
+      type: string
+      description: |-
+        * `pool` - Pool
+        * `validation` - Validation
+        * `audit` - Audit
+    Import:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        name:
+          type: string
+          maxLength: 500
+        labels:
+          allOf:
+          - $ref: '#/components/schemas/LabelsEnum'
+          default: none
+        class_level:
+          type: integer
+          maximum: 50
+          minimum: -50
+          nullable: true
+          description: 'The folder that names the class: 1 is the outermost, and -1
+            holds the file.'
+        subject_level:
+          type: integer
+          maximum: 50
+          minimum: -50
+          nullable: true
+          description: 'The folder that names the subject: 1 is the outermost, and
+            -1 holds the file.'
+        path:
+          type: string
+          description: A folder or an archive on the server. For administrators only.
+      required:
+      - id
+    ImportRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          maxLength: 500
+        labels:
+          allOf:
+          - $ref: '#/components/schemas/LabelsEnum'
+          default: none
+        class_level:
+          type: integer
+          maximum: 50
+          minimum: -50
+          nullable: true
+          description: 'The folder that names the class: 1 is the outermost, and -1
+            holds the file.'
+        subject_level:
+          type: integer
+          maximum: 50
+          minimum: -50
+          nullable: true
+          description: 'The folder that names the subject: 1 is the outermost, and
+            -1 holds the file.'
+        subject_table:
+          type: string
+          format: binary
+          writeOnly: true
+        path:
+          type: string
+          description: A folder or an archive on the server. For administrators only.
+    ImportScore:
+      type: object
+      properties:
+        import_id:
+          type: integer
+        name:
+          type: string
+        accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: On today's audit labels, with its 95% interval. Null while
+            unknown.
+        accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        balanced_accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: The mean recall of the classes that have audit labels.
+        balanced_accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        balanced_accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        audit_count:
+          type: integer
+          description: The audit labels that these figures rest on.
+      required:
+      - accuracy
+      - accuracy_high
+      - accuracy_low
+      - audit_count
+      - balanced_accuracy
+      - balanced_accuracy_high
+      - balanced_accuracy_low
+      - import_id
+      - name
+    Job:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        kind:
+          type: string
+          readOnly: true
+        title:
+          type: string
+          readOnly: true
+        state:
+          allOf:
+          - $ref: '#/components/schemas/JobState'
+          readOnly: true
+        done:
+          type: integer
+          readOnly: true
+        total:
+          type: integer
+          readOnly: true
+          nullable: true
+        message:
+          type: string
+          readOnly: true
+        error:
+          type: string
+          readOnly: true
+        result:
+          readOnly: true
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+        started_at:
+          type: string
+          format: date-time
+          readOnly: true
+          nullable: true
+        finished_at:
+          type: string
+          format: date-time
+          readOnly: true
+          nullable: true
+      required:
+      - created_at
+      - done
+      - error
+      - finished_at
+      - id
+      - kind
+      - message
+      - result
+      - started_at
+      - state
+      - title
+      - total
+    JobState:
+      enum:
+      - queued
+      - running
+      - done
+      - failed
+      - cancelled
+      type: string
+      description: |-
+        * `queued` - Queued
+        * `running` - Running
+        * `done` - Done
+        * `failed` - Failed
+        * `cancelled` - Cancelled
+    KindCost:
+      type: object
+      properties:
+        kind:
+          type: string
+        count:
+          type: integer
+        mean_seconds:
+          type: number
+          format: double
+        mean_cost:
+          type: number
+          format: double
+          nullable: true
+        unsure_rate:
+          type: number
+          format: double
+      required:
+      - count
+      - kind
+      - mean_cost
+      - mean_seconds
+      - unsure_rate
+    LabellersEnum:
+      enum:
+      - everyone
+      - audit_by_reviewers
+      - reviewers
+      type: string
+      description: |-
+        * `everyone` - Everyone
+        * `audit_by_reviewers` - Everyone, but only reviewers name audit images
+        * `reviewers` - Only reviewers and owners
+    LabelsEnum:
+      enum:
+      - none
+      - folders
+      - truth
+      - references
+      type: string
+      description: |-
+        * `none` - Nothing: ignore them
+        * `folders` - Folders are classes: learn from them
+        * `truth` - Folders are classes: use them only to measure accuracy
+        * `references` - Each file is a reference image, named after its class
+    LeadMeasureEnum:
+      enum:
+      - accuracy
+      - balanced
+      type: string
+      description: |-
+        * `accuracy` - Accuracy
+        * `balanced` - Balanced accuracy
+    Lease:
+      type: object
+      properties:
+        questions:
+          type: array
+          items:
+            $ref: '#/components/schemas/Question'
+        state:
+          $ref: '#/components/schemas/LeaseStateEnum'
+        notice:
+          type: string
+          nullable: true
+        answered:
+          type: integer
+          description: Your live answers in this project.
+        classes_revision:
+          type: integer
+          description: Rises when the class list changes.
+        allow_new_classes:
+          type: boolean
+      required:
+      - allow_new_classes
+      - answered
+      - classes_revision
+      - notice
+      - questions
+      - state
+    LeaseRequestRequest:
+      type: object
+      properties:
+        count:
+          type: integer
+          minimum: 0
+          default: 1
+          description: The total to hold, unanswered ones included. At most 200 are
+            given.
+    LeaseStateEnum:
+      enum:
+      - open
+      - no_images
+      - importing
+      - held_by_others
+      - planning
+      - paused
+      - finished
+      type: string
+      description: |-
+        * `open` - open
+        * `no_images` - no_images
+        * `importing` - importing
+        * `held_by_others` - held_by_others
+        * `planning` - planning
+        * `paused` - paused
+        * `finished` - finished
+    Loss:
+      type: object
+      properties:
+        curve:
+          type: string
+        step:
+          type: integer
+        loss:
+          type: number
+          format: double
+          nullable: true
+      required:
+      - curve
+      - loss
+      - step
+    Map:
+      type: object
+      properties:
+        total:
+          type: integer
+          description: Images on the map. The lists hold 20,000 at most.
+        drawing:
+          type: boolean
+          description: Whether a newer map is on its way.
+        image_ids:
+          type: array
+          items:
+            type: integer
+        x:
+          type: array
+          items:
+            type: number
+            format: double
+        y:
+          type: array
+          items:
+            type: number
+            format: double
+        class_ids:
+          type: array
+          items:
+            type: integer
+            nullable: true
+        class_names:
+          type: object
+          additionalProperties:
+            type: string
+      required:
+      - class_ids
+      - class_names
+      - drawing
+      - image_ids
+      - total
+      - x
+      - y
+    Member:
+      type: object
+      properties:
+        username:
+          type: string
+        role:
+          $ref: '#/components/schemas/MemberRoleEnum'
+      required:
+      - role
+      - username
+    MemberRequest:
+      type: object
+      properties:
+        username:
+          type: string
+          minLength: 1
+        role:
+          $ref: '#/components/schemas/MemberRoleEnum'
+      required:
+      - role
+      - username
+    MemberRoleEnum:
+      enum:
+      - annotator
+      - reviewer
+      - owner
+      type: string
+      description: |-
+        * `annotator` - Annotator
+        * `reviewer` - Reviewer
+        * `owner` - Owner
+    ModelDetail:
+      type: object
+      properties:
+        id:
+          type: integer
+        number:
+          type: integer
+          description: The version's place in its project, from 1.
+        kind:
+          type: string
+          description: quick or deep.
+        answer_count:
+          type: integer
+        seconds:
+          type: number
+          format: double
+          description: 'All annotator time: audit, check and undone questions too.'
+        cost:
+          type: number
+          format: double
+          nullable: true
+          description: What is known of the cost. Null when nothing is.
+        estimated_cost:
+          type: number
+          format: double
+          description: The part of cost for answers given before there was a price,
+            at today's prices.
+        cost_complete:
+          type: boolean
+          description: False if cost leaves out any answer.
+        accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: On today's audit labels, with its 95% interval. Null while
+            unknown.
+        accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        balanced_accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: The mean recall of the classes that have audit labels.
+        balanced_accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        balanced_accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        audit_count:
+          type: integer
+          description: The audit labels that these figures rest on.
+        pair_accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: 'On held-out pairs: the mean of that on same and on different
+            ones.'
+        pair_count:
+          type: integer
+        created_at:
+          type: string
+          format: date-time
+        head:
+          type: string
+        device:
+          type: string
+        training_seconds:
+          type: number
+          format: double
+        image_count:
+          type: integer
+        pinned:
+          type: boolean
+        pruned:
+          type: boolean
+          description: Its weights are gone. Its figures stay.
+        classes:
+          type: array
+          items:
+            $ref: '#/components/schemas/ClassScore'
+        imports:
+          type: array
+          items:
+            $ref: '#/components/schemas/ImportScore'
+        confusion:
+          type: array
+          items:
+            $ref: '#/components/schemas/Confusion'
+          description: The cells that hold an image.
+        losses:
+          type: array
+          items:
+            $ref: '#/components/schemas/Loss'
+      required:
+      - accuracy
+      - accuracy_high
+      - accuracy_low
+      - answer_count
+      - audit_count
+      - balanced_accuracy
+      - balanced_accuracy_high
+      - balanced_accuracy_low
+      - classes
+      - confusion
+      - cost
+      - cost_complete
+      - created_at
+      - device
+      - estimated_cost
+      - head
+      - id
+      - image_count
+      - imports
+      - kind
+      - losses
+      - number
+      - pair_accuracy
+      - pair_count
+      - pinned
+      - pruned
+      - seconds
+      - training_seconds
+    ModelVersion:
+      type: object
+      properties:
+        id:
+          type: integer
+        number:
+          type: integer
+          description: The version's place in its project, from 1.
+        kind:
+          type: string
+          description: quick or deep.
+        answer_count:
+          type: integer
+        seconds:
+          type: number
+          format: double
+          description: 'All annotator time: audit, check and undone questions too.'
+        cost:
+          type: number
+          format: double
+          nullable: true
+          description: What is known of the cost. Null when nothing is.
+        estimated_cost:
+          type: number
+          format: double
+          description: The part of cost for answers given before there was a price,
+            at today's prices.
+        cost_complete:
+          type: boolean
+          description: False if cost leaves out any answer.
+        accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: On today's audit labels, with its 95% interval. Null while
+            unknown.
+        accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        balanced_accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: The mean recall of the classes that have audit labels.
+        balanced_accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        balanced_accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        audit_count:
+          type: integer
+          description: The audit labels that these figures rest on.
+        pair_accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: 'On held-out pairs: the mean of that on same and on different
+            ones.'
+        pair_count:
+          type: integer
+        created_at:
+          type: string
+          format: date-time
+        head:
+          type: string
+        device:
+          type: string
+        training_seconds:
+          type: number
+          format: double
+        image_count:
+          type: integer
+        pinned:
+          type: boolean
+        pruned:
+          type: boolean
+          description: Its weights are gone. Its figures stay.
+      required:
+      - accuracy
+      - accuracy_high
+      - accuracy_low
+      - answer_count
+      - audit_count
+      - balanced_accuracy
+      - balanced_accuracy_high
+      - balanced_accuracy_low
+      - cost
+      - cost_complete
+      - created_at
+      - device
+      - estimated_cost
+      - head
+      - id
+      - image_count
+      - kind
+      - number
+      - pair_accuracy
+      - pair_count
+      - pinned
+      - pruned
+      - seconds
+      - training_seconds
+    NullEnum:
+      enum:
+      - null
+    PaginatedClassList:
+      type: object
+      required:
+      - next
+      - results
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Class'
+    PaginatedExportList:
+      type: object
+      required:
+      - next
+      - results
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Export'
+    PaginatedImageList:
+      type: object
+      required:
+      - next
+      - results
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Image'
+    PaginatedMemberList:
+      type: object
+      required:
+      - next
+      - results
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Member'
+    PaginatedModelVersionList:
+      type: object
+      required:
+      - next
+      - results
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/ModelVersion'
+    PaginatedProjectList:
+      type: object
+      required:
+      - next
+      - results
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Project'
+    PatchedProjectRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 100
+        slug:
+          type: string
+          minLength: 1
+          maxLength: 60
+          pattern: ^[-a-zA-Z0-9_]+$
+        instructions:
+          type: string
+          maxLength: 10000
+        classes:
+          type: array
+          items:
+            type: string
+          maxItems: 100000
+        question_kinds:
+          type: array
+          items:
+            $ref: '#/components/schemas/QuestionKind'
+        allow_new_classes:
+          type: boolean
+        image_size:
+          type: integer
+          maximum: 1024
+          minimum: 16
+        private:
+          type: boolean
+        label_share:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0
+        random_pair_share:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0
+        check_share:
+          type: number
+          format: double
+          maximum: 0.5
+          minimum: 0
+        audit_size:
+          type: integer
+          maximum: 100000
+          minimum: 0
+        labellers:
+          $ref: '#/components/schemas/LabellersEnum'
+        body:
+          type: string
+          minLength: 1
+          maxLength: 500
+        head:
+          $ref: '#/components/schemas/HeadEnum'
+        flips:
+          type: boolean
+        deep_minutes:
+          type: number
+          format: double
+          maximum: 1440
+          minimum: 0.01
+        currency:
+          type: string
+          minLength: 1
+          maxLength: 4
+        hourly_rate:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        reviewer_hourly_rate:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        pair_price:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        label_price:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        grid_price:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        budget:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        target_accuracy:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0.01
+        lead_measure:
+          $ref: '#/components/schemas/LeadMeasureEnum'
+    PredictRequest:
+      type: object
+      properties:
+        image:
+          type: array
+          items:
+            type: string
+            format: binary
+          maxItems: 50
+          minItems: 1
+        top:
+          type: integer
+          maximum: 100
+          minimum: 1
+          default: 3
+        wait:
+          type: integer
+          maximum: 60
+          minimum: 0
+          default: 20
+          description: Seconds to wait for the result.
+      required:
+      - image
+    Project:
+      type: object
+      properties:
+        name:
+          type: string
+          maxLength: 100
+        slug:
+          type: string
+          maxLength: 60
+          pattern: ^[-a-zA-Z0-9_]+$
+        instructions:
+          type: string
+          maxLength: 10000
+        classes:
+          type: array
+          items:
+            type: string
+          maxItems: 100000
+        question_kinds:
+          type: array
+          items:
+            $ref: '#/components/schemas/QuestionKind'
+        allow_new_classes:
+          type: boolean
+        image_size:
+          type: integer
+          maximum: 1024
+          minimum: 16
+        private:
+          type: boolean
+        image_count:
+          type: integer
+          readOnly: true
+        answer_count:
+          type: integer
+          readOnly: true
+        label_share:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0
+        random_pair_share:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0
+        check_share:
+          type: number
+          format: double
+          maximum: 0.5
+          minimum: 0
+        audit_size:
+          type: integer
+          maximum: 100000
+          minimum: 0
+        labellers:
+          $ref: '#/components/schemas/LabellersEnum'
+        body:
+          type: string
+          maxLength: 500
+        head:
+          $ref: '#/components/schemas/HeadEnum'
+        flips:
+          type: boolean
+        deep_minutes:
+          type: number
+          format: double
+          maximum: 1440
+          minimum: 0.01
+        currency:
+          type: string
+          maxLength: 4
+        hourly_rate:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        reviewer_hourly_rate:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        pair_price:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        label_price:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        grid_price:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        budget:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        target_accuracy:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0.01
+        lead_measure:
+          $ref: '#/components/schemas/LeadMeasureEnum'
+      required:
+      - answer_count
+      - image_count
+      - name
+    ProjectRequest:
+      type: object
+      properties:
+        name:
+          type: string
+          minLength: 1
+          maxLength: 100
+        slug:
+          type: string
+          minLength: 1
+          maxLength: 60
+          pattern: ^[-a-zA-Z0-9_]+$
+        instructions:
+          type: string
+          maxLength: 10000
+        classes:
+          type: array
+          items:
+            type: string
+          maxItems: 100000
+        question_kinds:
+          type: array
+          items:
+            $ref: '#/components/schemas/QuestionKind'
+        allow_new_classes:
+          type: boolean
+        image_size:
+          type: integer
+          maximum: 1024
+          minimum: 16
+        private:
+          type: boolean
+        label_share:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0
+        random_pair_share:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0
+        check_share:
+          type: number
+          format: double
+          maximum: 0.5
+          minimum: 0
+        audit_size:
+          type: integer
+          maximum: 100000
+          minimum: 0
+        labellers:
+          $ref: '#/components/schemas/LabellersEnum'
+        body:
+          type: string
+          minLength: 1
+          maxLength: 500
+        head:
+          $ref: '#/components/schemas/HeadEnum'
+        flips:
+          type: boolean
+        deep_minutes:
+          type: number
+          format: double
+          maximum: 1440
+          minimum: 0.01
+        currency:
+          type: string
+          minLength: 1
+          maxLength: 4
+        hourly_rate:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        reviewer_hourly_rate:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        pair_price:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        label_price:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        grid_price:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        budget:
+          type: number
+          format: double
+          maximum: 1000000000.0
+          minimum: 0
+          nullable: true
+        target_accuracy:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0.01
+        lead_measure:
+          $ref: '#/components/schemas/LeadMeasureEnum'
+      required:
+      - name
+    Projection:
+      type: object
+      properties:
+        seconds:
+          type: number
+          format: double
+        cost:
+          type: number
+          format: double
+          nullable: true
+        answer_count:
+          type: integer
+        low:
+          type: number
+          format: double
+        middle:
+          type: number
+          format: double
+        high:
+          type: number
+          format: double
+      required:
+      - answer_count
+      - cost
+      - high
+      - low
+      - middle
+      - seconds
+    PurposeCost:
+      type: object
+      properties:
+        purpose:
+          $ref: '#/components/schemas/PurposeEnum'
+        count:
+          type: integer
+        seconds:
+          type: number
+          format: double
+          nullable: true
+        cost:
+          type: number
+          format: double
+          nullable: true
+      required:
+      - cost
+      - count
+      - purpose
+      - seconds
+    PurposeEnum:
+      enum:
+      - training
+      - audit
+      - validation
+      - check
+      - review
+      - skipped
+      - undone
+      - imported
+      - bulk
+      type: string
+      description: |-
+        * `training` - Teaching the model
+        * `audit` - Audit labels
+        * `validation` - Comparing models
+        * `check` - Checks and second opinions
+        * `review` - Reviewers' rulings
+        * `skipped` - Skipped
+        * `undone` - Undone
+        * `imported` - Imported
+        * `bulk` - Labelled in bulk
+    Question:
+      type: object
+      properties:
+        id:
+          type: integer
+        kind:
+          $ref: '#/components/schemas/QuestionKind'
+        images:
+          type: array
+          items:
+            $ref: '#/components/schemas/ShownImage'
+          description: In a grid, the first is the reference.
+        revision:
+          type: integer
+          description: The highest that you have sent for it, or 0.
+      required:
+      - id
+      - images
+      - kind
+      - revision
+    QuestionKind:
+      enum:
+      - pair
+      - label
+      - grid
+      type: string
+      description: |-
+        * `pair` - pair
+        * `label` - label
+        * `grid` - grid
+    Report:
+      type: object
+      properties:
+        sentence:
+          type: string
+        advice:
+          type: array
+          items:
+            $ref: '#/components/schemas/Advice'
+        lead_measure:
+          type: string
+        baseline:
+          type: number
+          format: double
+          nullable: true
+          description: The lead measure of always guessing the commonest class.
+        forecast:
+          allOf:
+          - $ref: '#/components/schemas/Forecast'
+          nullable: true
+        projection:
+          type: array
+          items:
+            $ref: '#/components/schemas/Projection'
+          description: The lead measure's forecast range.
+        audit_labels:
+          type: array
+          items:
+            $ref: '#/components/schemas/Giver'
+        costs:
+          type: array
+          items:
+            $ref: '#/components/schemas/PurposeCost'
+        question_kinds:
+          type: array
+          items:
+            $ref: '#/components/schemas/KindCost'
+        simulated_answer_count:
+          type: integer
+      required:
+      - advice
+      - audit_labels
+      - baseline
+      - costs
+      - forecast
+      - lead_measure
+      - projection
+      - question_kinds
+      - sentence
+      - simulated_answer_count
+    Saved:
+      type: object
+      properties:
+        question:
+          type: integer
+      required:
+      - question
+    ShownImage:
+      type: object
+      properties:
+        id:
+          type: integer
+        url:
+          type: string
+      required:
+      - id
+      - url
+    SizesRequest:
+      type: object
+      properties:
+        files:
+          type: integer
+          maximum: 9007199254740992
+          minimum: 0
+          format: int64
+        bytes:
+          type: integer
+          maximum: 9007199254740992
+          minimum: 0
+          format: int64
+      required:
+      - bytes
+      - files
+    Standing:
+      type: object
+      properties:
+        username:
+          type: string
+        role:
+          type: string
+          description: Empty for someone who is no longer a member.
+        excluded:
+          type: boolean
+        answer_count:
+          type: integer
+        seconds:
+          type: number
+          format: double
+          nullable: true
+        cost:
+          type: number
+          format: double
+          nullable: true
+        checked_count:
+          type: integer
+        accuracy:
+          type: number
+          format: double
+          nullable: true
+        accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        agreement:
+          type: number
+          format: double
+          nullable: true
+        same_error_rate:
+          type: number
+          format: double
+          nullable: true
+        different_error_rate:
+          type: number
+          format: double
+          nullable: true
+        label_error_rate:
+          type: number
+          format: double
+          nullable: true
+        flag:
+          nullable: true
+          oneOf:
+          - $ref: '#/components/schemas/FlagEnum'
+          - $ref: '#/components/schemas/NullEnum'
+      required:
+      - accuracy
+      - accuracy_high
+      - accuracy_low
+      - agreement
+      - answer_count
+      - checked_count
+      - cost
+      - different_error_rate
+      - excluded
+      - flag
+      - label_error_rate
+      - role
+      - same_error_rate
+      - seconds
+      - username
+    Standings:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Standing'
+      required:
+      - next
+      - results
+    TableKindEnum:
+      enum:
+      - subjects
+      - references
+      type: string
+      description: |-
+        * `subjects` - subjects
+        * `references` - references
+    TableRequest:
+      type: object
+      properties:
+        kind:
+          $ref: '#/components/schemas/TableKindEnum'
+        file:
+          type: string
+          format: binary
+      required:
+      - file
+      - kind
+    TotalsRequest:
+      type: object
+      properties:
+        totals:
+          allOf:
+          - $ref: '#/components/schemas/SizesRequest'
+          description: Of the whole upload, where only a sample has been sent so far.
+    UploadRequest:
+      type: object
+      properties:
+        file:
+          type: array
+          items:
+            type: string
+            format: binary
+        places:
+          description: For each file, `{path}` with its folders. For a piece of a
+            large file, `{path, offset, size}`, where `size` is that of the whole.
+      required:
+      - file
+    UseEnum:
+      enum:
+      - answers
+      - truth
+      - questions
+      type: string
+      description: |-
+        * `answers` - answers
+        * `truth` - truth
+        * `questions` - questions
+    WorkerStatus:
+      type: object
+      properties:
+        online:
+          type: integer
+        unserved_queues:
+          type: array
+          items:
+            type: string
+        active:
+          type: array
+          items:
+            $ref: '#/components/schemas/Job'
+        failures:
+          type: array
+          items:
+            $ref: '#/components/schemas/Job'
+      required:
+      - active
+      - failures
+      - online
+      - unserved_queues
+  securitySchemes:
+    cookieAuth:
+      type: apiKey
+      in: cookie
+      name: samekind_session
+    token:
+      type: apiKey
+      in: header
+      name: Authorization
+      description: '`Token`, a space, and a token from your account page.'
