@@ -1,4 +1,4 @@
-"""Reading and writing many images at once.
+"""Reading and writing many rows at once.
 
 The writes are plain SQL: for a small image, `bulk_create` takes longer than decoding it.
 """
@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from django.db import connection
+from django.db.models import Model
 
 from annotator.images.models import Image, ImagePath
 from annotator.projects.models import Project
@@ -26,12 +27,24 @@ def images_with_ids(project: Project, image_ids: Iterable[int]) -> list[Image]:
     return [image for part in parts for image in project.images.filter(pk__in=part)]
 
 
-def insert_images(images: Sequence[Image]) -> None:
-    columns = [str(field.column) for field in Image._meta.concrete_fields]
+def insert_rows(template: Model, varying: Sequence[str], rows: Iterable[tuple[Any, ...]]) -> None:
+    """Copies of an unsaved object, each with its own database values in the `varying` columns."""
+    meta = template._meta
+    shared = {
+        str(field.column): field.get_db_prep_save(field.pre_save(template, True), connection)
+        for field in meta.concrete_fields
+        if field.column not in varying and field is not meta.auto_field
+    }
+    columns, rest = [*varying, *shared], tuple(shared.values())
     names = ", ".join(map(connection.ops.quote_name, columns))
     places = ", ".join(["%s"] * len(columns))
-    sql = f"INSERT INTO {Image._meta.db_table} ({names}) VALUES ({places})"
-    _execute(sql, map(attrgetter(*columns), images))
+    sql = f"INSERT INTO {meta.db_table} ({names}) VALUES ({places})"
+    _execute(sql, (row + rest for row in rows))
+
+
+def insert_images(images: Sequence[Image]) -> None:
+    columns = [str(field.column) for field in Image._meta.concrete_fields]
+    insert_rows(Image(), columns, map(attrgetter(*columns), images))
 
 
 def save_images(images: Sequence[Image], columns: list[str]) -> None:

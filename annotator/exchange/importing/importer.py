@@ -13,6 +13,7 @@ from annotator.exchange.parsing.options import Options, Use
 from annotator.images.paths import all_paths
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
+from annotator.questions.models import Lane
 from annotator.tables import PathMatcher, TableError
 
 STEPS = {
@@ -34,15 +35,22 @@ def import_answers(
     """Returns the report. Raises `TableError`, having changed nothing, if any row is wrong."""
     parsed = parse_answers(content, _catalogue(project), options)
     find_new, save = STEPS[options.use]
-    if preview:
-        fresh = find_new(project, parsed.entries)
-        return report_on(project, parsed, fresh, options.use, saved=False)
-    provenance = saving.Provenance(file_name, hashlib.sha256(content).hexdigest(), user)
-    with transaction.atomic():
-        lock_tally(project)  # or the same file, sent twice at once, would be new to both
-        if fresh := find_new(project, parsed.entries):
-            save(project, fresh, provenance)
-    return report_on(project, parsed, fresh, options.use, saved=True)
+    earlier_imports = _imports_so_far(project)
+    # Before the lock, which every answer waits for. Those given meanwhile count as later ones.
+    fresh = find_new(project, parsed.entries)
+    if fresh and not preview:
+        provenance = saving.Provenance(file_name, hashlib.sha256(content).hexdigest(), user)
+        with transaction.atomic():
+            lock_tally(project)
+            if _imports_so_far(project) != earlier_imports:  # It may have been the same file.
+                fresh = find_new(project, parsed.entries)
+            if fresh:
+                save(project, fresh, provenance)
+    return report_on(project, parsed, fresh, options.use, saved=not preview)
+
+
+def _imports_so_far(project: Project) -> tuple[int, int]:
+    return project.answer_imports.count(), project.questions.filter(lane=Lane.REQUESTED).count()
 
 
 def _catalogue(project: Project) -> Catalogue:

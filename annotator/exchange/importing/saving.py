@@ -1,13 +1,17 @@
 """Writes new entries. The caller holds the project's lock, in one transaction."""
 
+import json
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 
 from django.contrib.auth.models import User
+from django.db.models import Sum
 
+from annotator.exchange.importing.examples import held_out_ids
 from annotator.exchange.importing.novelty import claim_of
 from annotator.exchange.parsing.answers import Entry
-from annotator.images.bulk import in_parts
+from annotator.images.bulk import in_parts, insert_rows
 from annotator.images.models import Image
 from annotator.images.roles import make_references
 from annotator.projects.classes import ensure_classes
@@ -16,9 +20,7 @@ from annotator.projects.revisions import raise_revision
 from annotator.questions.answering import MAX_SECONDS
 from annotator.questions.models import Answer, AnswerImport, Lane, Outcome, Reason, Statement
 from annotator.questions.queue import Draft, add_questions
-from annotator.questions.recording import record_answers
-
-BATCH = 5000
+from annotator.questions.recording import label_statement, offer_examples
 
 
 @dataclass(frozen=True)
@@ -32,22 +34,20 @@ def save_answers(project: Project, entries: list[Entry], provenance: Provenance)
     class_ids = _class_ids(project, entries)
     # First, while they can still move: a class's only label must not be kept aside for the audit.
     make_references(project, [entry.images[0] for entry in entries if entry.reference])
-    origins = {
-        rate: AnswerImport.objects.create(
+    by_rate = defaultdict(list)
+    for entry in entries:
+        by_rate[entry.noise_rate].append(entry)
+    for rate, alike in by_rate.items():
+        origin = AnswerImport.objects.create(
             project=project,
             name=provenance.file_name[:500],
             sha256=provenance.sha256,
             noise_rate=rate,
             created_by=provenance.user,
         )
-        for rate in dict.fromkeys(entry.noise_rate for entry in entries)
-    }
-    for batch in in_parts(entries, BATCH):
-        rows = [
-            (_answer(project, entry, origins[entry.noise_rate]), [_statement(entry, class_ids)])
-            for entry in batch
-        ]
-        record_answers(project, rows)
+        _insert_answers(origin, alike)
+        _insert_statements(origin, alike, class_ids)
+    _offer_examples(project, entries, class_ids)
 
 
 def save_truths(project: Project, entries: list[Entry], provenance: Provenance) -> None:
@@ -71,24 +71,52 @@ def _class_ids(project: Project, entries: list[Entry]) -> dict[str, int]:
     return {name: each.pk for name, each in ensure_classes(project, names).items()}
 
 
-def _answer(project: Project, entry: Entry, origin: AnswerImport) -> Answer:
-    kind = QuestionKind.LABEL if entry.same is None else QuestionKind.PAIR
-    seconds = None if entry.seconds is None else min(entry.seconds, MAX_SECONDS)
-    return Answer(
-        kind=kind,
-        reason=Reason.IMPORTED,
-        outcome=Outcome.UNUSABLE if entry.unusable else Outcome.ANSWERED,
-        origin=origin,
-        imported_author=entry.annotator,
-        seconds=seconds,
-        cost=project.price_of(kind, seconds, Role.ANNOTATOR),
+def _insert_answers(origin: AnswerImport, entries: list[Entry]) -> None:
+    """As `record_answers` does, but with no object for each row, which is most of its time."""
+    project, rows = origin.project, []
+    for entry in entries:
+        kind = QuestionKind.LABEL if entry.same is None else QuestionKind.PAIR
+        outcome = Outcome.UNUSABLE if entry.unusable else Outcome.ANSWERED
+        seconds = None if entry.seconds is None else min(entry.seconds, MAX_SECONDS)
+        cost = project.price_of(kind, seconds, Role.ANNOTATOR)
+        rows.append((str(kind), str(outcome), entry.annotator, seconds, cost))
+    template = Answer(project=project, origin=origin, reason=Reason.IMPORTED)
+    insert_rows(template, ["kind", "outcome", "imported_author", "seconds", "cost"], rows)
+    spent = origin.answers.aggregate(
+        seconds_spent=Sum("seconds", default=0), money_spent=Sum("cost", default=0)
     )
+    raise_revision(project, answer_count=len(rows), **spent)
 
 
-def _statement(entry: Entry, class_ids: dict[str, int]) -> Statement:
-    return Statement(
-        claim=claim_of(entry),
-        image_id=entry.images[0],
-        other_id=None if entry.same is None else entry.images[1],
-        class_ids=sorted(class_ids[name] for name in entry.classes or entry.not_classes),
+def _insert_statements(
+    origin: AnswerImport, entries: list[Entry], class_ids: dict[str, int]
+) -> None:
+    """The import's answers have ids in the order of their entries."""
+
+    @cache
+    def ids_of(names: tuple[str, ...]) -> str:
+        return json.dumps(sorted(class_ids[name] for name in names))
+
+    answer_ids = origin.answers.order_by("id").values_list("id", flat=True)
+    rows = (
+        (
+            answer_id,
+            str(claim_of(entry)),
+            entry.images[0],
+            None if entry.same is None else entry.images[1],
+            ids_of(entry.classes or entry.not_classes),
+        )
+        for answer_id, entry in zip(list(answer_ids), entries, strict=True)
     )
+    columns = ["answer_id", "claim", "image_id", "other_id", "class_ids"]
+    insert_rows(Statement(project=origin.project), columns, rows)
+
+
+def _offer_examples(project: Project, entries: list[Entry], class_ids: dict[str, int]) -> None:
+    held_out = held_out_ids(project)
+    firsts = {
+        entry.classes[0]: entry.images[0]
+        for entry in reversed(entries)
+        if len(entry.classes) == 1 and entry.images[0] not in held_out
+    }
+    offer_examples(project, [label_statement(pk, [class_ids[name]]) for name, pk in firsts.items()])

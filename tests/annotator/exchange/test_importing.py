@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
-from annotator.exchange.importing import saving
+from annotator.exchange.importing import importer, saving
 from annotator.exchange.job_kinds import IMPORT_ANSWERS
 from annotator.images.models import ImageRole
 from annotator.jobs.models import Job
@@ -62,16 +62,43 @@ def test_a_preview_or_a_bad_row_changes_nothing(project, bring):
 
 
 def test_a_failure_while_saving_leaves_nothing(project, bring, monkeypatch):
-    def fail_second_time(project, rows, record=saving.record_answers):
+    def fail_after_the_answers(template, *rest, insert=saving.insert_rows):
         if project.answers.exists():
             raise OSError("disk full")
-        record(project, rows)
+        insert(template, *rest)
 
-    monkeypatch.setattr(saving, "BATCH", 1)
-    monkeypatch.setattr(saving, "record_answers", fail_second_time)
+    monkeypatch.setattr(saving, "insert_rows", fail_after_the_answers)
     with pytest.raises(OSError):
         bring(PAIRS)
     assert (answer_count(project), project.answer_imports.count()) == (0, 0)
+
+
+def test_a_file_sent_twice_at_once_counts_once(project, bring, monkeypatch):
+    def let_a_rival_in(locked, lock=importer.lock_tally):
+        monkeypatch.setattr(importer, "lock_tally", lock)
+        assert "New: 2" in bring(PAIRS)
+        lock(locked)
+
+    monkeypatch.setattr(importer, "lock_tally", let_a_rival_in)
+    assert "Nothing is new" in bring(PAIRS)
+    assert answer_count(project) == 2
+
+
+def test_each_row_keeps_its_own_words_author_and_time(project, rows, bring):
+    bring(
+        "image,class,annotator,seconds,noise rate\n"
+        "photo-0.png,lime,ann,1,0.1\nphoto-1.png,plum,bob,2,0.2\nphoto-2.png,lime,cy,4,0.1\n"
+    )
+    lime, plum = (project.classes.get(name=name) for name in ("lime", "plum"))
+    about = ("imported_author", "seconds", "origin__noise_rate")
+    said = project.answers.values_list(*about, "statements__image", "statements__class_ids")
+    assert sorted(said) == [
+        ("ann", 1, 0.1, rows[0].pk, [lime.pk]),
+        ("bob", 2, 0.2, rows[1].pk, [plum.pk]),
+        ("cy", 4, 0.1, rows[2].pk, [lime.pk]),
+    ]
+    assert (lime.example_image_id, plum.example_image_id) == (rows[0].pk, rows[1].pk)
+    assert Tally.objects.get().seconds_spent == 7
 
 
 def test_noise_rate_and_times_are_kept(project, bring):
