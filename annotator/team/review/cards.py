@@ -16,6 +16,8 @@ HEADINGS: dict[str, str] = {
     Trouble.UNSURE: "People keep saying “can't tell”",
 }
 DIGITS = "123456789"
+# N and U are the page's own keys, and I and O would pass for digits.
+LINK_KEYS = DIGITS + "ABCDEFGHJKLMPQRSTVWXYZ"
 
 
 @dataclass(frozen=True)
@@ -108,17 +110,20 @@ class Describer:
         return Choice(key, self.names[class_id], verdict(Claim.ONE_OF, image_id, class_id))
 
     def _links(self, chain: list[list[Statement]], item: Item) -> list[Said]:
+        plain = [self._said(word) for word in chain]
+        suspect = [sorted(said.images) for said in plain].index(item["images"])
+        # Where there are more links than keys, those up to the suspect one have them.
+        keys = dict(enumerate(LINK_KEYS, max(0, suspect + 1 - len(LINK_KEYS))))
         links: list[Said] = []
-        for number, word in enumerate(chain):
-            said = self._said(word)
+        for number, (word, said) in enumerate(zip(chain, plain, strict=True)):
             label, text = self._opposite(word[0], item["class_id"])
             # The image that two neighbours share stands between them.
-            after = self._said(chain[(number + 1) % len(chain)]).images
+            after = plain[(number + 1) % len(chain)].images
             links.append(
                 replace(
                     said,
                     images=sorted(said.images, key=lambda image: image in after),
-                    correction=Choice(DIGITS[number : number + 1], label, text),
+                    correction=Choice(keys.get(number, ""), label, text),
                     suspect=sorted(said.images) == item["images"],
                 )
             )

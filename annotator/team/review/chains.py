@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from annotator.questions.models import Claim
 from annotator.team.review.words import Word
 
-# Nobody can check a longer one, and following every long chain would take quadratic time.
-LONGEST_CHAIN = 30
+# Following every long chain would take quadratic time. The rest show as these are settled.
+LONG_CHAIN = 30
+LONG_CHAINS_FOLLOWED = 10
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ class Forest:
         return 1 + min(self.below[image] for image in images)
 
     def contradictions(self) -> Iterator[Chain]:
+        long_ones = 0
         for word in self.words:
             image, class_id = word.topic[0], None
             root = self.root.get(image, image)
@@ -77,16 +79,17 @@ class Forest:
             else:
                 other, class_id = root, -root
                 wrong = root < 0 and word.rules_out(class_id)
-            if wrong and (paths := self._paths(image, other)):
+            longest = len(self.words) if long_ones < LONG_CHAINS_FOLLOWED else LONG_CHAIN
+            if wrong and (paths := self._paths([image, other], longest)):
                 near, far = paths
                 words = [*near[::-1], word, *far] if _joins(word) else [*near, *far[::-1], word]
+                long_ones += len(words) > LONG_CHAIN
                 yield Chain(words, class_id)
 
-    def _paths(self, *ends: int) -> tuple[list[Word], list[Word]] | None:
+    def _paths(self, nodes: list[int], longest: int) -> tuple[list[Word], list[Word]] | None:
         """The joins that lead up from two nodes, until they meet or reach two different roots."""
-        nodes = list(ends)
         paths: tuple[list[Word], list[Word]] = ([], [])
-        for _ in range(LONGEST_CHAIN):
+        for _ in range(longest):
             deeper = int(self.depth[nodes[1]] > self.depth[nodes[0]])
             if nodes[0] == nodes[1] or nodes[deeper] not in self.parent:
                 return paths

@@ -109,6 +109,28 @@ def test_a_cycle_shows_its_chain_and_each_key_breaks_it(project, annotator, desk
         desk.client.post(url("undo-ruling", page.context["undoable"].decision.pk))
 
 
+@pytest.mark.parametrize(("length", "keyed"), [(12, 12), (50, 31)])
+def test_a_long_chain_is_listed_with_a_key_for_its_suspect(project, annotator, desk, length, keyed):
+    images = make_images(project, length)
+    for a, b in pairwise(images):
+        give_pair(annotator, a, b, True)
+    give_pair(annotator, images[0], images[-1], False)
+    chain = desk.look().said
+    keys = {said.correction.key for said in chain} - {"", "N", "U"}
+    assert (len(chain), len(keys)) == (length, keyed)
+    (suspect,) = (said.correction for said in chain if said.suspect)
+    assert suspect.key in keys
+    desk.send(suspect.verdict)
+    assert desk.look() is None
+
+
+def test_only_a_few_long_chains_are_followed_and_every_short_one():
+    words = [Word(pair, Claim.SAME, frozenset()) for pair in pairwise(range(1, 100))]
+    denied = [*((1, far) for far in range(50, 100)), (1, 3)]
+    words += [Word(pair, Claim.DIFFERENT, frozenset()) for pair in denied]
+    assert [len(chain.words) for chain in Forest(words).contradictions()] == [*range(50, 60), 3]
+
+
 @pytest.mark.parametrize("link", range(3))
 def test_labels_and_denials_join_a_chain(project, annotator, desk, link):
     a, b = make_images(project, 2)
