@@ -1,19 +1,23 @@
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions
 
-from annotator.accounts.models import Token
 from annotator.accounts.tokens import digest_of
+from annotator.prepared import prepared
+
+
+@prepared
+def _holders(digest: str) -> QuerySet[User]:
+    return User.objects.filter(tokens__digest=digest, is_active=True)
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
-    def authenticate_credentials(self, key: str) -> tuple[User, Token]:
-        tokens = Token.objects.select_related("user").filter(user__is_active=True)
-        try:
-            token = tokens.get(digest=digest_of(key))
-        except Token.DoesNotExist:
-            raise exceptions.AuthenticationFailed("This token is unknown or revoked.") from None
-        return token.user, token
+    def authenticate_credentials(self, key: str) -> tuple[User, str]:
+        digest = digest_of(key)
+        for user in _holders(digest):
+            return user, digest
+        raise exceptions.AuthenticationFailed("This token is unknown or revoked.")
 
 
 class TokenScheme(OpenApiAuthenticationExtension):

@@ -5,10 +5,12 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, connection, transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotator.jobs.kinds import KINDS, JobKind
 from annotator.jobs.models import Job, JobState
+from annotator.prepared import prepared
 from annotator.projects.models import Project
 
 logger = logging.getLogger(__name__)
@@ -28,26 +30,33 @@ def enqueue(
 
     The row is part of the caller's transaction; a worker is woken after it commits.
     """
-    waiting = Job.objects.filter(project=project, kind=kind.name, state=JobState.QUEUED)
-    if connection.in_atomic_block:
-        # Held back from workers until the commit, or it could run without seeing the change.
-        waiting = waiting.select_for_update()
-    job = Job(project=project, kind=kind.name, coalesces=kind.coalesces, created_by=user)
-    job.params = params or {}
+    waiting = _waiting_held_back if connection.in_atomic_block else _waiting
     for tries_left in reversed(range(RACES_LOST)):
-        if kind.coalesces and (rival := waiting.first()):
-            return rival
+        if kind.coalesces and (rivals := waiting(project.pk, kind.name)):
+            return rivals[0]
+        job = Job(project=project, kind=kind.name, coalesces=kind.coalesces, created_by=user)
+        job.params = params or {}
         try:
             with transaction.atomic():
                 job.save()
             break
         except IntegrityError:  # A rival came first, and a worker may have taken it already.
-            job.pk = None
             if not tries_left:
                 raise
     if wake_worker:
         transaction.on_commit(lambda: wake(job))
     return job
+
+
+@prepared
+def _waiting(project: int, kind: str) -> QuerySet[Job]:
+    return Job.objects.filter(project=project, kind=kind, state=JobState.QUEUED)
+
+
+@prepared
+def _waiting_held_back(project: int, kind: str) -> QuerySet[Job]:
+    """From workers, until the commit. Otherwise it could run without seeing the change."""
+    return Job.objects.select_for_update().filter(project=project, kind=kind, state=JobState.QUEUED)
 
 
 def wake(job: Job) -> bool:

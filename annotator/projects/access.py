@@ -10,10 +10,11 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 
+from annotator.prepared import prepared
 from annotator.projects.models import Labellers, Membership, Project, Role
 
 NO_SUCH_PROJECT = "There is no such project, or you are not one of its members."
@@ -57,8 +58,12 @@ def role_of(user: User, project: Project) -> Role | None:
     """Administrators own every project, including those made by command."""
     if user.is_superuser:
         return Role.OWNER
-    roles = Membership.objects.filter(project=project, user=user).values_list("role", flat=True)
-    return next(map(Role, roles), None)
+    return next(map(Role, _roles(project.pk, user.pk)), None)
+
+
+@prepared
+def _roles(project: int, user: int) -> QuerySet[Membership, str]:
+    return Membership.objects.filter(project=project, user=user).values_list("role", flat=True)
 
 
 def visible_projects(user: User) -> QuerySet[Project]:
@@ -77,10 +82,14 @@ def require(user: User | AnonymousUser, project: Project, needed: Role) -> Acces
 
 
 def project_at(slug: str) -> Project:
-    try:
-        return get_object_or_404(Project, slug=slug)
-    except Http404:
-        raise Http404(NO_SUCH_PROJECT) from None
+    for project in _projects_at(slug):
+        return project
+    raise Http404(NO_SUCH_PROJECT)
+
+
+@prepared
+def _projects_at(slug: str) -> QuerySet[Project]:
+    return Project.objects.filter(slug=slug)
 
 
 View = Callable[..., HttpResponseBase]

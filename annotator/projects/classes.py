@@ -4,8 +4,10 @@ import unicodedata
 from collections.abc import Iterable
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from annotator.errors import Refusal
+from annotator.prepared import prepared
 from annotator.projects.models import ImageClass, Project
 from annotator.projects.revisions import lock_tally, raise_revision
 
@@ -26,10 +28,21 @@ def clean_name(name: str) -> str:
 def find_class(project: Project, name: str) -> ImageClass | None:
     """The class of that name, or failing that the only one that differs in letter case."""
     name = clean_name(name)
-    if exact := project.classes.current().filter(name=name).first():
+    for exact in _called(project.pk, name):
         return exact
     alike = [each for each in project.classes.current() if each.name.casefold() == name.casefold()]
     return alike[0] if len(alike) == 1 else None
+
+
+@prepared
+def _called(project: int, name: str) -> QuerySet[ImageClass]:
+    return ImageClass.objects.filter(project=project, name=name, retired=False)
+
+
+@prepared
+def classes_without_example(project: int) -> QuerySet[ImageClass, int]:
+    lacking = ImageClass.objects.filter(project=project, retired=False, example_image_id=None)
+    return lacking.values_list("id", flat=True)
 
 
 @transaction.atomic
@@ -48,11 +61,16 @@ def ensure_classes(project: Project, names: Iterable[str]) -> dict[str, ImageCla
 
 def current_class_ids(project: Project) -> dict[int, int]:
     """Maps each class id ever used to today's, through merges. Removed classes are left out."""
-    rows = list(project.classes.values_list("id", "retired", "merged_into"))
+    rows = _fates(project.pk)
     current = {class_id for class_id, retired, _ in rows if not retired}
     # A merge repoints earlier merges, so one step is enough.
     today = {class_id: merged_into or class_id for class_id, _, merged_into in rows}
     return {old: new for old, new in today.items() if new in current}
+
+
+@prepared
+def _fates(project: int) -> QuerySet[ImageClass, tuple[int, bool, int | None]]:
+    return ImageClass.objects.filter(project=project).values_list("id", "retired", "merged_into")
 
 
 def class_names(project: Project) -> dict[int, str]:

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
 
+from annotator.prepared import Change, prepared, prepared_update
 from annotator.projects.access import Access
 from annotator.projects.revisions import lock_tally
-from annotator.questions.leases import LEASE, release
+from annotator.questions.leases import LEASE, hold, release, revisions_of
 from annotator.questions.models import (
     Answer,
     Lane,
@@ -61,7 +63,7 @@ def give_answer(
     if outcome == Outcome.SKIPPED and question.lane == Lane.REQUESTED:
         release(question)
     else:
-        Question.objects.filter(pk=question.pk).update(state=QuestionState.CLOSED)
+        _close(question.pk)
     if outcome == Outcome.UNUSABLE:
         withdraw_questions_about(project, [statement.image_id for statement in statements])
 
@@ -71,30 +73,40 @@ def undo_answer(access: Access, question: Question, revision: int | None = None)
     """Retract the person's answer, and put the question first among those that they hold."""
     if _take_turn(access, question, revision) and (answer := _live_answer(access, question)):
         retract(answer)
-        Question.objects.filter(pk=question.pk).update(
-            state=QuestionState.LEASED,
-            holder=access.user,
-            turn=0,
-            lease_expires_at=timezone.now() + LEASE,
-        )
+        hold(question.pk, access.user.pk, 0, timezone.now() + LEASE)
 
 
 def _take_turn(access: Access, question: Question, revision: int | None) -> bool:
     """False for a request that a later one has overtaken."""
     lock_tally(access.project)
-    turn = Turn.objects.filter(question=question, user=access.user).first()
-    if turn is None:
+    revisions = dict(revisions_of(access.user.pk, [question.pk]))
+    if not revisions:
         raise Http404("This question was not leased to you.")
     if revision is None:
         return True
-    if turn.revision is not None and revision <= turn.revision:
+    if (latest := revisions[question.pk]) is not None and revision <= latest:
         return False
-    Turn.objects.filter(pk=turn.pk).update(revision=revision)
+    _revise(access.user.pk, question.pk, revision)
     return True
 
 
+@prepared_update
+def _revise(user: int, question: int, revision: int) -> Change:
+    return Turn.objects.filter(user=user, question=question), {"revision": revision}
+
+
+@prepared_update
+def _close(question: int) -> Change:
+    return Question.objects.filter(pk=question), {"state": QuestionState.CLOSED}
+
+
 def _live_answer(access: Access, question: Question) -> Answer | None:
-    return question.answers.filter(author=access.user, retracted_at=None).first()
+    return next(iter(_live_answers(access.user.pk, question.pk)), None)
+
+
+@prepared
+def _live_answers(user: int, question: int) -> QuerySet[Answer]:
+    return Answer.objects.filter(author=user, question=question, retracted_at=None)
 
 
 def _say_the_same(answer: Answer, statements: list[Statement]) -> bool:

@@ -1,7 +1,7 @@
 from random import Random
 
 from django.db.models import QuerySet
-from django.shortcuts import get_object_or_404
+from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import PermissionDenied
 from rest_framework.mixins import ListModelMixin
@@ -10,12 +10,13 @@ from rest_framework.response import Response
 
 from annotator.api import KeysetPagination
 from annotator.images.models import screen_url
+from annotator.prepared import prepared
 from annotator.projects.access import ProjectAPIView
 from annotator.projects.models import ImageClass, Project, Role
 from annotator.questions import serializers
 from annotator.questions.answering import give_answer, undo_answer
 from annotator.questions.leases import lease
-from annotator.questions.models import Question, Turn
+from annotator.questions.models import Question
 
 
 class AnnotatorView(ProjectAPIView):
@@ -37,37 +38,52 @@ class LeaseView(AnnotatorView):
         """Take questions to answer. Nobody else is given them for ten minutes."""
         asked = serializers.LeaseRequestSerializer(data=request.data)
         asked.is_valid(raise_exception=True)
-        project, user = self.access.project, self.access.user
         count = min(asked.validated_data["count"], serializers.MAX_LEASE)
         leased = lease(self.access, count, Random())
-        turns = Turn.objects.filter(user=user, question__in=leased.questions)
-        revisions = dict(turns.values_list("question_id", "revision"))
         questions = [
             {
                 "id": question.pk,
                 "kind": question.kind,
                 "images": [{"id": pk, "url": screen_url(pk)} for pk in question.image_ids],
-                "revision": revisions.get(question.pk) or 0,
+                "revision": leased.revisions[question.pk],
             }
             for question in leased.questions
         ]
+        # Only on request, as counting takes longer the more there are.
+        answered = self._count_answers() if asked.validated_data["with_answered"] else None
         return Response(
             {
                 "questions": questions,
                 "state": leased.state,
                 "notice": leased.notice or None,
-                "answered": project.answers.filter(author=user).live().count(),
+                "answered": answered,
                 "classes_revision": leased.classes_revision,
-                "allow_new_classes": project.allow_new_classes,
+                "allow_new_classes": self.access.project.allow_new_classes,
             }
         )
+
+    def _count_answers(self) -> int:
+        return self.access.project.answers.filter(author=self.access.user).live().count()
+
+
+@prepared
+def _questions(pk: int) -> QuerySet[Question]:
+    return Question.objects.filter(pk=pk)
+
+
+@prepared
+def _projects(pk: int) -> QuerySet[Project]:
+    return Project.objects.filter(pk=pk)
 
 
 class AnswerView(AnnotatorView):
     def find_project(self) -> Project:
-        questions = Question.objects.select_related("project")
-        self.question = get_object_or_404(questions, pk=self.kwargs["id"])
-        return self.question.project
+        try:
+            (self.question,) = _questions(self.kwargs["id"])
+            (project,) = _projects(self.question.project_id)
+        except (ValueError, OverflowError):
+            raise Http404("There is no such question.") from None
+        return project
 
     @extend_schema(request=serializers.AnswerSerializer, responses=serializers.SavedSerializer)
     def put(self, request: Request, id: int) -> Response:

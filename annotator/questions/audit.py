@@ -1,11 +1,16 @@
 """Which audit image to ask about next."""
 
+from typing import Any
+
+from django.db.models import QuerySet
+
 from annotator.images.bulk import in_parts
 from annotator.images.models import Image, ImageRole
+from annotator.prepared import prepared
 from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import QuestionKind
-from annotator.questions.models import Claim, Outcome, QuestionState, Reason, Statement
+from annotator.questions.models import Claim, Outcome, Question, QuestionState, Reason, Statement
 from annotator.questions.queue import Draft
 
 
@@ -30,13 +35,8 @@ def draw_audit(access: Access) -> Draft | None:
 def _settled(access: Access, image_ids: list[int], classes: dict[int, int]) -> set[int]:
     """Images that somebody has named, or about which this person has said all that they can."""
     excluded = set(access.project.excluded_people.values_list("user_id", flat=True))
-    statements = Statement.objects.filter(
-        image_id__in=image_ids, other=None, overruled_by=None, answer__retracted_at=None
-    ).exclude(answer__reason=Reason.RULING)  # A ruling may follow the model's guess.
     settled = set()
-    for image_id, claim, class_ids, author in statements.values_list(
-        "image_id", "claim", "class_ids", "answer__author"
-    ):
+    for image_id, claim, class_ids, author in _said_of(image_ids):
         if class_ids and not any(class_id in classes for class_id in class_ids):
             continue  # Its class has been removed.
         final = claim == Claim.UNUSABLE or (claim == Claim.ONE_OF and len(class_ids) == 1)
@@ -45,11 +45,23 @@ def _settled(access: Access, image_ids: list[int], classes: dict[int, int]) -> s
     return settled
 
 
-def _held_or_passed(access: Access, image_ids: list[int]) -> set[int]:
-    questions = access.project.questions.filter(key__in=list(map(str, image_ids)))
-    rows = questions.values_list(
+@prepared
+def _said_of(images: list[int]) -> QuerySet[Statement, tuple[Any, ...]]:
+    statements = Statement.objects.filter(
+        image__id__in=images, other=None, overruled_by=None, answer__retracted_at=None
+    ).exclude(answer__reason=Reason.RULING)  # A ruling may follow the model's guess.
+    return statements.values_list("image", "claim", "class_ids", "answer__author")
+
+
+@prepared
+def _questions_with(project: int, keys: list[str]) -> QuerySet[Question, tuple[Any, ...]]:
+    return Question.objects.filter(project=project, key__in=keys).values_list(
         "key", "state", "answers__author", "answers__outcome", "answers__retracted_at"
     )
+
+
+def _held_or_passed(access: Access, image_ids: list[int]) -> set[int]:
+    rows = _questions_with(access.project.pk, list(map(str, image_ids)))
     passes = (Outcome.SKIPPED, Outcome.UNSURE)
     return {
         int(key)

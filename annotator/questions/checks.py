@@ -4,21 +4,22 @@ They are drawn inside the lease's transaction, so each comes from a few small ra
 index. They show pool images alone, which keeps audit and validation images out of training.
 """
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations
 from random import Random
-from typing import NamedTuple
+from typing import Any
 
 from django.contrib.auth.models import User
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
-from annotator.images.models import ID_LIMIT, ImageRole
+from annotator.images.models import ID_LIMIT, Image, ImageRole
+from annotator.prepared import prepared
 from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
-from annotator.projects.models import Project, QuestionKind, Role
-from annotator.questions.fallback import GRID_SIZE
+from annotator.projects.models import Membership, Project, QuestionKind, Role
+from annotator.questions.fallback import GRID_SIZE, window_from
 from annotator.questions.known import REVIEWING_ROLES, Topic, known_about, votes_in
 from annotator.questions.models import Answer, Outcome, Question, Reason, Statement, key_for
 from annotator.questions.queue import Draft, showable_images
@@ -33,12 +34,10 @@ NOT_ASKED_AGAIN = (Reason.CHECK, Reason.SECOND_OPINION, Reason.RULING)
 
 def draw_check(access: Access, kinds: list[str], rng: Random) -> Draft | None:
     """A question with a known answer, or one that a colleague has answered, if there is any."""
-    members = access.project.memberships.exclude(user=access.user)
-    colleagues = dict(members.values_list("user_id", "role"))
+    colleagues = dict(_other_members(access.project.pk, access.user.pk))
     if not kinds or (access.can_review and not colleagues):
         return None
-    administrators = User.objects.filter(is_superuser=True).exclude(pk=access.user.pk)
-    colleagues |= dict.fromkeys(administrators.values_list("id", flat=True), Role.OWNER)
+    colleagues |= dict.fromkeys(_other_administrators(access.user.pk), Role.OWNER)
     draw = _Draw(access, colleagues, rng)
     kind = _choose_kind(access.project, kinds, rng)
     if rng.random() < SECOND_OPINION_SHARE:
@@ -60,7 +59,9 @@ class _Draw:
     rng: Random
 
     def check(self, kind: str) -> Draft | None:
-        topics = self._with_ground_truth() + self._said_by_reviewers()
+        topics = self._with_ground_truth()
+        if len(topics) < WINDOW:
+            topics += self._said_by_reviewers()
         subjects = self._showable([image_id for topic in topics for image_id in topic])
         known = known_about(self.access.project, subjects)
         answers = {
@@ -121,8 +122,7 @@ class _Draw:
         """One of the choices that this person has never been given."""
         tried = self.rng.sample(choices, min(len(choices), CANDIDATES_TRIED))
         keyed = {key_for(list(image_ids)): image_ids for image_ids in tried}
-        asked = Question.objects.filter(project=self.access.project, key__in=keyed)
-        for key, holder, taker in asked.values_list("key", "holder", "turns__user"):
+        for key, holder, taker in _takers(self.access.project.pk, list(keyed)):
             if self.access.user.pk in (holder, taker):
                 keyed.pop(key, None)
         for image_ids in keyed.values():
@@ -132,14 +132,11 @@ class _Draw:
 
     def _showable(self, image_ids: list[int]) -> dict[int, str]:
         """The subject of each of these that is in the pool and fit to show."""
-        return dict(showable_images().filter(pk__in=set(image_ids)).values_list("id", "subject"))
+        return dict(_showable_subjects(list(set(image_ids))))
 
     def _with_ground_truth(self) -> list[Topic]:
-        pool = self.access.project.images.filter(role=ImageRole.POOL, true_class__isnull=False)
-        ids = pool.order_by("id").values_list("id", flat=True)
-        start = self.rng.randrange(ID_LIMIT)
-        window = list(ids.filter(id__gte=start)[:WINDOW])
-        window += ids.filter(id__lt=start)[: WINDOW - len(window)]
+        between = partial(_with_truth_between, self.access.project.pk)
+        window = window_from(self.rng.randrange(ID_LIMIT), between, WINDOW)
         return [(image_id,) for image_id in window]
 
     def _said_by_reviewers(self) -> list[Topic]:
@@ -153,33 +150,54 @@ class _Draw:
 
     def _some_answers(self, person: int, kind: str) -> list[int]:
         """The ids of a run of one person's answers, from a random start."""
-        answers = self.access.project.answers.filter(author=person, kind=kind)
-        ids = answers.order_by("id").values_list("id", flat=True)
-        if (first := ids.first()) is None:
-            return []
-        start = self.rng.randint(first, ids.last() or first)
-        window = list(ids.filter(id__gte=start)[:WINDOW])
-        return window + list(ids.filter(id__lt=start)[: WINDOW - len(window)])
+        whose = (self.access.project.pk, person, kind)
+        earliest = _answers_between(*whose, 0, ID_LIMIT)
+        if len(earliest) < WINDOW:
+            return earliest
+        start = self.rng.randint(earliest[0], max(earliest + _last_answer(*whose)))
+        return window_from(start, partial(_answers_between, *whose), WINDOW)
 
 
-class CheckCounts(NamedTuple):
-    """By the true answer: same, different, a class."""
-
-    checked: tuple[int, int, int]
-    failed: tuple[int, int, int]
+@prepared
+def _other_members(project: int, user: int) -> QuerySet[Membership, tuple[int, str]]:
+    return Membership.objects.filter(project=project).exclude(user=user).values_list("user", "role")
 
 
-def check_counts(project: Project) -> dict[int, CheckCounts]:
-    """Each person's checks, marked against what is known today, for the learner's error rates."""
-    checks = project.statements.filter(answer__reason=Reason.CHECK)
-    votes = list(votes_in(checks, current_class_ids(project)))
-    known = known_about(project, (image_id for vote in votes for image_id in vote.topic))
-    counts: defaultdict[int, list[int]] = defaultdict(lambda: [0] * 6)
-    for vote in votes:
-        if (truth := known.answer(vote.topic, vote.role)) is not None:
-            channel = 2 if len(vote.topic) == 1 else 1 - truth
-            counts[vote.person][channel] += 1
-            counts[vote.person][3 + channel] += vote.value != truth
-    return {
-        person: CheckCounts((n[0], n[1], n[2]), (n[3], n[4], n[5])) for person, n in counts.items()
-    }
+@prepared
+def _other_administrators(user: int) -> QuerySet[User, int]:
+    return User.objects.filter(is_superuser=True).exclude(pk=user).values_list("id", flat=True)
+
+
+@prepared
+def _takers(project: int, keys: list[str]) -> QuerySet[Question, tuple[str, Any, Any]]:
+    asked = Question.objects.filter(project=project, key__in=keys)
+    return asked.values_list("key", "holder", "turns__user")
+
+
+@prepared
+def _showable_subjects(images: list[int]) -> QuerySet[Image, tuple[int, str]]:
+    return showable_images().filter(pk__in=images).values_list("id", "subject")
+
+
+@prepared
+def _with_truth_between(project: int, start: int, end: int) -> QuerySet[Image, int]:
+    pool = Image.objects.filter(project=project, role=ImageRole.POOL, true_class__isnull=False)
+    ids = pool.order_by("id").values_list("id", flat=True)
+    return ids.filter(id__gte=start, id__lt=end)[:WINDOW]
+
+
+def _answer_ids(project: int, person: int, kind: str) -> QuerySet[Answer, int]:
+    theirs = Answer.objects.filter(project=project, author=person, kind=kind)
+    return theirs.order_by("id").values_list("id", flat=True)
+
+
+@prepared
+def _answers_between(
+    project: int, person: int, kind: str, start: int, end: int
+) -> QuerySet[Answer, int]:
+    return _answer_ids(project, person, kind).filter(id__gte=start, id__lt=end)[:WINDOW]
+
+
+@prepared
+def _last_answer(project: int, person: int, kind: str) -> QuerySet[Answer, int]:
+    return _answer_ids(project, person, kind).reverse()[:1]

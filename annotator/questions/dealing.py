@@ -3,10 +3,12 @@
 from functools import cached_property
 from random import Random
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotator.prepared import prepared
 from annotator.projects.access import Access
-from annotator.projects.models import Project, QuestionKind
+from annotator.projects.classes import classes_without_example
+from annotator.projects.models import ImageClass, Project, QuestionKind
 from annotator.questions.audit import draw_audit
 from annotator.questions.checks import draw_check
 from annotator.questions.fallback import Fallback
@@ -29,9 +31,16 @@ def kinds_for(access: Access) -> list[str]:
     kinds = list(project.question_kinds)
     if QuestionKind.LABEL not in kinds:
         return kinds
-    if access.gives_labels and (project.allow_new_classes or project.classes.current().exists()):
+    if access.gives_labels and (project.allow_new_classes or _a_class(project.pk)):
         return [QuestionKind.LABEL] if project.labels_only else kinds
     return [kind for kind in kinds if kind != QuestionKind.LABEL]
+
+
+@prepared
+def _a_class(project: int) -> QuerySet[ImageClass, int]:
+    return ImageClass.objects.filter(project=project, retired=False).values_list("id", flat=True)[
+        :1
+    ]
 
 
 def validation_kind(project: Project) -> str:
@@ -39,6 +48,23 @@ def validation_kind(project: Project) -> str:
     if project.labels_only:
         return QuestionKind.LABEL
     return QuestionKind.PAIR if QuestionKind.PAIR in project.question_kinds else QuestionKind.GRID
+
+
+def _waiting(project: int, lane: str) -> QuerySet[Question]:
+    waiting = Question.objects.filter(project=project, state=QuestionState.WAITING, lane=lane)
+    return waiting.order_by("id")
+
+
+@prepared
+def _first_of(project: int, lane: str, kinds: list[str], reasons: list[str]) -> QuerySet[Question]:
+    return _waiting(project, lane).filter(Q(kind__in=kinds) | Q(reason__in=reasons))[:1]
+
+
+@prepared
+def _first_requested(project: int, user: int) -> QuerySet[Question]:
+    # A pair that the owner asked for goes back in the queue when somebody skips it.
+    skipped = Answer.objects.filter(question=OuterRef("pk"), author=user, retracted_at=None)
+    return _waiting(project, Lane.REQUESTED).filter(~Exists(skipped))[:1]
 
 
 def _accrue(credit: float, share: float, can_spend: bool) -> float:
@@ -76,7 +102,7 @@ class Dealer:
             return None
         if rota.asked % VALIDATION_EVERY == VALIDATION_EVERY - 1:
             kind = validation_kind(self.project)
-            return self._front(Lane.VALIDATION, Q(kind=kind)) if kind in self.kinds else None
+            return self._front(Lane.VALIDATION, [kind]) if kind in self.kinds else None
         if self.rng.random() < self.project.check_share:
             return self._capped(
                 self._personal(draw_check(self.access, self._due_kinds(), self.rng))
@@ -85,10 +111,9 @@ class Dealer:
 
     def _training_question(self) -> Question | None:
         kinds = self._due_kinds()
-        allowed = Q(kind__in=kinds)
-        if self.names_images and self._a_class_lacks_an_example:
-            allowed |= Q(reason=Reason.DISCOVERY)
-        question = self._requested() or self._front(Lane.PLANNED, allowed)
+        discovering = self.names_images and self._a_class_lacks_an_example
+        reasons = [Reason.DISCOVERY.value] if discovering else []
+        question = self._requested() or self._front(Lane.PLANNED, kinds, reasons)
         if not question and not self.rota.settled:
             question = self._personal(self._random_question(kinds))
         return self._capped(question)
@@ -111,7 +136,7 @@ class Dealer:
 
     @cached_property
     def _a_class_lacks_an_example(self) -> bool:
-        return self.project.classes.current().filter(example_image_id=None).exists()
+        return bool(classes_without_example(self.project.pk))
 
     def _random_question(self, kinds: list[str]) -> Draft | None:
         cold = not self.rota.planned and self.names_images and self._a_class_lacks_an_example
@@ -129,15 +154,13 @@ class Dealer:
         return self._personal(draw_audit(self.access)) if self.audits else None
 
     def _requested(self) -> Question | None:
-        # A pair that the owner asked for goes back in the queue when somebody skips it.
-        skipped = Answer.objects.filter(
-            question=OuterRef("pk"), author=self.access.user, retracted_at=None
-        )
-        return self._front(Lane.REQUESTED, ~Q(Exists(skipped)))
+        return next(iter(_first_requested(self.project.pk, self.access.user.pk)), None)
 
-    def _front(self, lane: Lane, condition: Q) -> Question | None:
-        waiting = self.project.questions.filter(condition, state=QuestionState.WAITING, lane=lane)
-        return waiting.order_by("id").first()
+    def _front(
+        self, lane: Lane, kinds: list[str], reasons: list[str] | None = None
+    ) -> Question | None:
+        """The lane's first question that has one of these kinds or one of these reasons."""
+        return next(iter(_first_of(self.project.pk, lane, kinds, reasons or [])), None)
 
     def _personal(self, draft: Draft | None) -> Question | None:
         return draft.question(self.project, Lane.PERSONAL) if draft else None

@@ -85,3 +85,26 @@ def known_about(project: Project, image_ids: Iterable[int]) -> Known:
             opinions[vote.topic].add(vote.value)
     agreed = {topic: values.pop() for topic, values in opinions.items() if len(values) == 1}
     return Known(firm=truth | rulings, reviewed=agreed | truth | rulings)
+
+
+class CheckCounts(NamedTuple):
+    """By the true answer: same, different, a class."""
+
+    checked: tuple[int, int, int]
+    failed: tuple[int, int, int]
+
+
+def check_counts(project: Project) -> dict[int, CheckCounts]:
+    """Each person's checks, marked against what is known today, for the learner's error rates."""
+    checks = project.statements.filter(answer__reason=Reason.CHECK)
+    votes = list(votes_in(checks, current_class_ids(project)))
+    known = known_about(project, (image_id for vote in votes for image_id in vote.topic))
+    counts: defaultdict[int, list[int]] = defaultdict(lambda: [0] * 6)
+    for vote in votes:
+        if (truth := known.answer(vote.topic, vote.role)) is not None:
+            channel = 2 if len(vote.topic) == 1 else 1 - truth
+            counts[vote.person][channel] += 1
+            counts[vote.person][3 + channel] += vote.value != truth
+    return {
+        person: CheckCounts((n[0], n[1], n[2]), (n[3], n[4], n[5])) for person, n in counts.items()
+    }

@@ -6,12 +6,13 @@ from enum import StrEnum
 from random import Random
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotator.images.importing.starting import import_is_running
 from annotator.jobs.kinds import KINDS, Queue
 from annotator.jobs.models import UNFINISHED
+from annotator.prepared import Change, insert, prepared, prepared_update
 from annotator.projects.access import Access
 from annotator.projects.models import QuestionKind, Tally
 from annotator.projects.revisions import lock_tally
@@ -35,6 +36,7 @@ class QueueState(StrEnum):
 @dataclass(frozen=True)
 class Lease:
     questions: list[Question]
+    revisions: dict[int, int]
     state: QueueState
     notice: str
     classes_revision: int
@@ -47,7 +49,7 @@ def lease(access: Access, count: int, rng: Random) -> Lease:
     tally = lock_tally(project)
     rota = rota_of(project)
     if project.budget is not None and tally.money_spent >= project.budget:
-        return Lease([], QueueState.PAUSED, rota.notice, tally.classes_revision)
+        return Lease([], {}, QueueState.PAUSED, rota.notice, tally.classes_revision)
 
     now = timezone.now()
     dealer = Dealer(access, rota, rng)
@@ -56,16 +58,41 @@ def lease(access: Access, count: int, rng: Random) -> Lease:
         Question.objects.filter(pk__in=ageing).update(lease_expires_at=now + LEASE)
     dealt: list[Question] = []
     while len(held) + len(dealt) < count and (question := dealer.deal()):
-        question.state, question.holder = QuestionState.LEASED, access.user
-        question.turn, question.lease_expires_at = rota.asked, now + LEASE
-        question.save()
+        if question.pk is None:
+            insert([question])
+        hold(question.pk, access.user.pk, rota.asked, now + LEASE)
         dealt.append(question)
     if dealt:
-        turns = [Turn(question=question, user=access.user) for question in dealt]
-        Turn.objects.bulk_create(turns, ignore_conflicts=True)
-        rota.save(update_fields=["asked", "label_credit", "audit_credit"])
-    state = QueueState.OPEN if held or dealt or not count else _why_none(access, tally, rota)
-    return Lease(held + dealt, state, rota.notice, tally.classes_revision)
+        _save_rota(project.pk, rota.asked, rota.label_credit, rota.audit_credit)
+    questions = held + dealt
+    state = QueueState.OPEN if questions or not count else _why_none(access, tally, rota)
+    revisions = _give_turns(access, [question.pk for question in questions])
+    return Lease(questions, revisions, state, rota.notice, tally.classes_revision)
+
+
+@prepared_update
+def hold(question: int, user: int, turn: int, until: datetime) -> Change:
+    changes = {"holder": user, "turn": turn, "lease_expires_at": until}
+    return Question.objects.filter(pk=question), {"state": QuestionState.LEASED, **changes}
+
+
+@prepared_update
+def _save_rota(project: int, asked: int, label_credit: float, audit_credit: float) -> Change:
+    changes = {"asked": asked, "label_credit": label_credit, "audit_credit": audit_credit}
+    return Rota.objects.filter(project=project), changes
+
+
+def _give_turns(access: Access, questions: list[int]) -> dict[int, int]:
+    """Let the person answer these, and return the highest revision that they have sent for each."""
+    sent = dict(revisions_of(access.user.pk, questions))
+    insert([Turn(question_id=pk, user_id=access.user.pk) for pk in questions if pk not in sent])
+    return {pk: sent.get(pk) or 0 for pk in questions}
+
+
+@prepared
+def revisions_of(user: int, questions: list[int]) -> QuerySet[Turn, tuple[int, int | None]]:
+    turns = Turn.objects.filter(user=user, question__id__in=questions)
+    return turns.values_list("question", "revision")
 
 
 def _expires_before(question: Question, moment: datetime) -> bool:
@@ -75,14 +102,19 @@ def _expires_before(question: Question, moment: datetime) -> bool:
 def _still_held(dealer: Dealer, now: datetime) -> list[Question]:
     """The person's questions. Others' expired ones, and any they may no longer have, go back."""
     user = dealer.access.user
-    leased = dealer.project.questions.filter(state=QuestionState.LEASED)
     held = []
-    for question in leased.filter(Q(holder=user) | Q(lease_expires_at__lt=now)):
+    for question in _held_or_expired(dealer.project.pk, user.pk, now):
         if question.holder_id == user.pk and _may_keep(dealer, question):
             held.append(question)
         else:
             release(question)
     return sorted(held, key=lambda question: (question.turn, question.pk))
+
+
+@prepared
+def _held_or_expired(project: int, user: int, now: datetime) -> QuerySet[Question]:
+    leased = Question.objects.filter(project=project, state=QuestionState.LEASED)
+    return leased.filter(Q(holder=user) | Q(lease_expires_at__lt=now))
 
 
 def _may_keep(dealer: Dealer, question: Question) -> bool:

@@ -172,7 +172,7 @@ class Answer(models.Model):
         indexes = [
             models.Index(fields=["question", "author"]),
             models.Index(fields=["project", "author", "kind", "id"]),
-            # Each lease counts the person's live answers, from this index alone.
+            # A lease can count the person's live answers, from this index alone.
             models.Index(fields=["project", "author", "retracted_at", "outcome"]),
         ]
         constraints = [

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.images.bulk import in_parts
 from annotator.images.models import Image, ImageRole
+from annotator.prepared import prepared
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
 from annotator.questions.models import (
@@ -40,7 +41,12 @@ class Draft(NamedTuple):
 
 
 def rota_of(project: Project) -> Rota:
-    return Rota.objects.get_or_create(project=project)[0]
+    return (_rotas(project.pk) or Rota.objects.get_or_create(project=project))[0]
+
+
+@prepared
+def _rotas(project: int) -> QuerySet[Rota]:
+    return Rota.objects.filter(project=project)
 
 
 def add_questions(project: Project, lane: Lane, drafts: Iterable[Draft]) -> None:

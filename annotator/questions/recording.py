@@ -6,7 +6,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator.images.models import Image, ImageRole
-from annotator.projects.classes import current_class_ids
+from annotator.prepared import insert
+from annotator.projects.classes import classes_without_example, current_class_ids
 from annotator.projects.models import ImageClass, Project
 from annotator.projects.revisions import lock_tally, raise_classes_revision, raise_revision
 from annotator.questions.models import Answer, Claim, Outcome, Statement
@@ -40,13 +41,13 @@ def record_answers(project: Project, entries: Sequence[Entry]) -> None:
     )
     for answer in answers:
         answer.project = project
-    Answer.objects.bulk_create(answers, batch_size=500)
+    insert(answers)
     statements = []
     for answer, said in entries:
         for statement in said:
             statement.project, statement.answer = project, answer
             statements.append(statement)
-    Statement.objects.bulk_create(statements, batch_size=500)
+    insert(statements)
     offer_examples(project, statements)
 
 
@@ -92,13 +93,12 @@ def _full_labels(statements: Iterable[Statement]) -> list[tuple[int, int]]:
 def offer_examples(project: Project, statements: Iterable[Statement]) -> None:
     """Give classes that lack an example thumbnail the first pool image named as theirs."""
     labels = _full_labels(statements)
-    if not labels:
+    lacking = set(classes_without_example(project.pk)) if labels else set()
+    if not lacking:
         return
-    lacking = set(project.classes.filter(example_image_id=None).values_list("id", flat=True))
-    found = 0
+    shown, found = Image.objects.filter(role=ImageRole.POOL, excluded=False), 0
     for image_id, class_id in labels:
-        shown = Image.objects.filter(pk=image_id, role=ImageRole.POOL, excluded=False)
-        if class_id in lacking and shown.exists():
+        if class_id in lacking and shown.filter(pk=image_id).exists():
             ImageClass.objects.filter(pk=class_id).update(example_image_id=image_id)
             lacking.remove(class_id)
             found += 1

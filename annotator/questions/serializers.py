@@ -17,6 +17,7 @@ class LeaseRequestSerializer(serializers.Serializer):
         default=1,
         help_text=f"The total to hold, unanswered ones included. At most {MAX_LEASE} are given.",
     )
+    with_answered = serializers.BooleanField(default=False, help_text="Count your answers too.")
 
 
 class ShownImageSerializer(serializers.Serializer):
@@ -35,7 +36,9 @@ class LeaseSerializer(serializers.Serializer):
     questions = QuestionSerializer(many=True)
     state = serializers.ChoiceField([state.value for state in QueueState])
     notice = serializers.CharField(allow_null=True)
-    answered = serializers.IntegerField(help_text="Your live answers in this project.")
+    answered = serializers.IntegerField(
+        allow_null=True, help_text="Your live answers in this project, if you asked."
+    )
     classes_revision = serializers.IntegerField(help_text="Rises when the class list changes.")
     allow_new_classes = serializers.BooleanField()
 

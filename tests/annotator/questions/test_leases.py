@@ -220,3 +220,13 @@ def test_a_spent_budget_pauses_the_queue_and_loses_no_answer(desk, pool, configu
     assert desk.put(second, same=True).status_code == 200
     configure(budget=5)
     assert desk.lease_reply()["state"] == "open"
+
+
+def test_a_lease_counts_the_persons_answers_on_request(project, owner, as_user):
+    make_images(project, 30)
+    client, route = as_user(owner), "/api/v1/projects/fruit/questions/lease/"
+    first, second = client.post(route, {"count": 2}).json()["questions"]
+    for question, reply in ((first, {"unsure": True}), (second, {"skip": True})):
+        client.put(f"/api/v1/questions/{question['id']}/answer/", reply | {"duration_ms": 900})
+    assert client.post(route, {"with_answered": True}).json()["answered"] == 1
+    assert client.post(route, {}).json()["answered"] is None

@@ -26,6 +26,7 @@ export class Feed {
   #returned = new WeakSet();
   #leasing = false;
   #leasedAt = 0;
+  #countedAt = 0;
   #changes = 0;
   #classesLoaded = { revision: -1, at: 0 };
 
@@ -76,8 +77,13 @@ export class Feed {
     try {
       const settled = this.outbox.size === 0 ? this.#changes : null;
       // Questions whose answers are unsaved still count as held.
-      const lease = await this.server.lease(Math.min(HOLD + this.outbox.size, MOST_HELD));
-      if (!this.lease || settled === this.#changes) this.answered = lease.answered;
+      const count = Math.min(HOLD + this.outbox.size, MOST_HELD);
+      const lease = await this.server.lease(count, Date.now() - this.#countedAt > MAX_AGE_MS);
+      if (lease.answered !== null) {
+        const exact = settled === this.#changes;
+        if (exact || !this.lease) this.answered = lease.answered;
+        if (exact) this.#countedAt = Date.now();
+      }
       this.lease = lease;
       this.#leasedAt = Date.now();
       this.#merge(lease.questions);

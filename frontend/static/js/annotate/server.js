@@ -8,7 +8,7 @@ import { getAll, request } from "../api.js";
  * @property {"open" | "no_images" | "importing" | "held_by_others" | "planning" | "paused"
  *   | "finished"} state
  * @property {string | null} notice
- * @property {number} answered
+ * @property {number | null} answered
  * @property {number} classes_revision
  * @property {boolean} allow_new_classes
  *
@@ -28,13 +28,14 @@ export class Server {
 
   /**
    * @param {number} count The total to hold.
+   * @param {boolean} withAnswered
    * @returns {Promise<Lease>}
    */
-  lease(count) {
+  lease(count, withAnswered) {
     return request(
       "POST",
       `${this.project}/questions/lease/`,
-      { count },
+      { count, with_answered: withAnswered },
       { headers: this.headers },
     );
   }
