@@ -56,7 +56,7 @@ class PathMatcher:
         return {image_id for image_id, count in Counter(self.ids.values()).items() if count > 1}
 
     def _search(self, written: str) -> int:
-        if not _parts(written):
+        if not path_parts(written):
             raise TableError("an image's path is missing.")
         paths = next(filter(None, self._candidates(written.strip())), None)
         if not paths:
@@ -66,8 +66,8 @@ class PathMatcher:
 
     def _check_folders(self, path: str, written: str) -> None:
         """`train/a.jpg` and `test/a.jpg` each end in `a.jpg`, but only one of them can be it."""
-        whole = "/".join(_parts(next(_spellings(written.strip()))))
-        if not whole.endswith("/" + "/".join(_parts(path))):
+        whole = "/".join(path_parts(next(_spellings(written.strip()))))
+        if not whole.endswith("/" + "/".join(path_parts(path))):
             return
         short, long = sorted((whole, self._longest.get(path, whole)), key=len)
         if not f"/{long}".endswith(f"/{short}"):
@@ -92,18 +92,18 @@ class PathMatcher:
     def _candidates(self, written: str) -> Iterator[list[str] | None]:
         """Paths that fit, the closest kind of fit first."""
         for spelling in _spellings(written):
-            parts = _parts(spelling)
+            parts = path_parts(spelling)
             yield self._whole.get("/".join(parts))
             yield self._endings.get("/".join(parts))
             for start in range(1, len(parts)):
                 yield self._whole.get("/".join(parts[start:]))
         if upload := UPLOAD.search(unquote(written)):
             yield self._upload_names.get(_upload_name(upload[1]))
-        yield self._without_extension.get("/".join(_parts(written)))
+        yield self._without_extension.get("/".join(path_parts(written)))
 
     @cached_property
     def _whole(self) -> dict[str, list[str]]:
-        return _grouped(("/".join(_parts(path)), path) for path in self.ids)
+        return _grouped(("/".join(path_parts(path)), path) for path in self.ids)
 
     @cached_property
     def _endings(self) -> dict[str, list[str]]:
@@ -129,13 +129,13 @@ def _spellings(written: str) -> Iterator[str]:
     yield unquote(written)
 
 
-def _parts(path: str) -> list[str]:
+def path_parts(path: str) -> list[str]:
     parts = (part.strip() for part in fold(path).replace("\\", "/").split("/"))
     return [part for part in parts if part not in ("", ".")]
 
 
 def _endings(path: str) -> list[str]:
-    parts = _parts(path)
+    parts = path_parts(path)
     return ["/".join(parts[start:]) for start in range(len(parts))]
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
+from annotator.tables.votes import read_votes
 from training.simulation import Dataset
-from training.simulation.votes import read_votes
 
 LABEL_SECONDS = {"fashion": 4.2, "grocery": 17.6, "cifar10h": 4.2}
 MARK_SECONDS = {"fashion": 9600, "grocery": 14_400, "cifar10h": 9600}

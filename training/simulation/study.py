@@ -17,7 +17,6 @@ from training.simulation.deep_rounds import DeepRounds
 from training.simulation.folders import ClassFolders
 from training.simulation.run import simulate
 from training.simulation.scenario import Dataset, Point, Scenario
-from training.simulation.votes import read_votes
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,8 @@ class Study:
     train: Path
     test: Path
     cache: Path
-    votes: Path | None = None
+    votes: Callable[[list[str], list[str]], np.ndarray] | None = None
+    """From the training paths [N] and the classes [K] to people's votes [N, K]."""
     body: str = DEFAULT_BACKBONE
     image_size: int = DEFAULT_IMAGE_SIZE
     deep_seconds: float | None = None
@@ -63,7 +63,7 @@ class Study:
         if not set(train.classes) & set(test.classes):
             raise ValueError("The training and test folders have no class in common.")
         classes = sorted({*train.classes, *test.classes})
-        votes = read_votes(self.votes, train.paths, classes) if self.votes else None
+        votes = self.votes(train.paths, classes) if self.votes else None
         train_x, test_x = (
             part.features(self._body_stamp(), lambda pixels: embed(backbone(), pixels), self.cache)
             for part in (train, test)

@@ -5,7 +5,6 @@ import pytest
 
 from tests.blobs import blobs, rng
 from training.simulation import STRATEGIES, Dataset, Scenario, SimulatedAnnotator, simulate
-from training.simulation.votes import read_votes
 
 FEATURES, TRUTH = blobs(180, 3, spread=0.5)
 DATA = Dataset(FEATURES[:90], TRUTH[:90], FEATURES[90:], TRUTH[90:])
@@ -41,26 +40,3 @@ def test_the_annotator_errs_at_the_set_rate():
     annotator = SimulatedAnnotator(TRUTH, 3, rng(), error_rate=0.2)
     assert np.mean([annotator.label(0) != 0 for _ in range(2000)]) == pytest.approx(0.2, abs=0.03)
     assert np.mean(annotator.compare(0, (1,) * 2000)) == pytest.approx(0.2, abs=0.03)
-
-
-def test_votes_are_matched_by_path_and_by_class_name(tmp_path):
-    table = tmp_path / "votes.csv"
-    table.write_text("file,dog,cat\ntest/cat/1.png,9,9\ntrain/cat/1.png,1,4\ntrain/dog/1.png,5,0\n")
-    votes = read_votes(table, ["cat/1.png", "dog/1.png", "dog/2.png"], ["cat", "dog"])
-    assert votes.tolist() == [[4, 1], [0, 5], [0, 0]]
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "",
-        "file,cat\ncat/1.png,x",
-        "file,cow\ncat/1.png,1",
-        "file,cat\ncat/1.png,-1",
-        "file,cat\n2.png,1",
-    ],
-)
-def test_a_bad_table_of_votes_is_named_in_the_error(tmp_path, text):
-    (tmp_path / "votes.csv").write_text(text)
-    with pytest.raises(ValueError, match=r"votes\.csv"):
-        read_votes(tmp_path / "votes.csv", ["cat/1.png"], ["cat"])

@@ -1,5 +1,6 @@
 import json
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from django.core.management import CommandParser
 from annotator import home
 from annotator.commands import SameKindCommand
 from annotator.errors import Refusal
+from annotator.tables.votes import read_votes
 from training.bodies.names import DEFAULT_IMAGE_SIZE, BackboneUnavailable
 from training.planning import USUAL_SECONDS
 from training.simulation import STRATEGIES, Scenario
@@ -72,7 +74,7 @@ class Command(SameKindCommand):
             options["train"].expanduser(),
             options["test"].expanduser(),
             cache=home.create() / "simulations" / "features",
-            votes=options["votes"],
+            votes=options["votes"] and partial(read_votes, options["votes"].expanduser()),
             body=settings.SAMEKIND_BODY,
             image_size=options["image_size"],
             deep_seconds=options["deep_seconds"] if options["deep"] else None,
