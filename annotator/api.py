@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import status, views
 from rest_framework.pagination import CursorPagination
 from rest_framework.response import Response
+from rest_framework.serializers import Serializer
 
 from annotator.errors import Refusal
 
@@ -27,6 +28,13 @@ class KeysetPagination(CursorPagination):
             "required": ["next", "results"],
             "properties": {"next": link, "results": schema},
         }
+
+
+def validated(serializer: type[Serializer], data: Any) -> dict[str, Any]:
+    """The cleaned data, or else a 400 that names each bad field."""
+    given = serializer(data=data)
+    given.is_valid(raise_exception=True)
+    return dict(given.validated_data)
 
 
 def exception_handler(error: Exception, context: dict[str, Any]) -> Response | None:

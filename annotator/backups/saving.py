@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotator.backups import files, tables
 from annotator.backups.archive import FILES, Manifest, writing
-from annotator.exchange.exporting.snapshot import frozen_reads
+from annotator.frozen import frozen_reads
 from annotator.images.models import Image
 from annotator.images.storage import original_name
 from annotator.projects.models import Project

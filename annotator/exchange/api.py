@@ -11,7 +11,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api import KeysetPagination
+from annotator.api import KeysetPagination, validated
 from annotator.exchange.exporting.downloads import download, exports_of, is_ready, start_export
 from annotator.exchange.exporting.options import ExportOptions, Format
 from annotator.exchange.importing.uploads import start_import
@@ -68,9 +68,7 @@ class AnswerImportsView(ProjectAPIView):
     @extend_schema(responses={202: JobSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Import or preview a table in the background. The job's result is the report."""
-        given = AnswerUploadSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        options = dict(given.validated_data)
+        options = validated(AnswerUploadSerializer, request.data)
         upload, preview = options.pop("file"), options.pop("dry_run")
         job = start_import(self.access, upload, Options(**options), preview)
         return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
@@ -89,9 +87,7 @@ class ExportsView(ProjectAPIView):
     @extend_schema(request=ExportRequestSerializer, responses={202: ExportSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Start an export in the background."""
-        given = ExportRequestSerializer(data=request.data)
-        given.is_valid(raise_exception=True)
-        options = dict(given.validated_data)
+        options = validated(ExportRequestSerializer, request.data)
         accepted = options.pop("accept_exposure")
         job = start_export(self.access, ExportOptions(**options), accepted)
         return Response(ExportSerializer(job).data, status.HTTP_202_ACCEPTED)

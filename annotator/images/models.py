@@ -128,7 +128,3 @@ def screen_url(image_id: int) -> str:
 
 def thumbnail_url(image_id: int) -> str:
     return f"/images/{image_id}/thumbnail"
-
-
-def full_url(image_id: int) -> str:
-    return f"/images/{image_id}/full"

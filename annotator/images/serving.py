@@ -7,6 +7,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from annotator.api import validated
 from annotator.images.models import ID_LIMIT, Image
 from annotator.images.renditions import content_type, model_view, rendition_of
 from annotator.images.storage import read_original
@@ -20,9 +21,7 @@ class SizeSerializer(serializers.Serializer):
 
 
 def chosen_size(request: Request, project: Project) -> int:
-    query = SizeSerializer(data=request.query_params)
-    query.is_valid(raise_exception=True)
-    return query.validated_data.get("size", project.image_size)
+    return validated(SizeSerializer, request.query_params).get("size", project.image_size)
 
 
 def picture_response(data: bytes, cache: str = "private, no-cache") -> HttpResponse:

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 
 from annotator.filestore import delete_folder, is_local, project_folder, put, read
-from annotator.images.models import ErasedImage, Image, ImageImport
+from annotator.images.models import Image, ImageImport
 from training.imaging import UnreadableImage
 
 # The longest side of each picture that browsers are sent.
@@ -60,8 +60,7 @@ def read_original(image: Image) -> bytes:
 
 
 def delete_files(image: Image) -> None:
-    """Remove an image's original and everything made from it, and keep imports from it."""
-    ErasedImage.objects.create(project_id=image.project_id, sha256=image.sha256)
+    """Remove an image's original and everything made from it."""
     default_storage.delete(original_name(image.project_id, image.sha256))
     for rendition in RENDITIONS:
         default_storage.delete(rendition_name(image.project_id, image.sha256, rendition))

@@ -12,6 +12,7 @@ from annotator.images.importing.estimate import LARGE_BYTES, LARGE_FILES, PREVIE
 from annotator.images.importing.summary import counts_of, describe
 from annotator.images.models import FileNote, ImageImport, Labels
 from annotator.images.roles import imbalance
+from annotator.jobs.models import JobState
 from annotator.projects.access import Access, project_page, render_page
 from annotator.projects.models import Role
 from annotator.tables import csv_lines
@@ -32,7 +33,7 @@ class PastImport:
     @classmethod
     def of(cls, origin: ImageImport) -> "PastImport":
         counts = counts_of(origin)
-        if not origin.job or origin.job.state != "done":
+        if not origin.job or origin.job.state != JobState.DONE:
             counts["known"] = 0
         skipped = origin.notes.filter(image=None).order_by("path")[:NOTES_SHOWN]
         notes = [*skipped, *origin.notes.exclude(image=None).order_by("path")[:NOTES_SHOWN]]

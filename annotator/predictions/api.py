@@ -5,6 +5,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.api import validated
 from annotator.jobs.api import JobSerializer
 from annotator.predictions.uploads import request_predictions, wait_for
 from annotator.projects.access import ProjectAPIView
@@ -37,9 +38,7 @@ class PredictView(ProjectAPIView):
         prediction is `{name, class, confidence, top, uncertain, unfamiliar}` or `{name, error}`.
         A 202 means that it has not ended yet: poll the `Location`.
         """
-        form = PredictSerializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        given, access = form.validated_data, self.access
+        given, access = validated(PredictSerializer, request.data), self.access
         job = request_predictions(access.project, access.user, given["image"], given["top"])
         wait_for(job, given["wait"])
         if job.finished:

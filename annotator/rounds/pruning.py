@@ -8,7 +8,7 @@ from annotator.filestore import delete_folder
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
 from annotator.rounds.features import drop_shard
-from annotator.rounds.models import VersionKind
+from annotator.rounds.models import Body, VersionKind
 
 NEWEST_KEPT = 10
 NEWEST_DEEP_KEPT = 3
@@ -32,7 +32,12 @@ def prune(project: Project) -> None:
     # A body with no version yet may belong to a deep round that is still running.
     retired = project.bodies.filter(active=False, pk__in={version.body_id for version in stored})
     for body in retired.exclude(pk__in=in_use):
-        for shard in body.shards.all():
-            drop_shard(shard)
-        if body.folder:
-            transaction.on_commit(partial(delete_folder, body.folder))
+        delete_body_files(body)
+
+
+def delete_body_files(body: Body) -> None:
+    """Its features and its trained weights, once the transaction commits."""
+    for shard in body.shards.all():
+        drop_shard(shard)
+    if body.folder:
+        transaction.on_commit(partial(delete_folder, body.folder))

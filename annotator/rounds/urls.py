@@ -1,4 +1,8 @@
-from annotator.rounds.deep import urls as deep_urls
+from django.urls import path
+
+from annotator.rounds.deep.api import DeepRoundView
 
 app_name = "rounds"
-urlpatterns = deep_urls.urlpatterns
+urlpatterns = [
+    path("api/v1/projects/<slug:slug>/deep-round/", DeepRoundView.as_view(), name="deep-round"),
+]

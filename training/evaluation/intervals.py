@@ -22,11 +22,6 @@ class Estimate:
         return (self.high - self.low) / 2
 
 
-def proportion(successes: float, trials: float) -> Estimate | None:
-    """A share with its Clopper-Pearson interval, or None without trials."""
-    return _clopper_pearson(successes / trials, trials) if trials else None
-
-
 def estimate_mean(right: np.ndarray, weights: np.ndarray, clusters: np.ndarray) -> Estimate:
     """The weighted share of `right` [N], with weights [N] that sum to one, by cluster [N].
 

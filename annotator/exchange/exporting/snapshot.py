@@ -1,16 +1,15 @@
 """A project at one instant, read without holding up anybody's answer."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db import connection, transaction
 from numpy.typing import NDArray
 
 from annotator import filestore
 from annotator.errors import Refusal
+from annotator.frozen import frozen_reads
 from annotator.images.paths import all_paths
 from annotator.images.storage import original_name
 from annotator.projects.classes import current_class_ids
@@ -66,25 +65,6 @@ class Snapshot:
             raise Refusal(
                 f"The stored file of {path} is lost. Import it again, or exclude it."
             ) from None
-
-
-@contextmanager
-def frozen_reads() -> Iterator[None]:
-    """Every query inside sees the database as the first one did. None of them may write."""
-    if connection.in_atomic_block:
-        yield
-    elif connection.vendor == "sqlite":
-        # `atomic` would begin IMMEDIATE, which takes the one write lock.
-        with connection.cursor() as cursor:
-            cursor.execute("BEGIN DEFERRED")
-            try:
-                yield
-            finally:
-                cursor.execute("ROLLBACK")
-    else:
-        with transaction.atomic(), connection.cursor() as cursor:
-            cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
-            yield
 
 
 def take_snapshot(project: Project) -> Snapshot:

@@ -3,12 +3,13 @@
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers, status
+from rest_framework import status
 from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator import filestore
+from annotator.api import validated
 from annotator.images.importing.estimate import preview_name
 from annotator.images.importing.serializers import (
     ImportSerializer,
@@ -36,11 +37,6 @@ def _require_administrator(access: Access, source: str) -> None:
         raise PermissionDenied("Only an administrator can import from a path on the server.")
 
 
-def _valid(serializer: serializers.Serializer) -> dict:
-    serializer.is_valid(raise_exception=True)
-    return serializer.validated_data
-
-
 def _started(job: Job) -> Response:
     return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
 
@@ -52,7 +48,7 @@ class ImportsView(ProjectAPIView):
     @extend_schema(responses={201: ImportSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Make an import. Send it files, unless it has a `path`, and then start it."""
-        options = _valid(ImportSerializer(data=request.data))
+        options = validated(ImportSerializer, request.data)
         _require_administrator(self.access, options.get("source", ""))
         origin = create_import(self.access.project, user=self.access.user, **options)
         return Response(ImportSerializer(origin).data, status.HTTP_201_CREATED)
@@ -92,7 +88,7 @@ class EstimateView(OneImportView):
         """Work out the disk and time that the import will take. The job's result has them."""
         origin = self.origin()
         _require_administrator(self.access, origin.source)
-        params = job_params(origin) | _valid(TotalsSerializer(data=request.data))
+        params = job_params(origin) | validated(TotalsSerializer, request.data)
         return _started(enqueue(ESTIMATE, self.access.project, params, user=self.access.user))
 
 
@@ -121,6 +117,6 @@ class TableView(ProjectAPIView):
     @extend_schema(request=TableSerializer, responses=STARTED)
     def post(self, request: Request, slug: str) -> Response:
         """Give imported images their subjects, or make them references, from a table."""
-        sent = _valid(TableSerializer(data=request.data))
+        sent = validated(TableSerializer, request.data)
         job = start_table_import(self.access.project, sent["kind"], sent["file"], self.access.user)
         return _started(job)

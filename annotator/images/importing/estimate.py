@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from annotator import filestore
+from annotator.errors import Refusal
 from annotator.images import storage
 from annotator.images.importing.disk import room
 from annotator.images.importing.files import known_hashes, open_files
@@ -59,7 +60,9 @@ def estimate_import(origin: ImageImport) -> Estimate:
 
 def run_estimate(run: Run) -> dict[str, Any]:
     """A browser sends only a sample of a large upload first, with the `totals` of all of it."""
-    origin = ImageImport.objects.get(pk=run.params["import"])
+    origin = ImageImport.objects.filter(pk=run.params["import"]).first()
+    if origin is None:
+        raise Refusal("This import was cancelled.")
     run.progress(0, message="Listing the files")
     with open_files(origin) as files:
         new = _new_files(origin, files)

@@ -10,7 +10,7 @@ from django.conf import settings
 from annotator.jobs.models import Job, JobState
 from annotator.jobs.running import Cancelled, Run
 from annotator.projects.models import Project
-from annotator.rounds.deep.job_kinds import DEEP_ROUND
+from annotator.rounds.job_kinds import DEEP_ROUND
 
 
 def _folder_of(project: Project) -> Path:
@@ -24,15 +24,15 @@ def delete_idle_checkpoints(project: Project) -> None:
 
 
 @contextmanager
-def checkpoint_folder(job: Run) -> Iterator[Path]:
+def checkpoint_folder(run: Run) -> Iterator[Path]:
     """One for each project. It outlives a worker that is stopped, but not a round that ends."""
-    folder = _folder_of(job.project)
+    folder = _folder_of(run.project)
     folder.mkdir(parents=True, exist_ok=True)
     _forget_deleted_projects(folder.parent)
     try:
         yield folder
     except (Exception, Cancelled):
-        taken_over = Job.objects.filter(pk=job.job.pk).exclude(runner=job.job.runner).exists()
+        taken_over = Job.objects.filter(pk=run.job.pk).exclude(runner=run.job.runner).exists()
         if not taken_over:
             shutil.rmtree(folder, ignore_errors=True)
         raise

@@ -29,47 +29,47 @@ MOST_IMAGES_ON_CPU = 10_000
 MOST_IMAGES_ON_GPU = 100_000
 
 
-def start_if_on_gpu(job: Run) -> None:
+def start_if_on_gpu(run: Run) -> None:
     if best_device().type != "cpu":
-        request_deep_round(job.project, automatic=True)
+        request_deep_round(run.project, automatic=True)
 
 
-def run(job: Run) -> dict[str, Any]:
-    discard_unfinished_bodies(job.project)
+def run_deep_round(run: Run) -> dict[str, Any]:
+    discard_unfinished_bodies(run.project)
     try:
-        with checkpoint_folder(job) as folder:
-            return DeepRound(job, folder).run()
+        with checkpoint_folder(run) as folder:
+            return DeepRound(run, folder).compete()
     except NotEnoughAnswers as error:
-        if job.params.get("automatic"):  # Nobody asked, so nothing has failed.
+        if run.params.get("automatic"):  # Nobody asked, so nothing has failed.
             return {"summary": str(error), "version": None}
         raise Refusal(str(error)) from error
     except TrainingFailed as error:
         raise Refusal(f"{error} The present model stays in use.") from error
     finally:
-        discard_unfinished_bodies(job.project)
+        discard_unfinished_bodies(run.project)
 
 
 class DeepRound:
     """`result` is what the page shows, both while the round runs and after it."""
 
-    def __init__(self, job: Run, checkpoints: Path) -> None:
-        self.job, self.checkpoints = job, checkpoints
+    def __init__(self, run: Run, checkpoints: Path) -> None:
+        self.run, self.checkpoints = run, checkpoints
         self.folder = checkpoints / "work"
         self.started = time.monotonic()
         self.device = best_device().type
         self.result: dict[str, Any] = {"device": self.device, "verdicts": [], "version": None}
-        self.present = active_body(job.project)
-        embed_missing(self.present, job)
-        job.progress(0, 0, "Gathering the answers", self.result)
+        self.present = active_body(run.project)
+        embed_missing(self.present, run)
+        run.progress(0, 0, "Gathering the answers", self.result)
         most_images = MOST_IMAGES_ON_CPU if self.device == "cpu" else MOST_IMAGES_ON_GPU
-        self.trial, self.image_ids = prepare_trial(job.project, self.present, most_images)
+        self.trial, self.image_ids = prepare_trial(run.project, self.present, most_images)
 
-    def run(self) -> dict[str, Any]:
+    def compete(self) -> dict[str, Any]:
         shutil.rmtree(self.folder, ignore_errors=True)
         backbone = open_backbone(self.present)
         save_backbone(backbone, self.folder / task.PRESENT)
         size = self.present.image_size
-        lost_rows = write_pixels(self.folder / task.PIXELS, self.image_ids, size, self.job)
+        lost_rows = write_pixels(self.folder / task.PIXELS, self.image_ids, size, self.run)
         for number, recipe in enumerate(recipes_for(backbone.spec.name, self.device)):
             features = self._train(recipe, number)
             verdict = self.trial.judge(features)
@@ -81,9 +81,9 @@ class DeepRound:
 
     def _train(self, recipe: Recipe, number: int) -> np.ndarray:
         """The trained backbone's features of the trial's images."""
-        project = self.job.project
+        project = self.run.project
         seconds = 60 * project.deep_minutes * recipe.time_share
-        tuning = Tuning(recipe, seconds, project.flips, seed=project.seed + self.job.job.pk)
+        tuning = Tuning(recipe, seconds, project.flips, seed=project.seed + self.run.job.pk)
         # Named so that a checkpoint is only ever resumed into the same kind of net.
         checkpoint = self.checkpoints / f"{self.present.pk}-{self.device}-{number}.safetensors"
         task.Task(tuning, self.trial.pairs, checkpoint).write(self.folder)
@@ -94,7 +94,7 @@ class DeepRound:
         self.result |= {name: report.get(name) for name in ("losses", "seconds_left")}
         percent = int(100 * report.get("fraction", 0))
         doing = f"Training {recipe.name}" if percent < 100 else "Comparing old and new models"
-        self.job.progress(percent, 100, doing, self.result)
+        self.run.progress(percent, 100, doing, self.result)
 
     def _take_over(self, features: np.ndarray, lost_rows: list[int]) -> ModelVersion:
         backbone = load_backbone(self.folder / task.CANDIDATE)
@@ -102,7 +102,7 @@ class DeepRound:
         image_ids = [self.image_ids[row] for row in read]
         body = new_body(self.present, backbone, image_ids, features[read])
         seconds = time.monotonic() - self.started
-        return switch_to(body, self.present, self.job, self.device, self.result["losses"], seconds)
+        return switch_to(body, self.present, self.run, self.device, self.result["losses"], seconds)
 
 
 def _won(verdict: Verdict, version: int) -> str:

@@ -70,7 +70,7 @@ def _quick_round(
     )
 
 
-def write_pixels(path: Path, image_ids: list[int], size: int, job: Run) -> list[int]:
+def write_pixels(path: Path, image_ids: list[int], size: int, run: Run) -> list[int]:
     """A .npy file with a row for each id. Returns the rows whose image could not be read."""
     lost_rows, blank = [], np.zeros((size, size, 3), np.uint8)
     header = {"descr": "|u1", "fortran_order": False, "shape": (len(image_ids), size, size, 3)}
@@ -78,7 +78,7 @@ def write_pixels(path: Path, image_ids: list[int], size: int, job: Run) -> list[
     with path.open("wb") as file:
         np.lib.format.write_array_header_1_0(file, header)
         for start in range(0, len(image_ids), READ_BATCH):
-            job.progress(start, len(image_ids), "Reading images")
+            run.progress(start, len(image_ids), "Reading images")
             batch = image_ids[start : start + READ_BATCH]
             read = dict(
                 zip(*model_pixels(list(Image.objects.filter(pk__in=batch)), size), strict=True)

@@ -1,20 +1,18 @@
 """Putting a winning backbone to work. Quick rounds use the old one until the last step."""
 
-from functools import partial
-
 import numpy as np
 from django.db import transaction
 
 from annotator.errors import Refusal
-from annotator.filestore import delete_folder
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import Run
 from annotator.projects.models import Project
 from annotator.rounds.candidates import train_candidate
 from annotator.rounds.embedding import embed_missing, store_backbone
-from annotator.rounds.features import active_body, add_features, drop_shard
+from annotator.rounds.features import active_body, add_features
 from annotator.rounds.job_kinds import QUICK_ROUND
 from annotator.rounds.models import Body, ModelVersion, VersionKind
+from annotator.rounds.pruning import delete_body_files
 from annotator.rounds.publishing import publish
 from training.bodies.backbone import Backbone
 
@@ -30,12 +28,12 @@ def new_body(present: Body, backbone: Backbone, image_ids: list[int], features: 
 
 
 def switch_to(
-    body: Body, present: Body, job: Run, device: str, losses: list[float], seconds: float
+    body: Body, present: Body, run: Run, device: str, losses: list[float], seconds: float
 ) -> ModelVersion:
     """Embed the other images, then publish the body and its first version in one transaction."""
-    project = job.project
-    embed_missing(body, job)
-    job.progress(0, 0, "Switching to the new model")
+    project = run.project
+    embed_missing(body, run)
+    run.progress(0, 0, "Switching to the new model")
     candidate = train_candidate(project, body)
     version = None
     if candidate and active_body(project) == present:
@@ -56,7 +54,5 @@ def switch_to(
 def discard_unfinished_bodies(project: Project) -> None:
     """Those of rounds that won, but ended before the switch."""
     for body in project.bodies.filter(active=False, versions=None).exclude(folder=""):
-        for shard in body.shards.all():
-            drop_shard(shard)
-        transaction.on_commit(partial(delete_folder, body.folder))
+        delete_body_files(body)
         body.delete()

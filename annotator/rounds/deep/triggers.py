@@ -7,8 +7,8 @@ from django.contrib.auth.models import User
 from annotator.jobs.models import UNFINISHED, Job
 from annotator.jobs.queueing import enqueue, latest_job
 from annotator.projects.models import Project, Tally
-from annotator.rounds.deep.job_kinds import DEEP_ROUND, GPU_CHECK
-from annotator.rounds.models import ModelVersion
+from annotator.rounds.job_kinds import DEEP_ROUND, GPU_CHECK
+from annotator.rounds.models import ModelVersion, VersionKind
 
 FIRST_ANSWERS = 200
 GROWTH = 1.5
@@ -36,5 +36,5 @@ def consider_deep_round(version: ModelVersion, **signal: Any) -> None:
         return
     jobs = [latest_job(kind, version.project) for kind in (DEEP_ROUND, GPU_CHECK)]
     last = max((job.params.get("answer_count", 0) for job in jobs if job), default=0)
-    if version.kind == "quick" and version.answer_count >= GROWTH * last:
+    if version.kind == VersionKind.QUICK and version.answer_count >= GROWTH * last:
         enqueue(GPU_CHECK, version.project, {"answer_count": version.answer_count})

@@ -44,6 +44,7 @@ def erase_images(access: Access, images: QuerySet[Image]) -> None:
     exports_of(project).exclude(state=JobState.RUNNING).delete()
     # Before the commit: a crash then leaves a row to erase again, never a file that nothing lists.
     for image in doomed:
+        project.erased_images.create(sha256=image.sha256)
         delete_files(image)
     # The whole import, or its sender would start it with some files silently missing.
     never_started(project).delete()

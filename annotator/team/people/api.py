@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.accounts.users import existing_user, find_user
+from annotator.api import validated
 from annotator.projects.access import ProjectAPIView
 from annotator.projects.models import Membership, Role
 from annotator.team.people.members import remove_member, set_role
@@ -30,10 +31,9 @@ class MembersView(mixins.ListModelMixin, ProjectAPIView):
     @extend_schema(responses={200: MemberSerializer, 201: MemberSerializer})
     def post(self, request: Request, slug: str) -> Response:
         """Add a user to the project, or change a member's role."""
-        form = MemberSerializer(data=request.data)
-        form.is_valid(raise_exception=True)
-        user = existing_user(form.validated_data["user"]["username"])
-        member, new = set_role(self.access.project, user, form.validated_data["role"])
+        given = validated(MemberSerializer, request.data)
+        user = existing_user(given["user"]["username"])
+        member, new = set_role(self.access.project, user, given["role"])
         code = status.HTTP_201_CREATED if new else status.HTTP_200_OK
         return Response(MemberSerializer(member).data, status=code)
 

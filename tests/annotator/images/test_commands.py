@@ -4,7 +4,9 @@ from django.core.management import CommandError, call_command
 
 from annotator.images import storage
 from annotator.images.importing import estimate
-from annotator.projects.models import Project
+from annotator.projects.access import Access
+from annotator.projects.models import Project, Role
+from annotator.team.erasing.images import erase_images
 
 pytestmark = pytest.mark.django_db
 
@@ -50,12 +52,11 @@ def test_an_import_that_brings_nothing_leaves_no_new_project(project, folder, fi
     assert Project.objects.get() == project
 
 
-def test_an_erased_image_stays_out_until_it_is_let_back(project, folder, capsys):
+def test_an_erased_image_stays_out_until_it_is_let_back(project, owner, folder, capsys):
     source = str(folder({"ann.png": 1, "bob.png": 2}))
     call_command("import_images", "fruit", source)
     image = project.images.get(path="ann.png")
-    image.delete()
-    storage.delete_files(image)
+    erase_images(Access(project, owner, Role.OWNER), project.images.filter(pk=image.pk))
 
     call_command("import_images", "fruit", source)
     assert project.images.get().path == "bob.png"

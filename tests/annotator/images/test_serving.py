@@ -7,7 +7,7 @@ from PIL import Image as Picture
 from rest_framework.test import APIClient
 
 from annotator.images import storage
-from annotator.images.models import full_url, screen_url, thumbnail_url
+from annotator.images.models import screen_url, thumbnail_url
 from annotator.images.pixels import model_pixels
 from tests.factories import make_images
 from training.imaging import decode_square
@@ -28,6 +28,7 @@ def photo(project, folder, run_import):
 
 def test_members_get_upright_pixels_and_nothing_else(photo, annotator, as_user):
     client = as_user(annotator)
+    full_url = "/images/{}/full".format
     sizes = {screen_url: (800, 1600), thumbnail_url: (128, 256), full_url: (900, 1800)}
     for url, size in sizes.items():
         reply = client.get(url(photo.pk), HTTP_ACCEPT="image/jpeg")

@@ -5,7 +5,7 @@ from annotator.questions.queue import rota_of
 from annotator.reports import wording
 from tests.annotator.reports.scenes import add_version, change, learning_curve, spend, with_truth
 from tests.factories import make_images
-from training.evaluation.intervals import proportion
+from training.evaluation.intervals import Estimate
 
 RISING = [0.6, 0.45, 0.33, 0.24, 0.18]
 
@@ -97,7 +97,7 @@ def test_without_class_names_pair_accuracy_leads(project, owner, report):
     [
         (wording.percent(0.9996), "99.9%"),
         (wording.percent(1), "100%"),
-        (wording.with_margin(proportion(100, 100)), "100% (96 to 100%)"),
+        (wording.with_margin(Estimate(1, 0.964, 1)), "100% (96 to 100%)"),
         (wording.duration(1), "1 second"),
         (wording.duration(5500), "1.5 hours"),
         (wording.duration(4e6), "1,111 hours"),

@@ -34,8 +34,8 @@ from annotator.projects.models import Project, Role, Tally
 from annotator.questions.models import Answer, Outcome, Question
 from annotator.questions.recording import pair_statement, record_answers
 from annotator.reports.models import LatePredictions
-from annotator.rounds.deep.job_kinds import DEEP_ROUND
 from annotator.rounds.features import load_features
+from annotator.rounds.job_kinds import DEEP_ROUND
 from annotator.rounds.predictions import load_predictions
 from annotator.rounds.versions import audit_predictions, latest_version, load_model
 from annotator.team.erasing import project as erasing_project

@@ -3,7 +3,6 @@ import pytest
 from scipy.stats import binomtest
 
 from benchmarks.reports.coverage import POPULATIONS, measure_coverage
-from training.evaluation.intervals import proportion
 from training.evaluation.scores import NO_SUBJECT, AuditSample
 
 
@@ -16,21 +15,20 @@ def test_without_shared_subjects_the_interval_is_clopper_pearsons(right, count):
     exact = tuple(binomtest(right, count).proportion_ci())
     outcomes = np.arange(count) < right
     for found in (
-        proportion(right, count),
         sample_of([NO_SUBJECT] * count).estimate(outcomes),
         sample_of(range(count)).estimate(outcomes),
     ):
         assert (found.low, found.high) == pytest.approx(exact)
 
 
-def test_no_trials_give_no_estimate():
-    assert proportion(0, 0) is None
-
-
 def test_copies_of_one_subject_add_no_certainty():
     flawless = np.ones(50, bool)
-    assert sample_of([7] * 50).estimate(flawless).low == pytest.approx(proportion(1, 1).low)
-    assert sample_of(np.arange(50) // 10).estimate(flawless).low <= proportion(5, 5).low
+    assert sample_of([7] * 50).estimate(flawless).low == pytest.approx(
+        binomtest(1, 1).proportion_ci().low
+    )
+    assert (
+        sample_of(np.arange(50) // 10).estimate(flawless).low <= binomtest(5, 5).proportion_ci().low
+    )
 
 
 @pytest.mark.parametrize("population", POPULATIONS, ids=lambda population: population.name)

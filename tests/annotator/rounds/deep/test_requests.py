@@ -4,8 +4,8 @@ import torch
 from annotator.jobs.models import Job
 from annotator.projects.models import Tally
 from annotator.rounds.deep import job
-from annotator.rounds.deep.job_kinds import DEEP_ROUND, GPU_CHECK
 from annotator.rounds.deep.triggers import consider_deep_round
+from annotator.rounds.job_kinds import DEEP_ROUND, GPU_CHECK
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.versions import version_published
 from tests.factories import run_jobs

@@ -1,7 +1,0 @@
-from django.urls import path
-
-from annotator.rounds.deep.api import DeepRoundView
-
-urlpatterns = [
-    path("api/v1/projects/<slug:slug>/deep-round/", DeepRoundView.as_view(), name="deep-round"),
-]
