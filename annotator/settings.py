@@ -1,4 +1,4 @@
-"""Django settings. Users configure SameKind through the environment: see docs/running.md."""
+"""Django settings. Users configure SameKind through the environment: see docs/reference.md."""
 
 import os
 from importlib.util import find_spec
