@@ -72,11 +72,11 @@ def replace_plan(
     # One that somebody once held may still get a late answer, so it is closed, not deleted.
     waiting.filter(turns__isnull=False).update(state=QuestionState.CLOSED)
     waiting.delete()
-    add_questions(project, Lane.PLANNED, _still_wanted(project, drafts, last_answer_id))
+    add_questions(project, Lane.PLANNED, still_wanted(project, drafts, last_answer_id))
     Rota.objects.update_or_create(project=project, defaults={"planned": True, "settled": settled})
 
 
-def _still_wanted(project: Project, drafts: Sequence[Draft], last_answer_id: int) -> list[Draft]:
+def still_wanted(project: Project, drafts: Sequence[Draft], last_answer_id: int) -> list[Draft]:
     """Less those asked, or whose images were taken away, while the round ran.
 
     An older answer is no bar: the planner asks again only where that answer has stopped counting.

@@ -1,19 +1,25 @@
 """From a fitted model to the next questions in the queue."""
 
+import time
 from statistics import median
 
 import numpy as np
+from django.db import transaction
 
+from annotator.images.bulk import in_parts
 from annotator.projects.models import Project, QuestionKind
-from annotator.questions.models import Claim, Outcome, QuestionState, Reason
-from annotator.questions.queue import Draft, replace_plan
+from annotator.projects.revisions import lock_tally
+from annotator.questions.models import Claim, Lane, Outcome, QuestionState, Reason
+from annotator.questions.queue import Draft, add_questions, replace_plan, still_wanted
 from annotator.rounds.candidates import Candidate
 from annotator.rounds.features import unembedded_ids
 from annotator.rounds.validation_questions import top_up_validation
 from training.planning import Asked, Rules, plan
 
 SMALLEST_PLAN = 150
-LARGEST_PLAN = 1000
+LARGEST_PLAN = 4000  # The planner weighs no more images than this.
+QUEUED_AT_ONCE = 400
+PAUSE_SECONDS = 0.03
 RECENT_ANSWERS = 200
 TIMINGS_NEEDED = 10
 # No person answers faster, so such times come from a script and say nothing about cost.
@@ -44,8 +50,18 @@ def replan(candidate: Candidate, answers_since_last: int, all_embedded: bool) ->
             image_ids = training_set.image_ids[list(question.images)].tolist()
             reason = REASONS.get(question.reason, Reason.PLANNED)
             drafts.append(Draft(question.kind, image_ids, reason))
-    replace_plan(project, drafts, settled, candidate.totals["last_answer_id"])
+    _queue(project, drafts, settled, candidate.totals["last_answer_id"])
     top_up_validation(project, candidate.features, rng)
+
+
+def _queue(project: Project, drafts: list[Draft], settled: bool, last_answer_id: int) -> None:
+    """A long plan goes in by parts, since answers wait while each is written."""
+    replace_plan(project, drafts[:QUEUED_AT_ONCE], settled, last_answer_id)
+    for part in in_parts(drafts[QUEUED_AT_ONCE:], QUEUED_AT_ONCE):
+        time.sleep(PAUSE_SECONDS)  # SQLite's writers poll for the lock, and would miss a short gap.
+        with transaction.atomic():
+            lock_tally(project)
+            add_questions(project, Lane.PLANNED, still_wanted(project, part, last_answer_id))
 
 
 def _askable_kinds(project: Project, has_classes: bool) -> tuple[str, ...]:

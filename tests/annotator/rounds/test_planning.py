@@ -13,6 +13,7 @@ from annotator.questions.answering import give_answer
 from annotator.questions.leases import lease
 from annotator.questions.models import Answer, Lane, Reason
 from annotator.questions.queue import Draft, rota_of
+from annotator.rounds import planning
 from annotator.rounds.candidates import train_candidate
 from annotator.rounds.features import active_body
 from annotator.rounds.planning import measured_seconds, replan
@@ -66,6 +67,18 @@ def test_images_answered_while_a_round_runs_are_not_asked_about_again(access, pr
     replan(candidate, 0, all_embedded=True)
     candidates = planned_images(project) - examples
     assert candidates and not candidates & answered
+
+
+def test_a_plan_that_is_queued_in_parts_is_the_same_plan(access, project, monkeypatch):
+    run_jobs()
+    candidate = train_candidate(project, active_body(project))
+    waiting = project.questions.filter(lane=Lane.PLANNED, state="waiting").order_by("id")
+    replan(candidate, 0, all_embedded=True)
+    whole = list(waiting.values_list("kind", "image_ids"))
+    monkeypatch.setattr(planning, "QUEUED_AT_ONCE", 3)
+    replan(candidate, 0, all_embedded=True)
+    assert len(whole) > 6
+    assert list(waiting.values_list("kind", "image_ids")) == whole
 
 
 def test_an_excluded_persons_questions_are_asked_again(access, project, annotator):
