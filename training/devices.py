@@ -60,10 +60,10 @@ def with_smaller_batches(attempt: Callable[[int], T], batch_size: int, least: in
 
 
 def reuse_freed_memory() -> None:
-    """Have glibc keep freed tensors' memory, for a process that does nothing but train.
+    """Have glibc keep up to 512 MiB of freed tensors' memory, from now on in this process.
 
     By default each large activation is mapped afresh, and the page faults take about a fifth of
-    a small net's training time on a CPU.
+    a small net's training time on a CPU, and up to a sixth of the time to embed.
     """
     if platform.libc_ver()[0] == "glibc":
         trim_threshold, mmap_threshold = -1, -3  # From malloc.h.

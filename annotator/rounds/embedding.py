@@ -26,6 +26,7 @@ from annotator.rounds.storage import new_name, read_bytes, write_bytes
 from training.bodies.backbone import Backbone
 from training.bodies.loading import load_backbone, save_backbone
 from training.bodies.names import BackboneUnavailable
+from training.devices import reuse_freed_memory
 from training.embedding import embed
 
 BATCH = 64
@@ -97,6 +98,7 @@ def embed_missing(
     body: Body, job: Run, seconds: float = float("inf"), only: np.ndarray | None = None
 ) -> bool:
     """Embed these images, or all that need it, for about that long. Say whether it finished."""
+    reuse_freed_memory()
     waiting = _answered_first(body, unembedded_ids(body) if only is None else only)
     total = body.project.images.count()
     deadline = time.monotonic() + seconds
