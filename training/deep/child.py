@@ -66,13 +66,21 @@ def _end_with_parent() -> None:
     os._exit(1)
 
 
+def training_threads() -> int:
+    """One core is left for the annotators' requests and the quick rounds."""
+    return max(1, min(torch.get_num_threads(), (os.cpu_count() or 1) - 1))
+
+
+def configure_process() -> None:
+    torch.set_num_threads(training_threads())
+    torch.backends.cudnn.benchmark = True
+    reuse_freed_memory()
+
+
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    # One core is left for the annotators' requests and the quick rounds.
-    torch.set_num_threads(max(1, min(torch.get_num_threads(), (os.cpu_count() or 1) - 1)))
-    torch.backends.cudnn.benchmark = True
-    reuse_freed_memory()
+    configure_process()
     try:
         train_and_embed(Path(sys.argv[1]))
     except Exception as error:

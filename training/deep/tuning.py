@@ -94,12 +94,17 @@ class _Run:
         images = self.augmentation(to_unit_range(pixels), rng)
         with mixed_precision(self.backbone.device):
             features = self.backbone(images).float()
-        # Centred, as the quick round centres them. Their kernel then averages zero, which fixes
-        # the least value that "different" pairs can all reach.
-        features = nn.functional.normalize(features - features.mean(dim=0), dim=1)
-        same_count = int(batch.same.sum())
-        beta = -same_count / max(len(batch.same) - same_count, same_count, 1)
-        return ncs(*batch.kernel(features), beta)
+        return pair_loss(features, batch)
+
+
+def pair_loss(features: Tensor, batch: PairBatch) -> Tensor:
+    """Equation 32, from the raw features [B, D] of the batch's images."""
+    # Centred, as the quick round centres them. Their kernel then averages zero, which fixes the
+    # least value that "different" pairs can all reach.
+    features = nn.functional.normalize(features - features.mean(dim=0), dim=1)
+    same_count = int(batch.same.sum())
+    beta = -same_count / max(len(batch.same) - same_count, same_count, 1)
+    return ncs(*batch.kernel(features), beta)
 
 
 def _unfreeze_last(backbone: Backbone, share: float) -> list[nn.Parameter]:
