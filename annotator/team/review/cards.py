@@ -16,8 +16,8 @@ HEADINGS: dict[str, str] = {
     Trouble.UNSURE: "People keep saying “can't tell”",
 }
 DIGITS = "123456789"
-# N and U are the page's own keys, and I and O would pass for digits.
-LINK_KEYS = DIGITS + "ABCDEFGHJKLMPQRSTVWXYZ"
+# Not I and O, which pass for digits, nor letters that are commands here or when annotating.
+LINK_KEYS = DIGITS + "ABCEFGHJLMQRTVWY"
 
 
 @dataclass(frozen=True)

@@ -109,14 +109,14 @@ def test_a_cycle_shows_its_chain_and_each_key_breaks_it(project, annotator, desk
         desk.client.post(url("undo-ruling", page.context["undoable"].decision.pk))
 
 
-@pytest.mark.parametrize(("length", "keyed"), [(12, 12), (50, 31)])
+@pytest.mark.parametrize(("length", "keyed"), [(12, 12), (50, 25)])
 def test_a_long_chain_is_listed_with_a_key_for_its_suspect(project, annotator, desk, length, keyed):
     images = make_images(project, length)
     for a, b in pairwise(images):
         give_pair(annotator, a, b, True)
     give_pair(annotator, images[0], images[-1], False)
     chain = desk.look().said
-    keys = {said.correction.key for said in chain} - {"", "N", "U"}
+    keys = {said.correction.key for said in chain} - {"", *"NUSDXK"}
     assert (len(chain), len(keys)) == (length, keyed)
     (suspect,) = (said.correction for said in chain if said.suspect)
     assert suspect.key in keys
