@@ -1,4 +1,5 @@
 PYTHON ?= python3
+JOBS ?= 2
 BIN := .venv/bin
 INPUTS := pyproject.toml requirements.txt
 TEAM_TESTS ?= $(addprefix tests/annotator/, backups jobs projects questions images/test_uploads.py \
@@ -14,7 +15,7 @@ run: install
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses $(JOBS) --dist loadfile $(ARGS)
 
 # These two start PostgreSQL, Redis and SeaweedFS, which must be installed.
 test-team: .venv/installed-dev

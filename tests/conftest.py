@@ -29,6 +29,11 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    """Each test process has a data folder of its own, so its database keeps the usual name."""
+
+
 @pytest.fixture(autouse=True)
 def _own_files(settings, tmp_path_factory, request):
     if {"db", "transactional_db"} & set(request.fixturenames) or "django_db" in request.keywords:
