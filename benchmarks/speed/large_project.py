@@ -20,8 +20,6 @@ class Shape:
     images: int = 100_000
     classes: int = 100
     answers: int = 20_000
-    # The share of the images that is moved to the first class, to make one very large group.
-    crowding: float = 0.0
 
 
 def fill_data_folder(home: Path, shape: Shape) -> dict[int, str]:

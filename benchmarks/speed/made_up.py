@@ -37,7 +37,6 @@ def build_project(shape: Shape) -> dict[int, str]:
     owner = first_administrator()
     project = create_project("Large", slug=SLUG, owner=owner, classes=names, seed=0)
     truth = rng.integers(shape.classes, size=shape.images)
-    truth[rng.random(shape.images) < shape.crowding] = 0
     ids = rng.choice(ID_LIMIT, shape.images, replace=False)
     classes = {pk: names[true] for pk, true in zip(ids.tolist(), truth, strict=True)}
     _add_images(project, classes, rng)

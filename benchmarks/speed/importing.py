@@ -1,6 +1,6 @@
 """The import's rate beside that of a bare read, hash, decode and write loop.
 
-    python -m benchmarks.importing FOLDER [--repeats N]
+    python -m benchmarks.speed.importing FOLDER [--repeats N]
 
 Rates are given by the clock and by CPU time, which a busy machine disturbs far less.
 """
@@ -8,17 +8,15 @@ Rates are given by the clock and by CPU time, which a busy machine disturbs far 
 import argparse
 import hashlib
 import io
-import os
-import statistics
 import tempfile
-import time
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from itertools import count
 from pathlib import Path
 
-import django
 from PIL import Image, UnidentifiedImageError
+
+from benchmarks.speed.large_project import open_data_folder
+from benchmarks.speed.timing import in_turn, print_rates, timed
 
 
 def bare_loop(files: list[Path], out: Path) -> None:
@@ -39,12 +37,6 @@ def product_import(folder: Path, name: str) -> None:
     run_and_wait(start_import(find_or_create_project(name), folder, wake_worker=False))
 
 
-def timed(work: Callable[[], None]) -> tuple[float, float]:
-    clock, cpu = time.perf_counter(), time.process_time()
-    work()
-    return time.perf_counter() - clock, time.process_time() - cpu
-
-
 def measure(folder: Path, repeats: int, home: Path) -> None:
     from annotator.commands import prepare_data_folder
 
@@ -53,29 +45,23 @@ def measure(folder: Path, repeats: int, home: Path) -> None:
     product_import(files[0], "warm-up")
     for file in files:
         file.read_bytes()  # Both then read from the page cache.
-    runs: dict[str, list[tuple[float, float]]] = {"bare loop": [], "import": [], "import again": []}
-    for repeat in map(str, range(repeats)):
-        runs["bare loop"].append(timed(partial(bare_loop, files, home / repeat)))
-        for name in ("import", "import again"):
-            runs[name].append(timed(partial(product_import, folder, repeat)))
-    rates = {
-        name: [len(files) / statistics.median(column) for column in zip(*times, strict=True)]
-        for name, times in runs.items()
+    bare, first, again = (map(str, count()) for _ in range(3))
+    rivals = {
+        "Bare loop": lambda: timed(bare_loop, files, home / next(bare)),
+        "Import": lambda: timed(product_import, folder, next(first)),
+        "Import again": lambda: timed(product_import, folder, next(again)),
     }
-    print(f"{len(files):,} files a second, median of {repeats}: by the clock, and by CPU time")
-    for name, pair in rates.items():
-        cells = [f"{a:8,.0f} ({a / b:.2f}×)" for a, b in zip(pair, rates["bare loop"], strict=True)]
-        print(f"{name:<14}", *cells)
+    times = in_turn(rivals, repeats)
+    print_rates(f"{len(files):,} files", len(files), times, times["Bare loop"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=5)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        os.environ.update(SAMEKIND_HOME=home, DJANGO_SETTINGS_MODULE="annotator.settings")
-        django.setup()
+        open_data_folder(Path(home))
         measure(arguments.folder, arguments.repeats, Path(home))
 
 

@@ -1,6 +1,6 @@
 """Keypress to the next images painted, in Chromium, against the real product with rounds running.
 
-    python -m benchmarks.keypress FOLDER
+    python -m benchmarks.speed.keypress FOLDER
 
 FOLDER holds class folders, from which the answers are taken. The clock runs from the key event's
 own timestamp to the first task after the frame that shows the next question.
@@ -55,9 +55,10 @@ def measure(page: Page, classes: dict[int, str], count: int, pause_ms: int) -> N
     for kind, milliseconds in page.evaluate("paints"):
         times[kind].append(milliseconds)
         times["all"].append(milliseconds)
+    print("| Next question | Count | Median | 95th percentile |\n|---|---|---|---|")
     for kind, each in sorted(times.items()):
         median, high = np.percentile(each, [50, 95])
-        print(f"{kind}: {len(each)} questions, median {median:.0f} ms, 95th centile {high:.0f} ms")
+        print(f"| {kind} | {len(each)} | {median:.0f} ms | {high:.0f} ms |")
 
 
 def main() -> None:

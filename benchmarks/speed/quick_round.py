@@ -1,0 +1,142 @@
+"""The whole quick round, as the long-lived worker runs it, on SQLite and made-up features.
+
+    python -m benchmarks.speed.quick_round [--rounds 3] [--shape IMAGES CLASSES ANSWERS]
+
+Each project gets its own process. Its first round also loads the learner and the features, builds
+the neighbour graph, and makes the longest plan, as all the answers are new to it. The later ones
+each follow 50 new answers, and the median one is shown.
+"""
+
+import argparse
+import resource
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from importlib import import_module
+from multiprocessing import get_context
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from benchmarks.speed.large_project import SLUG, Shape, fill_data_folder, open_data_folder
+
+# The last has two very large groups, which would show any cost that is quadratic in their size.
+SHAPES = (Shape(10_000, 10, 2000), Shape(100_000, 100, 20_000), Shape(100_000, 2, 50_000))
+NEW_ANSWERS = 50
+STEPS = {
+    "Pool": ("candidates", "_pool_for"),
+    "Fit": ("candidates", "fit"),
+    "Publish": ("quick", "publish"),
+    "Replan": ("quick", "replan"),
+}
+
+
+@dataclass
+class Round:
+    seconds: float = 0
+    processor_seconds: float = 0
+    steps: Counter[str] = field(default_factory=Counter)
+    longest_lock: float = 0
+    largest_group: int = 0
+    peak_bytes: int = 0
+
+
+class Stopwatch:
+    """Wraps the round's steps and the database's transactions, and notes their times."""
+
+    def __init__(self) -> None:
+        from django.db import connection
+
+        self.round = Round()
+        for step, (module_name, name) in STEPS.items():
+            module = import_module(f"annotator.rounds.{module_name}")
+            setattr(module, name, self._timed(step, getattr(module, name)))
+        connection.execute_wrappers.append(self._execute)
+
+    def _timed(self, step: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        def timed(*arguments: Any, **options: Any) -> Any:
+            began = time.perf_counter()
+            result = function(*arguments, **options)
+            self.round.steps[step] += time.perf_counter() - began  # type: ignore[assignment]
+            return result
+
+        return timed
+
+    def _execute(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+        """Every transaction is `IMMEDIATE`, so it holds the write lock until it commits."""
+        result = execute(sql, *rest)
+        if sql.startswith("BEGIN"):
+            began = time.perf_counter()
+            rest[-1]["connection"].run_on_commit.append((set(), lambda: self._held(began), False))
+        return result
+
+    def _held(self, began: float) -> None:
+        self.round.longest_lock = max(self.round.longest_lock, time.perf_counter() - began)
+
+
+def run_rounds(home: Path, classes: dict[int, str], count: int) -> list[Round]:
+    open_data_folder(home)
+    from annotator.jobs.queueing import enqueue
+    from annotator.jobs.waiting import run_and_wait
+    from annotator.projects.models import Project
+    from annotator.rounds.job_kinds import QUICK_ROUND
+    from annotator.rounds.predictions import load_predictions
+    from annotator.server.welcome import first_administrator
+    from benchmarks.speed.made_up import add_answers
+
+    project, rng = Project.objects.get(slug=SLUG), np.random.default_rng(1)
+    began = time.perf_counter(), time.process_time()
+    stopwatch, rounds = Stopwatch(), list[Round]()
+    for number in range(1, count + 1):
+        if rounds:
+            add_answers(project, first_administrator(), classes, NEW_ANSWERS, rng)
+            began = time.perf_counter(), time.process_time()
+        stopwatch.round = this = Round()
+        run_and_wait(enqueue(QUICK_ROUND, project, wake_worker=False))
+        this.seconds = time.perf_counter() - began[0]
+        this.processor_seconds = time.process_time() - began[1]
+        stopwatch.round = Round()
+        group = load_predictions(project.versions.get(number=number)).group
+        this.largest_group = int(np.bincount(group[group >= 0]).max())
+        unit = 1 if sys.platform == "darwin" else 1024
+        this.peak_bytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
+        rounds.append(this)
+    return rounds
+
+
+def print_row(shape: Shape, name: str, timed: Round, peak_bytes: int) -> None:
+    steps = [timed.steps[step] for step in STEPS]
+    seconds = [timed.seconds, timed.processor_seconds, *steps, timed.seconds - sum(steps)]
+    cells = [f"{shape.images:,}, {shape.classes}, {shape.answers:,}", f"{timed.largest_group:,}"]
+    cells += [name, *(f"{each:.1f} s" for each in seconds)]
+    cells += [f"{1000 * timed.longest_lock:.0f} ms", f"{peak_bytes / 1e9:.2f} GB"]
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3, help="How many follow the first.")
+    parser.add_argument("--shape", type=int, nargs=3, help="One project, not the usual three.")
+    options = parser.parse_args()
+    columns = ["Images, classes, answers", "Largest group", "Round", "Time", "Processor time"]
+    columns += [*STEPS, "Rows to arrays, and the rest", "Longest write lock", "Peak memory"]
+    print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
+    for shape in [Shape(*options.shape)] if options.shape else SHAPES:
+        with TemporaryDirectory() as home, ProcessPoolExecutor(1, get_context("spawn")) as worker:
+            truth = fill_data_folder(Path(home), shape)
+            first, *later = worker.submit(
+                run_rounds, Path(home), truth, 1 + options.rounds
+            ).result()
+        print_row(shape, "First", first, first.peak_bytes)
+        if later:
+            median = sorted(later, key=lambda each: each.seconds)[len(later) // 2]
+            print_row(shape, "Later", median, later[-1].peak_bytes)
+
+
+if __name__ == "__main__":
+    main()
