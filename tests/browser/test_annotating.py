@@ -132,25 +132,35 @@ def test_held_and_early_keys_answer_nothing_and_absence_is_not_timed(queue, page
 
 
 def test_naming_by_number_and_in_part(queue, page_as, annotator, assert_accessible):
-    Project.objects.update(allow_new_classes=True)
-    screen = Screen(page_as(annotator), queue(*["label"] * 6))
+    screen = Screen(page_as(annotator), queue(*["label"] * 5))
     screen.on(0, "2")
     screen.on(1, "o", "1", "3")
     assert_accessible(screen.page)
     screen.on(1, "Enter")
     screen.on(2, "n", "1", "Enter")
-    screen.on(3, "/", *"fig", "Enter")
-    screen.on(4, "4")
-    screen.on(5, "x")
+    screen.on(3, "/", *"plu", "Enter")
+    screen.on(4, "x")
 
-    assert [screen.said(number) for number in range(6)] == [
+    assert [screen.said(number) for number in range(5)] == [
         [("one_of", "lime")],
         [("one_of", "apple", "plum")],
         [("none_of", "apple")],
-        [("one_of", "fig")],
-        [("one_of", "fig")],
+        [("one_of", "plum")],
         [("unusable", 0)],
     ]
+
+
+def test_the_letters_of_a_new_name_are_not_commands(queue, page_as, annotator):
+    Project.objects.update(allow_new_classes=True)
+    screen = Screen(page_as(annotator), queue(*["label"] * 3))
+    screen.showing(0)
+    answers, zoom = (screen.page.locator(each).bounding_box() for each in ("#choices", "#zoom"))
+    assert answers["x"] + answers["width"] <= zoom["x"]
+    screen.on(0, *"cucumber", "Enter")
+    screen.on(1, "4")
+    screen.on(2, "/", *"kiwi", "Enter")
+    names = ["cucumber", "cucumber", "kiwi"]
+    assert [screen.said(number) for number in range(3)] == [[("one_of", each)] for each in names]
 
 
 def test_typing_among_500_classes_and_a_refused_answer(queue, project, page_as, annotator):

@@ -46,7 +46,7 @@ function nameWhileTyping(event, field) {
   if (event.ctrlKey || event.metaKey) return isUndo(event) && !field.value ? "U" : null;
   if (event.altKey) return letter(event);
   if (IN_TEXT.has(event.key)) return event.key;
-  return !field.value && /^[\d?]$/.test(event.key) ? event.key : null;
+  return !field.value && /^[\d?/]$/.test(event.key) ? event.key : null;
 }
 
 /** @param {KeyboardEvent} event */

@@ -62,9 +62,12 @@ export class Picker {
     this.#filter();
   }
 
-  /** Typing starts at once where number keys cannot reach every class, but no phone keyboard pops up. */
+  /**
+   * Typing starts at once where number keys cannot give every answer, or the letters of a name
+   * would act as commands. No phone keyboard pops up.
+   */
   focusIfNeeded() {
-    const needed = this.keys.size < this.classes.length || !this.classes.length;
+    const needed = this.allowNew || this.keys.size < this.classes.length;
     if (needed && !matchMedia("(pointer: coarse)").matches) this.field.focus();
   }
 
