@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import TextField
+from django.db.models import Q, TextField
 from django.db.models.functions import Cast
 
 from annotator.images.models import ImageRole
@@ -203,7 +203,8 @@ def _votes(
 def _passed_images(project: Project) -> tuple[set[int], set[int]]:
     """Images whose audit question was answered without naming a class, and those only skipped."""
     answers = project.answers.filter(reason=Reason.AUDIT, question__isnull=False, retracted_at=None)
-    rows = answers.exclude(outcome=Outcome.ANSWERED).values_list("outcome", "question__image_ids")
+    nameless = answers.filter(~Q(outcome=Outcome.ANSWERED) | Q(statements__claim=Claim.NONE_OF))
+    rows = nameless.values_list("outcome", "question__image_ids")
     passed, skipped = set[int](), set[int]()
     for outcome, image_ids in rows:
         (skipped if outcome == Outcome.SKIPPED else passed).update(image_ids)

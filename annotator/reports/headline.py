@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from annotator.projects.classes import class_names
+from annotator.projects.models import QuestionKind
 from annotator.reports.comparison import Axis, Strategy
 from annotator.reports.report import Report, Verdict
 from annotator.reports.spending import Ledger, Spent
@@ -17,6 +18,8 @@ from annotator.reports.wording import (
     with_margin,
 )
 from training.evaluation.forecast import HORIZON, MIN_LABELS, Forecast, Range
+
+CLASSES_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -111,7 +114,7 @@ def _price_range(seconds: Range, report: Report) -> str:
 
 def advice(report: Report) -> list[Advice]:
     """Most pressing first."""
-    advisers = (_on_budget, _on_sample, _on_guessing, _on_stopping, _on_pairs)
+    advisers = (_on_budget, _on_sample, _on_guessing, _on_stopping, _on_examples, _on_pairs)
     return [found for adviser in advisers if (found := adviser(report))]
 
 
@@ -168,6 +171,26 @@ def _on_stopping(report: Report) -> Advice | None:
         "than one point. Consider stopping, or try deep training."
     )
     return Advice("plateau", "info", text)
+
+
+def _on_examples(report: Report) -> Advice | None:
+    """Say why so many questions ask for a name, whatever the cap on labels."""
+    project = report.project
+    beyond_cap = QuestionKind.LABEL in project.question_kinds and not project.labels_only
+    if not beyond_cap or not report.tally.answer_count or report.rota.settled:
+        return None
+    classes = project.classes.current()
+    lacking = list(classes.filter(example_image_id=None).values_list("name", flat=True))
+    if not lacking:
+        return None
+    names = ", ".join(f"“{name}”" for name in lacking[:CLASSES_NAMED])
+    if more := len(lacking[CLASSES_NAMED:]):
+        names += f" and {more:,} more"
+    text = (
+        f"The model has no example yet of {names}, so it may ask for more names than the cap "
+        "allows. Labelling one training image of each ends its search."
+    )
+    return Advice("examples", "info", text)
 
 
 def _on_pairs(report: Report) -> Advice | None:

@@ -20,7 +20,8 @@ def percent(share: float | None) -> str:
         return UNKNOWN
     if 0.995 <= share < 1 - 1e-9 or 0 < share <= 0.005:
         return f"{min(max(share, 0.001), 0.999):.1%}"
-    return f"{share:.0%}"
+    # Halves go up, as they do in the charts.
+    return f"{math.floor(100 * share + 0.5)}%"
 
 
 def span(estimate: Estimate) -> str:

@@ -46,6 +46,8 @@ def add_version(project, guesses, **fields):
     """A version trained on the answers so far that gives each image a class name, or None."""
     ids = class_ids(project)
     images = sorted(guesses, key=lambda image: image.pk)
+    # A class that a model can guess has an example.
+    project.classes.update(example_image_id=images[0].pk if images else None)
     outputs = [list(ids).index(guesses[image]) if guesses[image] else -1 for image in images]
     packed = np.array([image.pk for image in images], "<i8").tobytes()
     roster, _ = AuditRoster.objects.get_or_create(

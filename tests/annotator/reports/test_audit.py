@@ -88,6 +88,16 @@ def test_images_without_a_single_class_are_counted_as_left_out(project, owner):
     assert (len(audit), audit.unclear_count) == (0, 2)
 
 
+def test_not_these_leaves_an_audit_image_out_and_no_longer_on_order(project, owner):
+    (image,) = make_images(project, 1, ImageRole.AUDIT)
+    question = project.questions.create(kind="label", image_ids=[image.pk], reason=Reason.AUDIT)
+    answer = Answer(kind="label", reason=Reason.AUDIT, author=owner, question=question)
+    denial = label_statement(image.pk, [project.classes.first().pk], negated=True)
+    record_answers(project, [(answer, [denial])])
+    audit = load_audit(project)
+    assert (audit.unclear_count, audit.on_order(100)) == (1, 0)
+
+
 def test_subjects_widen_the_interval(project):
     guesses = {}
     for patient in range(8):

@@ -4,7 +4,7 @@ from annotator.questions.models import Reason
 from annotator.questions.queue import rota_of
 from annotator.reports import wording
 from tests.annotator.reports.scenes import add_version, change, learning_curve, spend, with_truth
-from tests.factories import make_images
+from tests.factories import give_label, make_images
 from training.evaluation.intervals import Estimate
 
 RISING = [0.6, 0.45, 0.33, 0.24, 0.18]
@@ -29,6 +29,17 @@ def test_the_sentence_gives_accuracy_cost_and_a_forecast(project, owner, report)
     forecast = found["forecast"]
     assert 2520 < forecast["seconds_low"] < forecast["seconds"]
     assert not found["advice"]
+
+
+def test_classes_without_an_example_explain_the_extra_labels(project, owner, report):
+    apple, lime, plum = make_images(project, 3)
+    assert not report()["advice"]
+    give_label(owner, apple, "apple")
+    (advice,) = report()["advice"]
+    assert "no example yet of “lime”, “plum”, so it may ask for more names" in advice["text"]
+    give_label(owner, lime, "lime")
+    give_label(owner, plum, "plum")
+    assert not report()["advice"]
 
 
 @pytest.mark.parametrize(
@@ -97,6 +108,7 @@ def test_without_class_names_pair_accuracy_leads(project, owner, report):
     [
         (wording.percent(0.9996), "99.9%"),
         (wording.percent(1), "100%"),
+        (wording.percent(1 / 8), "13%"),
         (wording.with_margin(Estimate(1, 0.964, 1)), "100% (96 to 100%)"),
         (wording.duration(1), "1 second"),
         (wording.duration(5500), "1.5 hours"),
