@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from annotator.gallery.labelling import Labelling
 from annotator.images.models import Image, thumbnail_url
 from annotator.projects.classes import class_names
-from annotator.questions.models import Claim, Statement
+from annotator.questions.models import Claim, Statement, excluded_user_ids
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.predictions import load_predictions
 
@@ -40,7 +40,7 @@ def history_of(image: Image, version: ModelVersion | None) -> list[Said]:
     project = image.project
     related = statements_about(image).select_related("answer__author", "answer__origin")
     names = dict(project.classes.values_list("id", "name")) | class_names(project)
-    excluded = set(project.excluded_people.values_list("user_id", flat=True))
+    excluded = excluded_user_ids(project)
     doubted = _doubted(version)
     return [
         Said(

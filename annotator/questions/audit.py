@@ -10,7 +10,15 @@ from annotator.prepared import prepared
 from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import QuestionKind
-from annotator.questions.models import Claim, Outcome, Question, QuestionState, Reason, Statement
+from annotator.questions.models import (
+    Claim,
+    Outcome,
+    Question,
+    QuestionState,
+    Reason,
+    Statement,
+    excluded_user_ids,
+)
 from annotator.questions.queue import Draft
 
 
@@ -34,12 +42,13 @@ def draw_audit(access: Access) -> Draft | None:
 
 def _settled(access: Access, image_ids: list[int], classes: dict[int, int]) -> set[int]:
     """Images that somebody has named, or about which this person has said all that they can."""
-    excluded = set(access.project.excluded_people.values_list("user_id", flat=True))
+    excluded = excluded_user_ids(access.project)
     settled = set()
     for image_id, claim, class_ids, author in _said_of(image_ids):
         if class_ids and not any(class_id in classes for class_id in class_ids):
             continue  # Its class has been removed.
-        final = claim == Claim.UNUSABLE or (claim == Claim.ONE_OF and len(class_ids) == 1)
+        one_class = len(set(map(classes.get, class_ids))) == 1
+        final = claim == Claim.UNUSABLE or (claim == Claim.ONE_OF and one_class)
         if author == access.user.pk or (final and author not in excluded):
             settled.add(image_id)
     return settled

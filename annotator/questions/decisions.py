@@ -9,7 +9,7 @@ from annotator.errors import Refusal
 from annotator.images.bulk import in_parts
 from annotator.images.models import Image
 from annotator.projects.access import Access
-from annotator.projects.classes import clean_name
+from annotator.projects.classes import clean_name, current_class_ids
 from annotator.projects.models import ImageClass, QuestionKind
 from annotator.projects.revisions import raise_revision
 from annotator.questions.models import (
@@ -118,10 +118,11 @@ def rule(
 def label_images(access: Access, image_ids: Sequence[int], image_class: ImageClass) -> None:
     """Name images by ruling. Earlier labels that disagree are overruled."""
     project = access.project
+    today = current_class_ids(project)
     said, overruled = [], []
     for batch in in_parts(image_ids):
         ours = Image.objects.filter(project=project, pk__in=batch).values_list("pk", flat=True)
         said += [label_statement(image_id, [image_class.pk]) for image_id in ours]
         earlier = Statement.objects.in_force(project).filter(image_id__in=batch, other=None)
-        overruled += [each for each in earlier if not each.allows(image_class.pk)]
+        overruled += [each for each in earlier if not each.allows(image_class.pk, today)]
     rule(access, said, overruled)

@@ -9,7 +9,14 @@ from annotator.images.bulk import in_parts
 from annotator.images.models import Image
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project, Role
-from annotator.questions.models import PAIR_CLAIMS, Claim, Reason, Statement, StatementQuerySet
+from annotator.questions.models import (
+    PAIR_CLAIMS,
+    Claim,
+    Reason,
+    Statement,
+    StatementQuerySet,
+    excluded_user_ids,
+)
 
 # One image, or a pair in rising order.
 Topic = tuple[int, ...]
@@ -65,7 +72,7 @@ class Known:
 def known_about(project: Project, image_ids: Iterable[int]) -> Known:
     """What is known of these images, and of the pairs among them."""
     classes = current_class_ids(project)
-    excluded = set(project.excluded_people.values_list("user_id", flat=True))
+    excluded = excluded_user_ids(project)
     truth: dict[Topic, int] = {}
     votes: list[Vote] = []
     for batch in in_parts(set(image_ids)):

@@ -133,6 +133,10 @@ class ExcludedPerson(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="excluded_once")]
 
 
+def excluded_user_ids(project: Project) -> set[int]:
+    return set(project.excluded_people.values_list("user_id", flat=True))
+
+
 class Outcome(models.TextChoices):
     ANSWERED = "answered"
     UNUSABLE = "unusable"
@@ -198,7 +202,7 @@ PAIR_CLAIMS = (Claim.SAME, Claim.DIFFERENT)
 class StatementQuerySet(models.QuerySet["Statement"]):
     def in_force(self, project: Project) -> "StatementQuerySet":
         """The evidence: not undone, not overruled, and not by an excluded person."""
-        excluded = list(project.excluded_people.values_list("user_id", flat=True))
+        excluded = excluded_user_ids(project)
         standing = self.filter(project=project, overruled_by=None, answer__retracted_at=None)
         return standing.exclude(answer__author__in=excluded) if excluded else standing
 
@@ -217,8 +221,8 @@ class Statement(models.Model):
 
     objects = StatementQuerySet.as_manager()
 
-    def allows(self, class_id: int) -> bool:
-        """Whether this statement about one image leaves that class open to it."""
+    def allows(self, class_id: int, today: dict[int, int]) -> bool:
+        """Whether this statement about one image leaves that class open to it, after merges."""
         if self.claim == Claim.UNUSABLE:
             return False
-        return (class_id in self.class_ids) == (self.claim == Claim.ONE_OF)
+        return (class_id in map(today.get, self.class_ids)) == (self.claim == Claim.ONE_OF)

@@ -1,4 +1,4 @@
-"""The one place where answers are written and retracted, with the totals kept in step."""
+"""Writing and retracting answers, with the totals kept in step."""
 
 from collections.abc import Iterable, Sequence
 

@@ -9,7 +9,14 @@ from django.db import transaction
 from annotator.images.bulk import in_parts
 from annotator.projects.models import Project, QuestionKind
 from annotator.projects.revisions import lock_tally
-from annotator.questions.models import Claim, Lane, Outcome, QuestionState, Reason
+from annotator.questions.models import (
+    Claim,
+    Lane,
+    Outcome,
+    QuestionState,
+    Reason,
+    excluded_user_ids,
+)
 from annotator.questions.queue import Draft, add_questions, replace_plan, still_wanted
 from annotator.rounds.candidates import Candidate
 from annotator.rounds.features import unembedded_ids
@@ -72,7 +79,7 @@ def _askable_kinds(project: Project, has_classes: bool) -> tuple[str, ...]:
 def measured_seconds(project: Project) -> dict[str, float]:
     """The recent median for each kind of question that has been timed often enough."""
     timed = project.answers.filter(outcome=Outcome.ANSWERED, seconds__gte=LEAST_SECONDS)
-    excluded = list(project.excluded_people.values_list("user_id", flat=True))
+    excluded = excluded_user_ids(project)
     recent = timed.exclude(reason=Reason.RULING).exclude(author__in=excluded).order_by("-id")
     medians = {}
     for kind in project.question_kinds:

@@ -85,7 +85,7 @@ def started(program: Path, folder: Path) -> Iterator[tuple[int, int]]:
     with socket.create_server((HOST, 0)) as spare:
         port = spare.getsockname()[1]
     folder.mkdir(parents=True, exist_ok=True)
-    command = [program, "start", "--no-browser", "--internal-host", HOST, "--port", str(port)]
+    command = [str(program), "start", "--no-browser", "--internal-host", HOST, "--port", str(port)]
     foreign = ("DJANGO_", "PYTHONPATH")
     environment = {k: v for k, v in os.environ.items() if not k.startswith(foreign)} | OFFLINE
     environment["LABEL_STUDIO_BASE_DATA_DIR"] = str(folder)

@@ -10,7 +10,7 @@ from annotator.exchange.exporting.table_files import PATH_COLUMNS
 from annotator.frozen import frozen_reads
 from annotator.projects.classes import class_names
 from annotator.projects.models import Project
-from annotator.questions.models import PAIR_CLAIMS, Claim
+from annotator.questions.models import PAIR_CLAIMS, Claim, excluded_user_ids
 from annotator.tables import write_csv
 
 TABLE = "answers.csv"
@@ -40,7 +40,7 @@ class Log:
         self.images = {pk: facts for pk, *facts in images.iterator(CHUNK)}
         self.current_names = class_names(project)
         self.names = dict(project.classes.values_list("id", "name")) | self.current_names
-        self.excluded_people = set(project.excluded_people.values_list("user_id", flat=True))
+        self.excluded_people = excluded_user_ids(project)
 
     def records(self) -> Iterator[dict[str, Any]]:
         """One for each thing said, so a grid has several. Its time and cost are on the first."""

@@ -9,7 +9,7 @@ from django.db.models import Count
 
 from annotator.gallery.labelling import readable_version
 from annotator.projects.models import Project
-from annotator.questions.models import PAIR_CLAIMS, Claim, Reason
+from annotator.questions.models import PAIR_CLAIMS, Claim, Reason, excluded_user_ids
 from annotator.rounds.predictions import load_predictions
 from annotator.team.quality.marking import Sample
 from annotator.team.quality.work import Work, work_by_person
@@ -68,7 +68,7 @@ def standings(project: Project) -> list[Standing]:
     flags = flag(record, keys)
     accuracies = record.accuracy().T.tolist()
     agreement, rates = sample.agreement(), _model_rates(project)
-    excluded = set(project.excluded_people.values_list("user_id", flat=True))
+    excluded = excluded_user_ids(project)
     return [
         Standing(
             user=user,

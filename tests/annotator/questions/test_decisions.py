@@ -85,3 +85,11 @@ def test_an_excluded_image_leaves_the_questions_that_people_hold(access, desk, p
     gone = desk.lease(20)[0]["images"][0]["id"]
     decisions.set_images_excluded(access, [gone], True)
     assert gone not in {image["id"] for q in desk.lease(50) for image in q["images"]}
+
+
+def test_a_ruling_keeps_a_label_that_agrees_through_a_merge(access, project, owner, pool):
+    apple, lime, _ = project.classes.current()
+    give_label(owner, pool[0], "apple")
+    decisions.merge_classes(access, apple, lime)
+    decisions.label_images(access, [pool[0].pk], lime)
+    assert not project.statements.exclude(overruled_by=None).exists()
