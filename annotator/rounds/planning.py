@@ -1,10 +1,12 @@
 """From a fitted model to the next questions in the queue."""
 
 import time
+from datetime import timedelta
 from statistics import median
 
 import numpy as np
 from django.db import transaction
+from django.utils import timezone
 
 from annotator.images.bulk import in_parts
 from annotator.projects.models import Project, QuestionKind
@@ -25,6 +27,7 @@ from training.planning import Asked, Rules, plan
 
 SMALLEST_PLAN = 150
 LARGEST_PLAN = 4000  # The planner weighs no more images than this.
+PACE_WINDOW = timedelta(minutes=2)
 QUEUED_AT_ONCE = 400
 PAUSE_SECONDS = 0.03
 RECENT_ANSWERS = 200
@@ -35,8 +38,8 @@ REASONS = {"recheck": Reason.RECHECK, "discovery": Reason.DISCOVERY, "random": R
 CAPPED_REASONS = (Reason.PLANNED, Reason.RECHECK, Reason.RANDOM, Reason.FALLBACK)
 
 
-def replan(candidate: Candidate, answers_since_last: int, all_embedded: bool) -> None:
-    """Plan enough to last until the next round, at the pace that answers are coming."""
+def replan(candidate: Candidate, known_answer_id: int, all_embedded: bool) -> None:
+    """Replace the waiting questions. The model before this one knew the answers up to that id."""
     project, training_set = candidate.project, candidate.training_set
     rng = np.random.default_rng([project.seed, candidate.totals["evidence_revision"]])
     rules = Rules(
@@ -47,7 +50,7 @@ def replan(candidate: Candidate, answers_since_last: int, all_embedded: bool) ->
         subjects=training_set.subjects,
         references=training_set.references,
     )
-    count = min(max(SMALLEST_PLAN, 3 * answers_since_last), LARGEST_PLAN)
+    count = plan_size(project, known_answer_id, candidate.totals["last_answer_id"])
     drafts, settled = [], False
     if rules.kinds:
         planned = plan(candidate.fit, rules, _asked(candidate), count=count, rng=rng)
@@ -59,6 +62,16 @@ def replan(candidate: Candidate, answers_since_last: int, all_embedded: bool) ->
             drafts.append(Draft(question.kind, image_ids, reason))
     _queue(project, drafts, settled, candidate.totals["last_answer_id"])
     top_up_validation(project, candidate.features, rng)
+
+
+def plan_size(project: Project, after_id: int, last_id: int) -> int:
+    """Enough to last until the next round, at the pace of the answers between these ids.
+
+    Imported answers, and a backlog from before a restart, say nothing of that pace.
+    """
+    new = project.answers.filter(id__gt=after_id, id__lte=last_id, question__isnull=False)
+    recent = new.filter(created_at__gt=timezone.now() - PACE_WINDOW)
+    return min(max(SMALLEST_PLAN, 3 * recent.count()), LARGEST_PLAN)
 
 
 def _queue(project: Project, drafts: list[Draft], settled: bool, last_answer_id: int) -> None:

@@ -26,8 +26,7 @@ def run(job: Run) -> dict[str, int]:
     previous = version = latest_version(project)
     if not _is_current(previous, candidate):
         version = publish(candidate) if candidate.has_learned or previous else None
-    new_answers = candidate.totals["answer_count"] - (previous.answer_count if previous else 0)
-    replan(candidate, new_answers, all_embedded)
+    replan(candidate, previous.last_answer_id if previous else 0, all_embedded)
     _fill_in_examples(candidate)
     return {"version": version.number} if version else {}
 

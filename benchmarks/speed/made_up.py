@@ -1,10 +1,12 @@
 """The images, features and answers of the large project. Django must be set up first."""
 
 import io
+from datetime import timedelta
 
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 from PIL import Image as Picture
 
 from annotator.images.bulk import insert_images
@@ -42,6 +44,7 @@ def build_project(shape: Shape) -> dict[int, str]:
     _add_images(project, classes, rng)
     _add_features(project, ids, truth, rng)
     add_answers(project, owner, classes, shape.answers, rng)
+    project.answers.update(created_at=timezone.now() - timedelta(days=1))
     return classes
 
 

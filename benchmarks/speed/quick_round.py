@@ -2,9 +2,8 @@
 
     python -m benchmarks.speed.quick_round [--rounds 3] [--shape IMAGES CLASSES ANSWERS]
 
-Each project gets its own process. Its first round also loads the learner and the features, builds
-the neighbour graph, and makes the longest plan, as all the answers are new to it. The later ones
-each follow 50 new answers, and the median one is shown.
+Each project gets its own process. Its first round also loads the learner and the features, and
+builds the neighbour graph. The later ones each follow 50 new answers, and the median one is shown.
 """
 
 import argparse

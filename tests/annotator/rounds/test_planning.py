@@ -1,8 +1,10 @@
 """What the planner is told about the project, and what becomes of its questions."""
 
+from datetime import timedelta
 from random import Random
 
 import pytest
+from django.utils import timezone
 
 from annotator.images.importing.starting import start_import
 from annotator.projects.access import Access
@@ -79,6 +81,25 @@ def test_a_plan_that_is_queued_in_parts_is_the_same_plan(access, project, monkey
     replan(candidate, 0, all_embedded=True)
     assert len(whole) > 6
     assert list(waiting.values_list("kind", "image_ids")) == whole
+
+
+@pytest.mark.parametrize(
+    ("count", "asked", "minutes_ago", "size"),
+    [
+        (10, True, 0, 150),
+        (100, True, 0, 300),
+        (1500, True, 0, 4000),
+        (100, False, 0, 150),
+        (100, True, 60, 150),
+    ],
+)
+def test_the_plan_grows_with_the_pace_of_answering(project, count, asked, minutes_ago, size):
+    question = Draft("pair", [1, 2], Reason.PLANNED).question(project, Lane.PLANNED)
+    question.save()
+    shared = {"project": project, "kind": "pair", "question": question if asked else None}
+    answers = Answer.objects.bulk_create(Answer(**shared) for _ in range(count + 1))
+    project.answers.update(created_at=timezone.now() - timedelta(minutes=minutes_ago))
+    assert planning.plan_size(project, answers[0].pk, answers[-1].pk) == size
 
 
 def test_an_excluded_persons_questions_are_asked_again(access, project, annotator):
