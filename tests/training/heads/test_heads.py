@@ -103,7 +103,7 @@ def test_the_cap_on_images_keeps_rare_classes(monkeypatch):
 
 
 def test_an_unknown_head_is_refused():
-    with pytest.raises(ValueError, match="Choose from cross-entropy, hinge, grrm"):
+    with pytest.raises(ValueError, match="Choose from cross_entropy, hinge, grrm"):
         fit_head("forest", np.zeros((1, 2)), np.zeros((1, 2)), np.random.default_rng(0))
 
 
