@@ -106,7 +106,9 @@ class Report:
 
     @cached_property
     def simulated_count(self) -> int:
-        return self.project.answers.live().filter(author__username=SIMULATED_USERNAME).count()
+        simulated = self.project.answers.live().filter(author__username=SIMULATED_USERNAME)
+        # More may have come since the tally was read.
+        return min(simulated.count(), self.tally.answer_count)
 
     @property
     def budget_left(self) -> float | None:

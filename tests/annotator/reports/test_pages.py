@@ -10,6 +10,7 @@ from annotator.jobs.models import Worker
 from annotator.questions.models import Reason
 from annotator.questions.queue import rota_of
 from annotator.reports.audit import load_audit
+from annotator.reports.report import Report
 from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND
 from annotator.rounds.versions import serving_version
 from tests.annotator.reports.scenes import add_version, change, learning_curve, spend, with_truth
@@ -76,6 +77,14 @@ def test_simulated_answers_are_marked(client, project, owner):
     assert "simulated" not in text(client.get(PAGE)).lower()
     spend(simulated_user(), project, 3)
     assert "3 of 5 answers came from a simulated annotator" in text(client.get(PAGE))
+
+
+def test_simulated_answers_never_outnumber_all_answers(project):
+    spend(simulated_user(), project, 2)
+    report = Report(project)
+    assert report.tally.answer_count == 2
+    spend(simulated_user(), project, 1)
+    assert report.simulated_count == 2
 
 
 def test_ordering_audit_labels_skips_images_that_have_one(client, project, owner):
