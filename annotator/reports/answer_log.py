@@ -57,7 +57,7 @@ class AnswerLog:
     # `ANSWER` records, in the order given. An unknown cost is NaN.
     timed: np.ndarray
     untimed: list[Untimed]
-    # How far the answers were read. The counts are of all up to that one, timed or not.
+    # How far the answers were read, and how many there were, timed or not.
     newest_id: int = 0
     count: int = 0
     undone_count: int = 0
@@ -68,16 +68,17 @@ def load_answer_log(project: Project, last: AnswerLog | None) -> AnswerLog:
     """Answers commit in the order of their ids, and then change only by being undone."""
     if last is None or project.answers.filter(id__lte=last.newest_id).count() != last.count:
         last = AnswerLog(np.empty(0, ANSWER), [])
+    # Counted first, so that every undone answer in the count is among those read below.
+    undone_count = project.answers.aggregate(count=Count("retracted_at"))["count"]
     arrived = project.answers.filter(id__gt=last.newest_id).aggregate(Max("id"), Count("id"))
     newest_id, new_count = arrived["id__max"] or last.newest_id, arrived["id__count"]
     added = _records(project.answers.filter(id__gt=last.newest_id, id__lte=newest_id))
     timed, untimed = np.concatenate([last.timed, added]), last.untimed
 
-    undone = project.answers.filter(id__lte=newest_id).exclude(retracted_at=None)
-    undone_count = undone.count()
     any_undone = undone_count != last.undone_count
     if any_undone:
-        ids = list(undone.exclude(UNTIMED).values_list("id", flat=True))
+        undone = project.answers.exclude(retracted_at=None).exclude(UNTIMED)
+        ids = list(undone.values_list("id", flat=True))
         timed["purpose"][np.isin(timed["id"], ids)] = Purpose.values.index(Purpose.UNDONE)
     if any_undone or len(added) != new_count:
         untimed = _untimed_groups(project)

@@ -202,7 +202,9 @@ def _votes(
 
 def _passed_images(project: Project) -> tuple[set[int], set[int]]:
     """Images whose audit question was answered without naming a class, and those only skipped."""
-    answers = project.answers.filter(reason=Reason.AUDIT, question__isnull=False, retracted_at=None)
+    # Asking for an author lets an index pass over the imported answers.
+    asked = project.answers.filter(author__isnull=False, question__isnull=False)
+    answers = asked.filter(reason=Reason.AUDIT, retracted_at=None)
     nameless = answers.filter(~Q(outcome=Outcome.ANSWERED) | Q(statements__claim=Claim.NONE_OF))
     rows = nameless.values_list("outcome", "question__image_ids")
     passed, skipped = set[int](), set[int]()
