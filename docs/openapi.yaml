@@ -1987,7 +1987,8 @@ components:
           nullable: true
         answered:
           type: integer
-          description: Your live answers in this project.
+          nullable: true
+          description: Your live answers in this project, if you asked.
         classes_revision:
           type: integer
           description: Rises when the class list changes.
@@ -2009,6 +2010,10 @@ components:
           default: 1
           description: The total to hold, unanswered ones included. At most 200 are
             given.
+        with_answered:
+          type: boolean
+          default: false
+          description: Count your answers too.
     LeaseStateEnum:
       enum:
       - open

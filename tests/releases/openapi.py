@@ -25,6 +25,10 @@ def describe():
     return text.getvalue()
 
 
+def write():
+    SPEC.write_text(describe(), encoding="utf-8", newline="\n")
+
+
 def meaning(node, key=""):
     """Without what no client depends on: prose, order, and how a number is written."""
     if isinstance(node, dict):
@@ -47,7 +51,7 @@ def main():
     os.environ["DJANGO_SETTINGS_MODULE"] = "tests.settings"
     django.setup()
     if sys.argv[1:] == ["--write"]:
-        SPEC.write_text(describe(), encoding="utf-8", newline="\n")
+        write()
     elif changes := drift(SPEC.read_text(encoding="utf-8"), describe()):
         sys.exit(
             f"{changes}\nThe API has changed. If it keeps the promises in CONTRIBUTING.md, run:\n"

@@ -1,6 +1,7 @@
-"""What docs/reference.md promises, as `{name: [its parts]}` for each section."""
+"""Reads what docs/reference.md promises."""
 
 import re
+from itertools import takewhile
 from pathlib import Path
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
@@ -31,7 +32,7 @@ def commands():
 
 
 def variables():
-    return {name: [] for row in table_under("Environment variables") for name in code_in(row[0])}
+    return [name for row in table_under("Environment variables") for name in code_in(row[0])]
 
 
 def routes(heading="Routes"):
@@ -60,24 +61,22 @@ def training_names():
 
 
 def promises(spec):
-    """One line for each thing that a later release must still have. `spec` is the OpenAPI spec."""
-    lines = {f"variable {name}" for name in variables()}
-    lines |= {f"command {name} {part}" for name, parts in commands().items() for part in parts}
+    """All that a later release must still have, as `{name: {parts}}`. `spec` is the OpenAPI one."""
+    found = {"variables": set(variables())}
+    found |= {f"samekind {name}": set(parts) for name, parts in commands().items()}
     for writer, names in columns().items():
-        lines |= {f"column {writer}: {name}" for name in names}
-        lines |= {f"column {writer}: {name} at {place}" for place, name in enumerate(names[:3])}
-    for name, arguments in training_names().items():
-        positional = (arguments or [])[: [*(arguments or []), "*"].index("*")]
-        lines |= {
-            f"python {name} {each}".strip() for each in ["", *(arguments or [])] if each != "*"
-        }
-        lines |= {f"python {name} {each} at {place}" for place, each in enumerate(positional)}
+        found[f"columns of {writer}"] = {*names, *_with_places(names[:3])}
+    for name, listed in training_names().items():
+        arguments = listed or []
+        found[name] = {*arguments, *_with_places(takewhile("*".__ne__, arguments))} - {"*"}
     for route in routes():
         method, path = route.split()
-        lines |= {
-            f"route {route} {part}" for part in _parts(spec["paths"][path][method.lower()], spec)
-        }
-    return lines
+        found[route] = set(_parts(spec["paths"][path][method.lower()], spec))
+    return found
+
+
+def _with_places(names):
+    return [f"{name} at {place}" for place, name in enumerate(names)]
 
 
 def _parts(operation, spec):
