@@ -1,6 +1,7 @@
 """Beliefs and error rates by EM: the answers teach the looks, and the looks weigh the answers."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from training.learning.appearance import linear_view, neighbour_view
 from training.learning.arrays import shares, softmax, unit
 from training.learning.beliefs import AnswerGraph
 from training.learning.calibration import calibrate
+from training.learning.dominance import log_frequency
 from training.learning.pool import Pool
 from training.learning.reliability import estimate_rates
 
@@ -16,7 +18,7 @@ PASSES = 3
 MANY_IMAGES = 5000  # with this many answered, the first pass is already close and one is dropped
 SWEEPS = 4
 RATE_STEPS = 2
-USUAL_WEIGHTS = (6.0, 0.5)  # of the linear view and the neighbour view
+USUAL_WEIGHTS = (6.0, 0.5, 0.5)  # of the linear view, the neighbour view and the classes' frequency
 FIRST_SHARPNESS = 6.0
 LEAST_NOVELTY = 0.02
 
@@ -41,7 +43,8 @@ def infer(pool: Pool, evidence: Evidence, classes: int, rng: np.random.Generator
     prior = np.full((len(pool), classes), 1 / classes, dtype=np.float32)
     graph.propagate(prior[rows], rates, 1)
     if known.any():
-        looks = _Looks(pool, graph, known, evidence.labels()[:, 0])
+        frequency = log_frequency(evidence, known, rates)
+        looks = _Looks(pool, graph, known, evidence.labels()[:, 0], frequency)
         prior = looks.first_prior()
         for _ in range(PASSES - (len(rows) > MANY_IMAGES)):
             graph.propagate(prior[rows], rates, SWEEPS)
@@ -63,13 +66,17 @@ class _Looks:
     graph: AnswerGraph
     known: np.ndarray
     labelled: np.ndarray
+    frequency: np.ndarray | None
 
     def first_prior(self) -> np.ndarray:
         """From the mean of the images that the answers alone place in each class."""
         votes = self.graph.log_likelihood
         votes = (votes - np.median(votes, axis=1, keepdims=True)).clip(0, 3)[:, self.known]
         means = unit(votes.T @ self.pool.points[self.graph.rows])
-        return self._prior(self.pool.points @ (FIRST_SHARPNESS * means.T), np.ones(len(self.known)))
+        logits = self.pool.points @ (FIRST_SHARPNESS * means.T)
+        if self.frequency is not None:
+            logits += self.frequency
+        return self._prior(logits, np.ones(len(self.known)))
 
     def learned_prior(self, last: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """From two held-out views, weighted by how well they foretell the answers."""
@@ -80,9 +87,12 @@ class _Looks:
         near = neighbour_view(self.pool, rows, targets / np.maximum(examples[known], 1), rng)
         likelihood = softmax(self.graph.log_likelihood)
         floor = likelihood @ np.where(known, _first_example_floor(examples), 0.02) + 1e-6
-        views = np.stack([linear[rows], near[rows]])
-        weights = calibrate(views, likelihood[:, known], floor, np.array(USUAL_WEIGHTS))
-        return self._prior(weights[0] * linear + weights[1] * near, examples)
+        views = [linear, near]
+        if self.frequency is not None:
+            views.append(np.broadcast_to(self.frequency, linear.shape))
+        usual = np.array(USUAL_WEIGHTS[: len(views)])
+        weights = calibrate(np.stack([v[rows] for v in views]), likelihood[:, known], floor, usual)
+        return self._prior(reduce(np.add, map(np.multiply, weights, views)), examples)
 
     def _prior(self, logits: np.ndarray, examples: np.ndarray) -> np.ndarray:
         """Chances from `logits` of the known classes, with room for those barely or never seen."""

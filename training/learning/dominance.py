@@ -1,0 +1,31 @@
+"""Noticing that one class holds most of the images, as "empty" does on a camera trap.
+
+The looks are judged as if classes were equally common, which does best where they roughly are. It
+would hand a dominant class's varied images to rarer ones, and then blame the answers.
+"""
+
+import numpy as np
+
+from training.evidence import ErrorRates, Evidence
+from training.learning.arrays import shares, softmax
+from training.learning.beliefs import AnswerGraph
+
+SWEEPS = 3
+COUNTING_STEPS = 5
+LEAST_COUNT = 20
+LEAST_SHARE = 0.4
+LEAST_RATIO = 3  # to the mean of the other classes
+
+
+def log_frequency(evidence: Evidence, known: np.ndarray, rates: ErrorRates) -> np.ndarray | None:
+    """How common each `known` class is by the answers alone, or None unless one dominates."""
+    graph = AnswerGraph(evidence, len(known))
+    graph.propagate(np.ones_like(graph.log_likelihood), rates, SWEEPS)
+    likelihood, counts = softmax(graph.log_likelihood), np.ones(len(known), dtype=np.float32)
+    for _ in range(COUNTING_STEPS):
+        counts = 1 + shares(likelihood * counts).sum(axis=0)
+    *others, most = np.sort(counts[known])
+    if not others:
+        return None
+    needed = max(LEAST_COUNT, LEAST_SHARE * counts.sum(), LEAST_RATIO * np.mean(others))
+    return np.log(counts[known] / most) if most > needed else None
