@@ -1,6 +1,7 @@
 """The web server: waitress on one address."""
 
 import errno
+import gc
 import os
 import secrets
 import socket
@@ -12,6 +13,7 @@ import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
+from django.urls import get_resolver
 
 from annotator.accounts.address import network_host
 from annotator.errors import Refusal
@@ -74,8 +76,12 @@ def serve(listener: socket.socket, host: str) -> None:
     settings.SAMEKIND_HOST, settings.SAMEKIND_LOCAL_ONLY = host, is_loopback(host)
     settings.ALLOWED_HOSTS = allowed_hosts(host, settings.SAMEKIND_URL)
     _share_signing_key()
+    application = get_wsgi_application()
+    get_resolver().url_patterns  # noqa: B018  (imports every view)
+    # Otherwise each full collection walks all that was imported, and stalls a request for 0.1 s.
+    gc.freeze()
     waitress.serve(
-        get_wsgi_application(),
+        application,
         sockets=[listener],
         threads=8,
         connection_limit=500,
