@@ -10,6 +10,7 @@ from training.learning.appearance import linear_view, neighbour_view
 from training.learning.arrays import shares, softmax, unit
 from training.learning.beliefs import AnswerGraph
 from training.learning.calibration import calibrate
+from training.learning.carelessness import find_careless
 from training.learning.dominance import log_frequency
 from training.learning.pool import Pool
 from training.learning.reliability import estimate_rates
@@ -38,8 +39,27 @@ class Inference:
 
 def infer(pool: Pool, evidence: Evidence, classes: int, rng: np.random.Generator) -> Inference:
     """Infer over `classes` columns, from evidence that is already free of repeats."""
+    first, pairs = _infer(pool, evidence, classes, {}, rng), evidence.pairs()
+    if len(np.unique(pairs.source)) < 2 or not first.known.any():
+        return first
+    # Judged once only: doubt worsens the fit, and a worse fit would cast doubt on everybody.
+    agreement = first.graph.agreement(first.prior[first.graph.rows])
+    careless = find_careless(evidence.all_sources(), pairs, agreement)
+    # Trusted at the start, careless answers can pull one class into another, and EM stays there.
+    return _infer(pool, evidence, classes, careless, rng) if careless else first
+
+
+def _infer(
+    pool: Pool,
+    evidence: Evidence,
+    classes: int,
+    careless: dict[int, np.ndarray],
+    rng: np.random.Generator,
+) -> Inference:
+    """The `careless` count for nothing until the others have taught the looks."""
     graph, sources = AnswerGraph(evidence, classes), evidence.all_sources()
-    rates, rows, known = estimate_rates(sources), graph.rows, evidence.exemplified(classes)
+    rates = estimate_rates(sources).ignoring(list(careless), classes)
+    rows, known = graph.rows, evidence.exemplified(classes)
     prior = np.full((len(pool), classes), 1 / classes, dtype=np.float32)
     graph.propagate(prior[rows], rates, 1)
     if known.any():
@@ -51,7 +71,8 @@ def infer(pool: Pool, evidence: Evidence, classes: int, rng: np.random.Generator
             prior = looks.learned_prior(prior, rng)
             for _ in range(RATE_STEPS):
                 graph.propagate(prior[rows], rates, 1)
-                rates = estimate_rates(sources, graph.judge(prior[rows], rates), not known.all())
+                judged = graph.judge(prior[rows], rates)
+                rates = estimate_rates(sources, judged, not known.all(), careless)
     graph.propagate(prior[rows], rates, 1)
     belief = prior.copy()
     belief[rows] = graph.posterior(prior[rows])

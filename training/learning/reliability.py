@@ -1,6 +1,6 @@
 """Each source's error rates, estimated from how its answers sit with everything else."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -18,11 +18,13 @@ def estimate_rates(
     sources: Sequence[Source],
     judged: Sequence[tuple[Answers, np.ndarray]] = (),
     classes_unsure: bool = False,
+    found_careless: Mapping[int, np.ndarray] | None = None,
 ) -> ErrorRates:
     """Posterior mean rates, given answers with the chance that each is wrong (an EM step).
 
     While classes may be missing or split in two, that misfit looks like error on everyone's part.
     With `classes_unsure`, a high rate that even the best busy source shares is put down to it.
+    `found_careless` gives some sources' two rates on pairs, in place of that step.
     """
     trials = np.array([source.checked for source in sources], dtype=float).reshape(-1, len(Channel))
     errors = np.array([source.failed for source in sources], dtype=float).reshape(-1, len(Channel))
@@ -32,6 +34,8 @@ def estimate_rates(
         np.add.at(trials, (answers.source, if_wrong), wrong)
         np.add.at(errors, (answers.source, if_wrong), wrong)
     rates = (errors + USUAL_ERROR * USUAL_WEIGHT) / (trials + USUAL_WEIGHT)
+    for index, habit in (found_careless or {}).items():
+        rates[index, [Channel.SAME, Channel.DIFFERENT]] = habit
     # Labels are too few to expose a careless person soon, but their comparisons are many.
     careless = rates[:, [Channel.SAME, Channel.DIFFERENT]].max(axis=1).clip(max=0.5)
     suspected = (errors[:, Channel.LABEL] + careless * USUAL_WEIGHT) / (
