@@ -75,12 +75,20 @@ class SimulatedProject:
 
     def answer(self, question: Question, budget: float = np.inf) -> bool:
         """Have an annotator answer, unless that would pass the budget."""
-        first, *others = question.images
-        price = self.rules.price(question.kind, len(others))
-        if self.seconds + price > budget + 1e-6:
+        if self.seconds + self.price(question) > budget + 1e-6:
             return False
         # In strict turns, every tenth question, and so every label, could fall to one person.
         turn = int(self.rng.integers(len(self.annotators))) if len(self.annotators) > 1 else 0
+        self.put_to(turn, question)
+        return True
+
+    def price(self, question: Question) -> float:
+        """The seconds that a question takes."""
+        return self.rules.price(question.kind, len(question.images) - 1)
+
+    def put_to(self, turn: int, question: Question) -> None:
+        """Record one annotator's answer, and the time that it took."""
+        first, *others = question.images
         annotator, source = self.annotators[turn], OWNER + 1 + turn
         if question.kind == "label":
             self.labels.append((first, [annotator.label(first)], source))
@@ -88,10 +96,9 @@ class SimulatedProject:
         else:
             verdicts = zip(others, annotator.compare(first, tuple(others)), strict=True)
             self.pairs += [(first, other, same, source) for other, same in verdicts]
-        self.seconds += price
+        self.seconds += self.price(question)
         self.question_count += 1
         self._fit = None
-        return True
 
     def _cheapest(self) -> float:
         return min(self.rules.price(kind, 1) for kind in self.rules.kinds) - 1e-6
