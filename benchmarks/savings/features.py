@@ -2,9 +2,11 @@
 
 Embeds one data set into FEATURES/NAME.npz for the other benchmarks here. SOURCE holds train/ and
 test/ class folders, or for `fashion` the IDX files (the first 10,000 and 2,000 images are used).
+FEATURES/cache is laid out as the cache of `samekind simulate`, so the two can share it.
 """
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,7 @@ from PIL import Image
 from benchmarks.savings.datasets import LABEL_SECONDS
 from benchmarks.sufficient_labels.datasets import read_idx
 from training.bodies.loading import load_backbone
-from training.bodies.names import DEFAULT_IMAGE_SIZE
+from training.bodies.names import DEFAULT_BACKBONE, DEFAULT_IMAGE_SIZE
 from training.embedding import embed
 from training.imaging import fit_square
 from training.simulation.folders import ClassFolders
@@ -40,7 +42,11 @@ def main() -> None:
         else:
             images = ClassFolders.read(options.source / part, DEFAULT_IMAGE_SIZE)
         classes = arrays.setdefault("classes", np.unique(images.classes))
-        arrays[f"{part}_x"] = embed(backbone, images.pixels)
+        if unknown := sorted(set(images.classes) - set(classes)):
+            parser.error(f"These test classes have no training images: {', '.join(unknown)}.")
+        arrays[f"{part}_x"] = images.features(
+            DEFAULT_BACKBONE, partial(embed, backbone), options.features / "cache"
+        )
         arrays[f"{part}_y"] = np.searchsorted(classes, images.classes)
         arrays[f"{part}_paths"] = np.array(images.paths)
     options.features.mkdir(parents=True, exist_ok=True)
