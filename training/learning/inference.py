@@ -35,6 +35,8 @@ class Inference:
     known: np.ndarray
     judged: list[tuple[Answers, np.ndarray]]
     """Each non-empty set of answers, with the chance that each answer is wrong."""
+    frequency: np.ndarray | None
+    """The known classes' log frequency, where one of them dominates."""
 
 
 def infer(pool: Pool, evidence: Evidence, classes: int, rng: np.random.Generator) -> Inference:
@@ -62,8 +64,8 @@ def _infer(
     rows, known = graph.rows, evidence.exemplified(classes)
     prior = np.full((len(pool), classes), 1 / classes, dtype=np.float32)
     graph.propagate(prior[rows], rates, 1)
+    frequency = log_frequency(evidence, known, rates) if known.any() else None
     if known.any():
-        frequency = log_frequency(evidence, known, rates)
         looks = _Looks(pool, graph, known, evidence.labels()[:, 0], frequency)
         prior = looks.first_prior()
         for _ in range(PASSES - (len(rows) > MANY_IMAGES)):
@@ -76,7 +78,7 @@ def _infer(
     graph.propagate(prior[rows], rates, 1)
     belief = prior.copy()
     belief[rows] = graph.posterior(prior[rows])
-    return Inference(prior, belief, graph, rates, known, graph.judge(prior[rows], rates))
+    return Inference(prior, belief, graph, rates, known, graph.judge(prior[rows], rates), frequency)
 
 
 @dataclass(frozen=True, eq=False)

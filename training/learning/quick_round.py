@@ -21,6 +21,8 @@ from training.learning.unusable import chance_unusable
 
 SPARE_CLASSES = 3  # empty columns, so that two novel images may be alike or not
 CALIBRATION_ROWS = 3000
+# Taking back half of a dominant class's advantage costs little accuracy, and finds the rest.
+REBALANCING = 0.5
 
 
 def fit(
@@ -99,6 +101,8 @@ def _train(
         held_out = shares(inference.prior[lessons.rows[sample]][:, known])
         sharpness = matching_sharpness(logits, held_out)
         weight, bias[known] = weight * sharpness, bias[known] * sharpness
+        if inference.frequency is not None:
+            bias[known] -= REBALANCING * inference.frequency
     recent = pairs.take(np.arange(len(pairs))[-CALIBRATION_ROWS:])
     first, second = (unit(pool.points[rows] @ metric) for rows in recent.images.T)
     agreement = inference.prior[recent.images].prod(axis=1).sum(axis=1)
