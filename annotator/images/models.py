@@ -76,8 +76,9 @@ class Image(models.Model):
             models.Index(fields=["project", "role", "id"]),
             models.Index(fields=["project", "id"]),
             models.Index(fields=["project", "subject", "role"]),
+            # With the class in it, SQLite prefers this to the first, and does not scan the pool.
             models.Index(
-                fields=["project", "role", "id"],
+                fields=["project", "role", "id", "true_class"],
                 condition=models.Q(true_class__isnull=False),
                 name="images_with_truth",
             ),

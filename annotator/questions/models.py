@@ -214,12 +214,29 @@ class Statement(models.Model):
     answer = models.ForeignKey(Answer, models.CASCADE, related_name="statements")
     claim = models.CharField(max_length=10, choices=Claim)
     image = models.ForeignKey(Image, models.CASCADE, related_name="statements")
-    other = models.ForeignKey(Image, models.CASCADE, null=True, related_name="statements_as_other")
+    other = models.ForeignKey(
+        Image, models.CASCADE, null=True, related_name="statements_as_other", db_index=False
+    )
     # The ids at the time of the answer; `current_class_ids` follows later merges.
     class_ids = models.JSONField(default=list)
-    overruled_by = models.ForeignKey(Decision, models.SET_NULL, null=True, related_name="overruled")
+    overruled_by = models.ForeignKey(
+        Decision, models.SET_NULL, null=True, related_name="overruled", db_index=False
+    )
 
     objects = StatementQuerySet.as_manager()
+
+    class Meta:
+        # Partial, or SQLite would use them to look for nulls, and read nearly every row.
+        indexes = [
+            models.Index(
+                fields=["other"], condition=models.Q(other__isnull=False), name="pair_statements"
+            ),
+            models.Index(
+                fields=["overruled_by"],
+                condition=models.Q(overruled_by__isnull=False),
+                name="overruled_statements",
+            ),
+        ]
 
     def allows(self, class_id: int, today: dict[int, int]) -> bool:
         """Whether this statement about one image leaves that class open to it, after merges."""

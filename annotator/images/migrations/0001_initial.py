@@ -103,7 +103,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='image',
-            index=models.Index(condition=models.Q(('true_class__isnull', False)), fields=['project', 'role', 'id'], name='images_with_truth'),
+            index=models.Index(condition=models.Q(('true_class__isnull', False)), fields=['project', 'role', 'id', 'true_class'], name='images_with_truth'),
         ),
         migrations.AddIndex(
             model_name='image',

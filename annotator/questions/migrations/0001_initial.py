@@ -93,8 +93,8 @@ class Migration(migrations.Migration):
                 ('class_ids', models.JSONField(default=list)),
                 ('answer', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='statements', to='questions.answer')),
                 ('image', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='statements', to='images.image')),
-                ('other', models.ForeignKey(null=True, on_delete=django.db.models.deletion.CASCADE, related_name='statements_as_other', to='images.image')),
-                ('overruled_by', models.ForeignKey(null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='overruled', to='questions.decision')),
+                ('other', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='statements_as_other', to='images.image')),
+                ('overruled_by', models.ForeignKey(db_index=False, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='overruled', to='questions.decision')),
                 ('project', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='statements', to='projects.project')),
             ],
         ),
@@ -141,6 +141,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name='answer',
             constraint=models.UniqueConstraint(condition=models.Q(('retracted_at', None)), fields=('question', 'author'), name='one_live_answer_each'),
+        ),
+        migrations.AddIndex(
+            model_name='statement',
+            index=models.Index(condition=models.Q(('other__isnull', False)), fields=['other'], name='pair_statements'),
+        ),
+        migrations.AddIndex(
+            model_name='statement',
+            index=models.Index(condition=models.Q(('overruled_by__isnull', False)), fields=['overruled_by'], name='overruled_statements'),
         ),
         migrations.AddConstraint(
             model_name='turn',
