@@ -31,6 +31,7 @@ from training.deep.supervisor import lower_priority
 logger = logging.getLogger(__name__)
 
 SWEEP_SECONDS = 5
+BELOW_THE_WEB_SERVER = 7  # niceness: people wait for requests, and nobody for a round
 _busy = threading.Lock()
 
 
@@ -95,6 +96,8 @@ def require_workers_here(queues: list[str]) -> None:
 def run_worker(queues: list[str]) -> None:
     if queues == [Queue.SLOW]:
         lower_priority(os.getpid())
+    else:
+        lower_priority(os.getpid(), BELOW_THE_WEB_SERVER)
     logger.info("Worker %s serves: %s", runner_name(), ", ".join(queues))
     # Its advice is an option that this command lacks, and a message here is only a job's id.
     warnings.filterwarnings("ignore", ".*superuser privileges", SecurityWarning)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
@@ -24,12 +23,13 @@ from annotator.questions.models import (
 from annotator.questions.queue import withdraw_questions_about
 from annotator.questions.recording import record_answers, retract
 from annotator.questions.replies import read_reply
+from annotator.questions.transactions import atomic_in_turn
 
 # Nobody looks at one question for longer, so the rest was a break.
 MAX_SECONDS = 120
 
 
-@transaction.atomic
+@atomic_in_turn()
 def give_answer(
     access: Access,
     question: Question,
@@ -68,7 +68,7 @@ def give_answer(
         withdraw_questions_about(project, [statement.image_id for statement in statements])
 
 
-@transaction.atomic
+@atomic_in_turn()
 def undo_answer(access: Access, question: Question, revision: int | None = None) -> None:
     """Retract the person's answer, and put the question first among those that they hold."""
     if _take_turn(access, question, revision) and (answer := _live_answer(access, question)):

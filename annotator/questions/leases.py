@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from random import Random
 
-from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -19,6 +18,7 @@ from annotator.projects.revisions import lock_tally
 from annotator.questions.dealing import Dealer
 from annotator.questions.models import Lane, Question, QuestionState, Reason, Rota, Turn
 from annotator.questions.queue import rota_of
+from annotator.questions.transactions import atomic_in_turn
 
 LEASE = timedelta(minutes=10)
 
@@ -42,7 +42,7 @@ class Lease:
     classes_revision: int
 
 
-@transaction.atomic
+@atomic_in_turn()
 def lease(access: Access, count: int, rng: Random) -> Lease:
     """Top up what this person holds to `count` questions, and return them oldest first."""
     project = access.project

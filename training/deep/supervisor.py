@@ -38,11 +38,11 @@ def supervise(folder: Path, watch: Watcher) -> None:
     )
 
 
-def lower_priority(pid: int) -> None:
+def lower_priority(pid: int, niceness: int = NICENESS) -> None:
     with suppress(psutil.Error):
         process = psutil.Process(pid)
         windows_class = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", None)
-        process.nice(windows_class or max(process.nice(), NICENESS))
+        process.nice(windows_class or max(process.nice(), niceness))
 
 
 def _run_once(folder: Path, watch: Watcher) -> bool:
