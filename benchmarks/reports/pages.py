@@ -9,6 +9,7 @@ the median of five requests, so they leave out a server's first.
 """
 
 import argparse
+import gc
 import os
 import statistics
 import tempfile
@@ -34,6 +35,9 @@ def measure(options: argparse.Namespace) -> None:
         import_labels(project)
     client = Client(HTTP_HOST="127.0.0.1")
     client.force_login(owner)
+    # As the web server does, once it has imported the views.
+    client.get("/healthz")
+    gc.freeze()
 
     def milliseconds(path: str, after_an_answer: bool) -> float:
         if after_an_answer:
