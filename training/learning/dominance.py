@@ -21,7 +21,8 @@ def log_frequency(evidence: Evidence, known: np.ndarray, rates: ErrorRates) -> n
     """How common each `known` class is by the answers alone, or None unless one dominates."""
     graph = AnswerGraph(evidence, len(known))
     graph.propagate(np.ones_like(graph.log_likelihood), rates, SWEEPS)
-    likelihood, counts = softmax(graph.log_likelihood), np.ones(len(known), dtype=np.float32)
+    likelihood = softmax(graph.log_likelihood[np.isin(graph.rows, _asked_about(evidence))])
+    counts = np.ones(len(known), dtype=np.float32)
     for _ in range(COUNTING_STEPS):
         counts = 1 + shares(likelihood * counts).sum(axis=0)
     *others, most = np.sort(counts[known])
@@ -29,3 +30,10 @@ def log_frequency(evidence: Evidence, known: np.ndarray, rates: ErrorRates) -> n
         return None
     needed = max(LEAST_COUNT, LEAST_SHARE * counts.sum(), LEAST_RATIO * np.mean(others))
     return np.log(counts[known] / most) if most > needed else None
+
+
+def _asked_about(evidence: Evidence) -> np.ndarray:
+    """Not through rulings, which come with a stated error rate: a reviewer picks their images."""
+    asked = np.array([source.error_rate is None for source in evidence.all_sources()], dtype=bool)
+    rows = [answers.images[asked[answers.source]].ravel() for answers in evidence.answers]
+    return np.concatenate(rows)

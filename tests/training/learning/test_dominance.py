@@ -37,3 +37,12 @@ def test_a_varied_class_that_holds_most_images_is_not_handed_to_the_rare_ones():
     right = result.model.probabilities(features).argmax(axis=1) == truth
     assert right.mean() > np.mean(truth == 0)
     assert result.rates.same[0] < 0.1
+
+
+def test_a_reviewer_who_labels_one_class_in_bulk_does_not_make_it_dominant():
+    rng = np.random.default_rng(0)
+    truth = rng.integers(CLASSES, size=1800)
+    bulk = OneOf.of((row, [0], 1) for row in np.flatnonzero(truth == 0))
+    sources = [Source(), Source(error_rate=0.001)]
+    evidence = Evidence([*answers_about(truth, 100, rng).answers, bulk], sources=sources)
+    assert log_frequency(evidence, np.ones(CLASSES, bool), estimate_rates(sources)) is None
