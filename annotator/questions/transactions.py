@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from django.db import connection, transaction
 
@@ -14,10 +14,11 @@ _writing = threading.Lock()
 def atomic_in_turn() -> Iterator[None]:
     """Threads queue here, as SQLite has no queue: a waiting writer sleeps up to 0.1 s at a time."""
     queues = connection.vendor == "sqlite" and not connection.in_atomic_block
-    held = queues and _writing.acquire(timeout=PATIENCE_SECONDS)
-    try:
+    with ExitStack() as turn:
+        if queues and _writing.acquire(timeout=PATIENCE_SECONDS):
+            turn.callback(_writing.release)
         with transaction.atomic():
+            if queues:
+                # Ahead of the other hooks, as waking a worker may wait for the broker.
+                transaction.on_commit(turn.close)
             yield
-    finally:
-        if held:
-            _writing.release()
