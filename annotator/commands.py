@@ -23,14 +23,19 @@ MIGRATION_LOCK = 0x53616D654B696E64
 def prepare_data_folder() -> None:
     """Create the data folder and migrate the database. Safe from several machines at once."""
     with migration_lock():
-        executor = MigrationExecutor(connection)
-        if newer := unknown_migrations(executor.loader, executor.loader.applied_migrations):
-            raise Refusal(
-                f"This database was migrated by a newer SameKind: this one lacks {newer}. "
-                "Upgrade SameKind to open it."
-            )
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if needs_migrating():
             call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+
+
+def needs_migrating() -> bool:
+    """It changes nothing, and refuses a database that a newer release has migrated."""
+    executor = MigrationExecutor(connection)
+    if newer := unknown_migrations(executor.loader, executor.loader.applied_migrations):
+        raise Refusal(
+            f"This database was migrated by a newer SameKind: this one lacks {newer}. "
+            "Upgrade SameKind to open it."
+        )
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
 def unknown_migrations(loader: MigrationLoader, applied: Iterable[tuple[str, str]]) -> str:

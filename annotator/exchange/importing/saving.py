@@ -113,10 +113,11 @@ def _insert_statements(
 
 
 def _offer_examples(project: Project, entries: list[Entry], class_ids: dict[str, int]) -> None:
-    held_out = held_out_ids(project)
+    excluded = project.images.filter(excluded=True).values_list("id", flat=True)
+    hidden = held_out_ids(project).union(excluded)
     firsts = {
         entry.classes[0]: entry.images[0]
         for entry in reversed(entries)
-        if len(entry.classes) == 1 and entry.images[0] not in held_out
+        if len(entry.classes) == 1 and entry.images[0] not in hidden
     }
     offer_examples(project, [label_statement(pk, [class_ids[name]]) for name, pk in firsts.items()])

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -100,10 +101,19 @@ def begin(origin: ImageImport, user: User | None, wake_worker: bool = True) -> J
     lock_tally(origin.project)
     origin.refresh_from_db()
     if origin.job is None or origin.job.state in (JobState.FAILED, JobState.CANCELLED):
+        if origin.job and _has_lost_its_files(origin):
+            raise Refusal("This import's uploaded files are no longer kept. Start a new import.")
         params = job_params(origin)
         origin.job = enqueue(IMPORT, origin.project, params, user=user, wake_worker=wake_worker)
         origin.save(update_fields=["job"])
     return origin.job
+
+
+def _has_lost_its_files(origin: ImageImport) -> bool:
+    """Erasing an image deletes the uploads of every stopped import."""
+    if origin.has_subject_table and not default_storage.exists(subject_table_name(origin)):
+        return True
+    return not origin.source and not origin.pieces.exists()
 
 
 def discard(origin: ImageImport) -> None:

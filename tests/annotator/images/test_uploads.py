@@ -11,6 +11,7 @@ from annotator.backups.files import walk
 from annotator.images.importing import estimate
 from annotator.images.job_kinds import ESTIMATE, IMPORT
 from annotator.images.models import FileNote
+from annotator.team.erasing.leftovers import delete_leftovers
 from tests.factories import run_jobs
 
 IMPORTS = "/api/v1/projects/fruit/image-imports/"
@@ -151,3 +152,15 @@ def test_a_large_upload_is_estimated_from_a_sample(project, client, picture, mon
     assert (result["is_large"], result["fits"], result["previews"]) == (True, False, 1)
     assert client.get(f"{route}previews/0/?size=16")["Content-Type"] == "image/png"
     assert not project.images.exists()
+
+
+def test_a_stopped_import_whose_uploads_were_erased_says_so(project, client, picture):
+    route = create(client)
+    send(client, route, (picture(1), "1.png"))
+    job_id = client.post(f"{route}start/").json()["id"]
+    client.delete(f"/api/v1/jobs/{job_id}/")
+    delete_leftovers(project)
+
+    reply = client.post(f"{route}start/")
+
+    assert reply.status_code == 400 and "no longer kept" in reply.json()["detail"]

@@ -2,7 +2,9 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.commands import SameKindCommand, prepare_data_folder
+from annotator import home
+from annotator.commands import SameKindCommand, needs_migrating
+from annotator.errors import Refusal
 from annotator.jobs.kinds import Queue
 from annotator.jobs.worker import require_workers_here, run_worker
 from annotator.rounds.triggers import catch_up
@@ -31,7 +33,9 @@ class Command(SameKindCommand):
 
     def handle(self, *, queues: list[str], check: bool, **options: Any) -> None:
         if check:
-            prepare_data_folder()
+            home.create()
+            if needs_migrating():
+                raise Refusal("No worker of this release has started on this database.")
             require_workers_here(queues)
             return
         if get_ready():
