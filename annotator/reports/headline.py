@@ -74,7 +74,7 @@ def outlook(report: Report) -> str:
         return f"The {goal} target is met."
     if len(report.audit) < MIN_LABELS:
         return f"That rests on only {counted(len(report.audit), 'audit label')}."
-    if now.value >= target:
+    if now.value >= target or percent(now.value) == goal:
         return f"The {goal} target may be met; more audit labels would tell."
     if report.forecast is None:
         return f"There is too little to go on for a forecast to {goal}."

@@ -47,6 +47,7 @@ def test_classes_without_an_example_explain_the_extra_labels(project, owner, rep
     [
         ([0.5, 0.3], "too little to go on"),
         ([0.3, 0.09], "may be met"),
+        ([0.3, 0.104], "may be met"),  # just short, but shown as the target
         ([0.3, 0.02], "target is met"),
         ([0.4] * 5, "is unlikely"),
     ],
