@@ -1,7 +1,7 @@
 import json
 import socket
 
-import huggingface_hub
+import huggingface_hub.constants  # The package does not load this module until it needs it.
 import numpy as np
 import pytest
 import torch
