@@ -18,7 +18,7 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import Error, connection
 
-from annotator.commands import prepare_data_folder
+from annotator.commands import needs_migrating, prepare_data_folder
 from annotator.errors import Refusal
 from annotator.jobs.models import Worker
 from annotator.jobs.recovery import release_jobs_of
@@ -42,6 +42,9 @@ def get_ready() -> bool:
     if supervised:
         threading.Thread(target=_exit_with_supervisor, daemon=True).start()
         _wait_for_database()
+        # A child can be restarted long after its parent, and its siblings run the old code.
+        if needs_migrating():
+            raise Refusal("SameKind was upgraded while it ran. Stop it, and start it again.")
     else:
         prepare_data_folder()
         if settings.SAMEKIND_USES_S3:

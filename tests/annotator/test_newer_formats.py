@@ -13,6 +13,7 @@ from django.test.utils import CaptureQueriesContext
 
 from annotator import cli, home
 from annotator.errors import Refusal
+from annotator.server import supervisor
 from tests.factories import make_images, run_jobs
 from training.formats import DATA_FOLDER, EXPORT, MODEL, UnreadableFormat
 from training.pair_dataset import PairDataset
@@ -77,6 +78,18 @@ def test_a_newer_database(db, line):
     with CaptureQueriesContext(connection) as queries, refused:
         run(line)
     assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+
+
+@pytest.mark.parametrize("upgraded", ["database", "code"])
+def test_a_process_that_is_restarted_after_an_upgrade(db, monkeypatch, upgraded):
+    monkeypatch.setenv(supervisor.SUPERVISED, "1")
+    monkeypatch.setattr(supervisor, "_exit_with_supervisor", lambda: None)
+    if upgraded == "database":
+        MigrationRecorder(connection).record_applied("projects", "9999_later")
+    else:
+        MigrationRecorder(connection).record_unapplied("server", "0001_initial")
+    with pytest.raises(Refusal, match=ADVICE if upgraded == "database" else "start it again"):
+        supervisor.get_ready()
 
 
 @pytest.mark.parametrize("model", ["model", "model.zip"])
