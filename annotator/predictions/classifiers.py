@@ -8,7 +8,7 @@ from annotator.predictions.serving import output_names, version_to_serve
 from annotator.projects.classes import class_names
 from annotator.projects.models import Project
 from annotator.questions.labels import known_labels
-from annotator.rounds.embedding import open_backbone
+from annotator.rounds.backbones import open_backbone
 from annotator.rounds.features import load_features
 from annotator.rounds.ids import id_array
 from annotator.rounds.models import ModelVersion

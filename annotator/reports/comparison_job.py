@@ -70,7 +70,7 @@ def _features(project: Project) -> Features:
     """The body as it came, where its features are kept: a deep round's has learned from pairs."""
     body = active_body(project)
     alike = project.bodies.filter(source=body.source, image_size=body.image_size)
-    untrained = alike.filter(folder="", shards__isnull=False).order_by("-id").first()
+    untrained = alike.filter(trained=False, shards__isnull=False).order_by("-id").first()
     return load_features(untrained or body)
 
 

@@ -1,31 +1,23 @@
 """Running the backbone over images that have no features yet. Workers only: it imports torch."""
 
 import time
-from functools import lru_cache
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Sum
 
-from annotator import home
 from annotator.errors import Refusal
 from annotator.images.models import Image
 from annotator.images.pixels import model_pixels
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import Run
 from annotator.questions.queue import post_notice, reopen
+from annotator.rounds.backbones import open_backbone
 from annotator.rounds.features import active_body, add_features, unembedded_ids
 from annotator.rounds.ids import id_array
 from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE, QUICK_ROUND
 from annotator.rounds.lanes import in_lane, share_out
 from annotator.rounds.models import Body
-from annotator.rounds.storage import new_name, read_bytes, write_bytes
-from training.bodies.backbone import Backbone
-from training.bodies.loading import load_backbone, save_backbone
-from training.bodies.names import BackboneUnavailable
 from training.devices import reuse_freed_memory
 from training.embedding import embed
 
@@ -64,34 +56,6 @@ def run_lane(job: Run) -> None:
     image_ids = unembedded_ids(body)
     if not embed_missing(body, job, TURN_SECONDS, image_ids[in_lane(image_ids, job.params)]):
         enqueue(EMBEDDING_LANE, job.project, job.params)
-
-
-def open_backbone(body: Body) -> Backbone:
-    """Shared within the process: copy it before training it."""
-    try:
-        return _load(body.source, body.image_size, body.folder)
-    except BackboneUnavailable as error:
-        raise Refusal(str(error)) from error
-
-
-@lru_cache(maxsize=1)
-def _load(source: str, image_size: int, folder: str) -> Backbone:
-    if not folder:
-        return load_backbone(source, image_size)
-    with TemporaryDirectory(dir=home.create() / "tmp", ignore_cleanup_errors=True) as local:
-        for name in default_storage.listdir(folder)[1]:
-            Path(local, name).write_bytes(read_bytes(f"{folder}/{name}"))
-        return load_backbone(local, image_size)
-
-
-def store_backbone(body: Body, backbone: Backbone) -> None:
-    folder = new_name(body.project_id, "bodies")
-    with TemporaryDirectory(dir=home.create() / "tmp") as local:
-        save_backbone(backbone, local)
-        for file in Path(local).iterdir():
-            write_bytes(f"{folder}/{file.name}", file.read_bytes())
-    body.folder = folder
-    body.save(update_fields=["folder"])
 
 
 def embed_missing(

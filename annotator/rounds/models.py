@@ -10,8 +10,10 @@ class Body(models.Model):
     # The project's settings when it was made. A deep round's body inherits them.
     source = models.CharField(max_length=500)
     image_size = models.PositiveIntegerField()
-    # Where storage keeps trained weights. Empty for a body that loads from `source`.
+    trained = models.BooleanField(default=False)  # By a deep round.
+    # Where storage keeps the weights. Empty until a worker has fetched them, and once pruned.
     folder = models.CharField(max_length=500, blank=True)
+    checksum = models.PositiveBigIntegerField(default=0)
     active = models.BooleanField(default=False)
     # Images whose stored file could not be read, so that one bad file does not hold up the rest.
     unreadable_ids = models.JSONField(default=list)

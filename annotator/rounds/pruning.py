@@ -28,16 +28,17 @@ def prune(project: Project) -> None:
     for version in set(stored) - set(kept):
         project.versions.filter(pk=version.pk).update(folder="")
         transaction.on_commit(partial(delete_folder, version.folder))
-    in_use = {version.body_id for version in kept}
-    # A body with no version yet may belong to a deep round that is still running.
-    retired = project.bodies.filter(active=False, pk__in={version.body_id for version in stored})
-    for body in retired.exclude(pk__in=in_use):
+    retired = project.bodies.filter(active=False).exclude(folder="")
+    # A trained body with no version yet belongs to a deep round that is still running.
+    retired = retired.exclude(trained=True, versions=None)
+    for body in retired.exclude(pk__in={version.body_id for version in kept}):
         delete_body_files(body)
 
 
 def delete_body_files(body: Body) -> None:
-    """Its features and its trained weights, once the transaction commits."""
+    """Its features and its weights, once the transaction commits."""
     for shard in body.shards.all():
         drop_shard(shard)
     if body.folder:
+        Body.objects.filter(pk=body.pk).update(folder="")
         transaction.on_commit(partial(delete_folder, body.folder))

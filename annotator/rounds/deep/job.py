@@ -11,11 +11,12 @@ import numpy as np
 
 from annotator.errors import Refusal
 from annotator.jobs.running import Run
+from annotator.rounds.backbones import open_backbone
 from annotator.rounds.deep.checkpoints import checkpoint_folder
 from annotator.rounds.deep.preparation import prepare_trial, write_pixels
 from annotator.rounds.deep.switch import discard_unfinished_bodies, new_body, switch_to
 from annotator.rounds.deep.triggers import request_deep_round
-from annotator.rounds.embedding import embed_missing, open_backbone
+from annotator.rounds.embedding import embed_missing
 from annotator.rounds.features import active_body
 from annotator.rounds.models import ModelVersion
 from training.bodies.loading import load_backbone, save_backbone

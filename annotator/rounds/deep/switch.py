@@ -7,8 +7,9 @@ from annotator.errors import Refusal
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import Run
 from annotator.projects.models import Project
+from annotator.rounds.backbones import store_backbone
 from annotator.rounds.candidates import train_candidate
-from annotator.rounds.embedding import embed_missing, store_backbone
+from annotator.rounds.embedding import embed_missing
 from annotator.rounds.features import active_body, add_features
 from annotator.rounds.job_kinds import QUICK_ROUND
 from annotator.rounds.models import Body, ModelVersion, VersionKind
@@ -20,7 +21,7 @@ from training.bodies.backbone import Backbone
 def new_body(present: Body, backbone: Backbone, image_ids: list[int], features: np.ndarray) -> Body:
     """Not active yet. It starts with the features that its trial has already computed."""
     body = Body.objects.create(
-        project=present.project, source=present.source, image_size=present.image_size
+        project=present.project, source=present.source, image_size=present.image_size, trained=True
     )
     store_backbone(body, backbone)
     add_features(body, image_ids, features)
@@ -53,6 +54,6 @@ def switch_to(
 @transaction.atomic
 def discard_unfinished_bodies(project: Project) -> None:
     """Those of rounds that won, but ended before the switch."""
-    for body in project.bodies.filter(active=False, versions=None).exclude(folder=""):
+    for body in project.bodies.filter(trained=True, active=False, versions=None):
         delete_body_files(body)
         body.delete()

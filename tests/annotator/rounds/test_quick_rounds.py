@@ -5,18 +5,24 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 
+from annotator.filestore import listing, put, read
 from annotator.images.models import ImageRole
+from annotator.images.pixels import model_pixels
 from annotator.jobs.status import worker_status
+from annotator.predictions.classifiers import project_classifier
 from annotator.projects.changes import change_settings
 from annotator.projects.classes import class_names
 from annotator.questions.models import Lane, Reason, Rota
-from annotator.rounds import candidates, pruning
+from annotator.rounds import backbones, candidates, pruning
 from annotator.rounds.features import active_body, load_features
 from annotator.rounds.job_kinds import QUICK_ROUND
 from annotator.rounds.on_demand import train_now
 from annotator.rounds.predictions import load_predictions
+from annotator.rounds.storage import DamagedFile
 from annotator.rounds.versions import audit_predictions, latest_version, load_model, pin_version
 from tests.factories import CLASSES, give_label, give_pair, run_jobs
+from training.bodies.loading import WEIGHTS_FILE, load_backbone, save_backbone
+from training.embedding import embed
 
 
 def true_name(image):
@@ -148,3 +154,50 @@ def test_pruning_spares_the_pinned_version_and_all_figures(
     assert pruned.number == 5
     assert not default_storage.exists(folders[5])
     assert len(audit_predictions(pruned)[1]) == len(audit_predictions(version)[1])
+
+
+def test_a_body_outlives_its_source(project, owner, photos, tmp_path):
+    save_backbone(load_backbone("tiny", 32, seed=1), tmp_path)
+    change_settings(project, {"body": str(tmp_path)})
+    import_photos(project, photos)
+    run_jobs()
+    save_backbone(load_backbone("tiny", 32, seed=2), tmp_path)
+    backbones._load.cache_clear()
+    body, image = active_body(project), project.images.first()
+    again = embed(backbones.open_backbone(body), model_pixels([image], 32)[1])
+    np.testing.assert_allclose(again, load_features(body).of([image.pk]), atol=0.01)
+
+
+def test_two_workers_that_fetch_a_body_at_once_share_one_copy(project):
+    first, second = active_body(project), active_body(project)
+    backbones.store_backbone(first, load_backbone("tiny", 32, seed=1))
+    backbones.store_backbone(second, load_backbone("tiny", 32, seed=2))
+    assert (second.folder, second.checksum) == (first.folder, first.checksum)
+    assert listing(first.folder.rpartition("/")[0])[0] == [first.folder]
+
+
+@pytest.mark.parametrize("lost", [True, False])
+def test_a_damaged_body_is_never_used_and_is_replaced(project, version, lost):
+    name = f"{version.body.folder}/{WEIGHTS_FILE}"
+    changed = read(name)[:-4] + b"\x01\x02\x03\x04"
+    default_storage.delete(name) if lost else put(name, changed)
+    backbones._load.cache_clear()
+    with pytest.raises(DamagedFile):
+        project_classifier(project)
+    run_jobs()
+    assert latest_version(project).body != version.body
+    assert project_classifier(project).classes == sorted(CLASSES)
+
+
+def test_a_body_that_never_made_a_version_is_pruned(
+    project, owner, pool, django_capture_on_commit_callbacks
+):
+    run_jobs()
+    unused = active_body(project)
+    change_settings(project, {"image_size": 48})
+    give_label(owner, pool["lime"][0], "lime")
+    with django_capture_on_commit_callbacks(execute=True):
+        train_now(project)
+    assert unused.folder
+    assert not default_storage.exists(f"{unused.folder}/{WEIGHTS_FILE}")
+    assert not unused.shards.exists()
