@@ -56,6 +56,7 @@ def main(arguments: list[str] | None = None) -> None:
     schedule = "the paper's three step sizes" if options.full else "one-cycle schedule"
     print(f"{options.dataset}, {images:,} training images, {schedule}; {hardware()}.")
     print(f"\nTable 1: test accuracy, %\n\n{tables.table_1(rows, results)}")
+    print(f"\nWhich ten images are labelled\n\n{tables.label_choice(rows, results)}")
     if sweep:
         table = tables.theorem_5([*sweep, *rows[HEADS[0]][1:]], results)
         print(f"\nTheorem 5: test accuracy by pairs and full labels, %\n\n{table}")

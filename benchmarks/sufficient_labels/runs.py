@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from sklearn.cluster import KMeans
 from torch import Tensor, nn
 
 from benchmarks.sufficient_labels.datasets import Part
@@ -14,7 +15,7 @@ from training.bodies.scratch import lenet5, resnet18_small
 from training.deep import two_step
 from training.deep.augment import Augmentation
 from training.deep.descent import one_cycle, paper_steps
-from training.deep.pairs import FixedPairs, OnlinePairs, PairSource
+from training.deep.pairs import FixedPairs, Indices, OnlinePairs, PairSource
 from training.devices import best_device
 from training.losses.labels import LABEL_LOSSES
 
@@ -51,7 +52,10 @@ class Run:
 
 
 def perform(run: Run, train: Part, test: Part, seed: int) -> dict[str, Any]:
-    """`accuracy` holds percentages, by "HEAD/LABELS PER CLASS" or, end to end, by "HEAD/all"."""
+    """`accuracy` holds percentages by "HEAD/LABELS": a count for each class, "typical" or "all".
+
+    `misplaced` says, for each draw of one label a class, whether the body misplaces one of them.
+    """
     start, rng = time.process_time(), np.random.default_rng(seed)
     torch.manual_seed(seed)
     train = Part(train.pixels[: run.images], train.labels[: run.images])
@@ -63,10 +67,12 @@ def perform(run: Run, train: Part, test: Part, seed: int) -> dict[str, Any]:
         )
         test_features = two_step.features_of(body, test.pixels)
         accuracy = {f"{run.supervision}/all": _accuracy(head, test_features, test)}
+        misplaced: dict[str, list[bool]] = {}
     else:
         two_step.train_body(body, train.pixels, _pairs(run, train, rng), run.schedule(), rng)
-        accuracy = _head_accuracies(run, body, train, test, rng)
-    return {"accuracy": accuracy, "cpu_seconds": round(time.process_time() - start)}
+        accuracy, misplaced = _try_heads(run, body, train, test, rng)
+    seconds = round(time.process_time() - start)
+    return {"accuracy": accuracy, "misplaced": misplaced, "cpu_seconds": seconds}
 
 
 def _new_body(dataset: str, train: Part) -> Body:
@@ -81,22 +87,33 @@ def _pairs(run: Run, train: Part, rng: np.random.Generator) -> PairSource:
     return FixedPairs.sample(train.labels, int(run.supervision), rng)
 
 
-def _head_accuracies(
+def _try_heads(
     run: Run, body: Body, train: Part, test: Part, rng: np.random.Generator
-) -> dict[str, float]:
-    test_features = two_step.features_of(body, test.pixels)
+) -> tuple[dict[str, float], dict[str, list[bool]]]:
+    features, test_features = (two_step.features_of(body, part.pixels) for part in (train, test))
+    points = features.float().cpu().numpy()
+    means = np.stack([points[train.labels == each].mean(axis=0) for each in range(CLASS_COUNT)])
+    is_misplaced = (points @ means.T).argmax(axis=1) != train.labels
 
-    def one_draw(loss: str, count: int) -> float:
-        rows = two_step.labels_per_class(train.labels, count, rng)
-        features = two_step.features_of(body, train.pixels[rows])
-        head = two_step.train_head(features, train.labels[rows], CLASS_COUNT, LABEL_LOSSES[loss])
+    def score(loss: str, rows: Indices) -> float:
+        labels = train.labels[rows]
+        head = two_step.train_head(features[rows], labels, CLASS_COUNT, LABEL_LOSSES[loss])
         return _accuracy(head, test_features, test)
 
+    accuracy, misplaced = {}, {}
     counts = LABELS_PER_CLASS if run.dataset == "mnist" else (1,)
-    return {
-        f"{loss}/{count}": float(np.mean([one_draw(loss, count) for _ in range(LABEL_DRAWS)]))
-        for loss, count in [("hinge", 1), *(("cross-entropy", count) for count in counts)]
-    }
+    for loss, count in [("hinge", 1), *(("cross-entropy", count) for count in counts)]:
+        draws = [two_step.labels_per_class(train.labels, count, rng) for _ in range(LABEL_DRAWS)]
+        accuracy[f"{loss}/{count}"] = float(np.mean([score(loss, rows) for rows in draws]))
+        if count == 1:
+            misplaced[loss] = [bool(is_misplaced[rows].any()) for rows in draws]
+    typical = _typical_rows(points)
+    return accuracy | {f"{loss}/typical": score(loss, typical) for loss in HEADS}, misplaced
+
+
+def _typical_rows(points: np.ndarray) -> Indices:
+    """The image nearest to each k-means centre. No label plays a part in the choice."""
+    return KMeans(CLASS_COUNT, n_init=10, random_state=0).fit_transform(points).argmin(axis=0)
 
 
 def _accuracy(head: nn.Linear, features: Tensor, test: Part) -> float:

@@ -54,6 +54,22 @@ def table_1(rows: dict[str, list[Run]], results: Results) -> str:
     return "\n".join(lines)
 
 
+def label_choice(rows: dict[str, list[Run]], results: Results) -> str:
+    """Table 1's rows on pairs, with their ten labels drawn at random or put on typical images."""
+    lines = [
+        "| Head | Pairs | Draws with a misplaced image | Random | Typical | Paper |",
+        "|---|--:|--:|--:|--:|--:|",
+    ]
+    for head, runs in rows.items():
+        for run, (mean, _) in zip(runs[1:], PAPER[runs[0].dataset, head][1:], strict=True):
+            finished = results.get(run.key, {}).values()
+            draws = [draw for result in finished for draw in result["misplaced"][head]]
+            ours = [_spread(_values(run, f"{head}/{kind}", results)) for kind in (1, "typical")]
+            unlucky = f"{sum(draws)} of {len(draws)}"
+            lines.append(_line([head, _pair_count(run), unlucky, *ours, f"{mean:.2f}"]))
+    return "\n".join(lines)
+
+
 def theorem_5(runs: list[Run], results: Results) -> str:
     lines = [
         _line(["Pairs", "Epochs", "Seeds", *(f"{count} a class" for count in LABELS_PER_CLASS)]),

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -46,6 +47,7 @@ def test_prints_our_figure_beside_the_papers_and_skips_finished_runs(tmp_path, c
     ]
     assert f"| hinge | 10 | online | 1 | 1 | {ours:.2f} | 99.23 ± 0.05 |" in first
     assert "| hinge | 10 | 80 | 1 | 0 | not run | 99.12 ± 0.08 |" in first
+    assert re.search(r"\| hinge \| online \| [0-5] of 5 \| [\d.]+ \| [\d.]+ \| 99.23 \|", first)
     monkeypatch.delattr(command, "perform")
     command.main([*arguments, "--only", "online"])
     assert capsys.readouterr().out == first
