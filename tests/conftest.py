@@ -1,7 +1,10 @@
 from pathlib import Path
+from random import Random
+from types import SimpleNamespace
 
 import pytest
 from django.contrib.auth.models import User
+from hypothesis.internal.conjecture import providers
 from rest_framework.test import APIClient
 
 from annotator.projects.creation import create_project
@@ -9,6 +12,11 @@ from annotator.projects.models import Membership, Role
 from tests.factories import CLASSES, write_photos
 
 NO_SHARED_DATA = "needs real data that is not part of the project"
+SEED = 0
+
+# Even when derandomised, Hypothesis takes examples from the constants in whichever of our modules
+# earlier tests have imported.
+providers.is_local_module_file = lambda path: False
 
 
 def pytest_addoption(parser):
@@ -38,6 +46,19 @@ def django_db_modify_db_settings():
 def _own_files(settings, tmp_path_factory, request):
     if {"db", "transactional_db"} & set(request.fixturenames) or "django_db" in request.keywords:
         settings.MEDIA_ROOT = tmp_path_factory.mktemp("files")
+
+
+@pytest.fixture(autouse=True)
+def _same_draws(monkeypatch):
+    """The product draws these from the system, out of reach of the seed that orders the tests."""
+    ids, seeds, deals = (Random(f"{SEED} {purpose}") for purpose in ("ids", "seeds", "deals"))
+    for name, stand_in in {
+        "images.importing.batch.secrets": SimpleNamespace(randbelow=ids.randrange),
+        "projects.models.secrets": SimpleNamespace(randbits=seeds.getrandbits),
+        "questions.api.Random": lambda: deals,
+        "server.simulated_annotator.Random": lambda: deals,
+    }.items():
+        monkeypatch.setattr(f"annotator.{name}", stand_in)
 
 
 @pytest.fixture(scope="session")

@@ -31,6 +31,11 @@ def standardised(backbone):
     return (IMAGES - backbone.mean) / backbone.std
 
 
+@pytest.fixture(autouse=True)
+def _same_weights():
+    torch.manual_seed(0)  # pytest-randomly leaves it as the last test did.
+
+
 @pytest.fixture
 def dinov2(tmp_path):
     transformers = pytest.importorskip("transformers")

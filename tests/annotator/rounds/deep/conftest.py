@@ -11,12 +11,15 @@ from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND
 from tests.factories import CLASSES, give_label, make_images, run_jobs
 from tests.stripes import BRIEF_SMALL_NET, stripes
 from training.deep import child, tuning
+from training.deep.recipes import Tuning
 
 
 @pytest.fixture
 def striped(project, owner, monkeypatch):
     """A project whose quick model is poor, and which a brief deep round improves."""
     monkeypatch.setattr(job, "recipes_for", lambda *_: [BRIEF_SMALL_NET])
+    # The product's seed follows the job's id, which earlier tests move.
+    monkeypatch.setattr(job, "Tuning", lambda *given, seed: Tuning(*given, seed=0))
     counts = {ImageRole.POOL: 24, ImageRole.VALIDATION: 20, ImageRole.AUDIT: 4}
     images = [
         image for role, count in counts.items() for image in make_images(project, count, role)
