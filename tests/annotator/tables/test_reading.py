@@ -1,11 +1,12 @@
 import csv
 import io
 import json
+import re
 
 import openpyxl
 import pyarrow.parquet
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from annotator.tables import PathMatcher, TableError, csv_lines, read_table
@@ -59,6 +60,8 @@ def test_a_table_as_people_save_it_reads_as_a_clean_one(
 ):
     saved = [*title, list(map(style, HEADINGS)), *(line for row in rows for line in [row, *gap])]
     text = delimited(saved, delimiter=separator, lineterminator=ending, quoting=quoting)
+    # In cp1252 these runs are valid UTF-8 too, which is the likelier reading.
+    assume(encoding != "cp1252" or not re.search("ß€|é€€", text))
     assert cells(text.encode(encoding), [cell for row in rows for cell in row]) == rows
 
 
