@@ -5,10 +5,13 @@ from pathlib import Path
 import pytest
 from django.conf import settings
 from django.test import Client
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 AXE = Path(__file__).resolve().parents[2] / "node_modules/axe-core/axe.min.js"
 QUIET_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# Pages poll, on a machine that other tests keep busy. Only a failing test waits this long.
+PATIENCE_MS = 45_000
+expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="session")
@@ -35,6 +38,7 @@ def new_page(browser):
 
     def make(**options):
         context = browser.new_context(**{"viewport": {"width": 1280, "height": 800}} | options)
+        context.set_default_timeout(PATIENCE_MS)
         context.on("weberror", lambda fault: faults.append(str(fault.error)))
         context.on("console", note_policy_violation)
         contexts.append(context)
@@ -68,6 +72,7 @@ def assert_accessible():
         pytest.skip("needs axe-core: run `npm ci`")
 
     def check(page):
+        page.wait_for_load_state()  # A click returns before the next page has its styles.
         page.evaluate(AXE.read_text())
         violations = page.evaluate("axe.run().then(results => results.violations)")
         serious = [each for each in violations if each["impact"] in ("serious", "critical")]

@@ -35,9 +35,7 @@ class Screen:
             self.page.keyboard.press(key)
 
     def unsaved(self, count):
-        expect(self.page.locator("#saved")).to_have_attribute(
-            "data-unsaved", str(count), timeout=20_000
-        )
+        expect(self.page.locator("#saved")).to_have_attribute("data-unsaved", str(count))
 
     def said(self, number):
         """What the live answer to a question says: claims, with class names or images."""
@@ -253,7 +251,7 @@ def test_answers_wait_for_their_author_to_sign_in_again(
     screen.on(0, "s")
     expect(page.get_by_role("link", name="Sign in again")).to_be_visible()
     sign_in(reviewer)
-    expect(page.locator("#trouble")).to_contain_text("Somebody else", timeout=20_000)
+    expect(page.locator("#trouble")).to_contain_text("Somebody else")
     sign_in(annotator)
     page.reload()
 

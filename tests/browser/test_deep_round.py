@@ -29,6 +29,11 @@ def test_an_owner_starts_watches_and_cancels_deep_training(
 
     card.get_by_role("button", name="Start deep training").click()
     expect(card).to_contain_text("Waiting for a worker")
+    # A late reply may still tell of the cancelled job, and only one seen at work reloads the page.
+    job.filter(state="queued").update(state="running", message="Comparing the two")
+    expect(card).to_contain_text("Comparing the two")
     with page.expect_navigation():
-        job.filter(state="queued").update(state="done", result={"version": 2, "summary": "It won."})
+        job.filter(state="running").update(
+            state="done", result={"version": 2, "summary": "It won."}
+        )
     expect(card).to_contain_text("It won.")

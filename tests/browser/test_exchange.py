@@ -30,11 +30,11 @@ def test_an_owner_previews_an_import_and_downloads_it_again(
     press("Preview", IMPORT_ANSWERS)
     page.get_by_label("twins").check()
     press("Preview again", IMPORT_ANSWERS)
-    expect(page.get_by_text("New: 2 (1 same; 1 different).")).to_be_visible(timeout=20_000)
+    expect(page.get_by_text("New: 2 (1 same; 1 different).")).to_be_visible()
     assert not project.answers.exists()
     assert_accessible(page)
     press("Import", IMPORT_ANSWERS)
-    expect(page.get_by_text("The whole file is in.")).to_be_visible(timeout=20_000)
+    expect(page.get_by_text("The whole file is in.")).to_be_visible()
 
     page.get_by_role("link", name="Export").click()
     expect(page.get_by_label("At most")).to_be_hidden()

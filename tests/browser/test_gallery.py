@@ -79,7 +79,7 @@ def test_the_gallery_updates_by_itself_but_not_under_a_selection(hurried_page, p
     page.goto(GALLERY)
     first, second = make_images(project, 2)
     tick = page.locator(f".tick input[value='{second.pk}']")
-    tick.click(timeout=20_000)
+    tick.click()
     expect(page.get_by_text("1 image selected")).to_be_visible()
     give_label(owner, first, "plum")
     for _ in range(3):
@@ -88,7 +88,7 @@ def test_the_gallery_updates_by_itself_but_not_under_a_selection(hurried_page, p
     expect(page.locator(".caption", has_text="plum")).to_have_count(0)
 
     tick.click()
-    expect(page.locator(".caption", has_text="plum")).to_have_count(1, timeout=20_000)
+    expect(page.locator(".caption", has_text="plum")).to_have_count(1)
     tick.click()
     page.get_by_role("button", name="Exclude").click()
     expect(page.get_by_text("Excluded 1 image")).to_be_visible()
@@ -100,14 +100,14 @@ def test_an_image_and_the_classes_update_by_themselves(hurried_page, project, ow
     page.goto(f"{GALLERY}{first.pk}/")
     page.get_by_label("Class").fill("li")
     give_label(owner, first, "plum")
-    expect(page.get_by_role("heading", name="plum")).to_be_visible(timeout=20_000)
+    expect(page.get_by_role("heading", name="plum")).to_be_visible()
     expect(page.get_by_text("It is plum")).to_be_visible()
     expect(page.get_by_label("Class")).to_have_value("li")
 
     page.goto("/projects/fruit/classes/")
     give_label(owner, second, "plum")
     count = page.get_by_role("row", name="plum").get_by_role("cell").first
-    expect(count).to_have_text("2", timeout=20_000)
+    expect(count).to_have_text("2")
 
 
 def test_the_map_updates_by_itself(hurried_page, project, owner):
@@ -116,15 +116,15 @@ def test_the_map_updates_by_itself(hurried_page, project, owner):
     expect(page.get_by_text("Nothing to map yet")).to_be_visible()
     images = embed(project, 4)
     give_label(owner, images[0], "plum")
-    expect(page.get_by_role("heading", name="Drawing the map")).to_be_visible(timeout=20_000)
+    expect(page.get_by_role("heading", name="Drawing the map")).to_be_visible()
     run_jobs(DRAW_MAP)
-    expect(page.locator("#map-note")).to_contain_text("4 images", timeout=20_000)
+    expect(page.locator("#map-note")).to_contain_text("4 images")
 
     highlight = page.get_by_label("Highlight")
     highlight.select_option(label="plum")
     give_label(owner, images[1], "apple")
     options = ["Every class", "apple", "plum"]
-    expect(highlight.locator("option")).to_have_text(options, timeout=20_000)
+    expect(highlight.locator("option")).to_have_text(options)
     expect(highlight.locator("option:checked")).to_have_text("plum")
     with page.expect_download() as download:
         page.get_by_role("link", name="CSV").click()
@@ -139,6 +139,7 @@ def test_browsing_and_changing_a_trained_project(
     page.get_by_label("Path contains").fill("lime-00")
     page.get_by_role("button", name="Filter").click()
     expect(page.locator(".tile")).to_have_count(10)
+    page.wait_for_load_state()  # The tiles show before the script that selects a range has run.
     ticks = page.locator(".tick input")
     ticks.nth(1).click()
     ticks.nth(3).click(modifiers=["Shift"])

@@ -26,11 +26,11 @@ def test_a_dropped_folder_is_imported(project, owner, page_as, tmp_path, assert_
     page.get_by_label("only to measure accuracy").check()
 
     drop(page, folder)
-    expect(page.get_by_text("Waiting for a worker")).to_be_visible(timeout=30_000)
+    expect(page.get_by_text("Waiting for a worker")).to_be_visible()
     run_jobs(IMPORT)
 
     summary = page.get_by_text("3 images added, 120 already there, 1 file skipped.")
-    expect(summary).to_be_visible(timeout=30_000)
+    expect(summary).to_be_visible()
     expect(page.locator(".notes")).to_contain_text("fruit/lime/<b>clip.mp4 This is a video")
     assert project.images.get(path="fruit/lime/lime-000.png").true_class.name == "lime"
     expect(page.locator(".model-pixels").first).to_have_js_property("naturalWidth", 32)
@@ -47,7 +47,7 @@ def test_a_large_import_waits_for_agreement(project, owner, page_as, tmp_path, m
         page.locator("#pick-folder").set_input_files(write_photos(tmp_path, per_class=1))
     run_jobs(ESTIMATE)
 
-    expect(page.get_by_text("3 new files will take")).to_be_visible(timeout=30_000)
+    expect(page.get_by_text("3 new files will take")).to_be_visible()
     page.get_by_label("Image size").select_option("56")
     page.get_by_role("button", name="Use this size").click()
     expect(page.get_by_text("This size is in use")).to_be_visible()
@@ -55,7 +55,7 @@ def test_a_large_import_waits_for_agreement(project, owner, page_as, tmp_path, m
     assert not project.jobs.filter(kind=IMPORT.name).exists()
 
     page.get_by_role("button", name="Import", exact=True).click()
-    expect(page.get_by_text("Latest imports")).to_be_visible(timeout=30_000)
+    expect(page.get_by_text("Latest imports")).to_be_visible()
     run_jobs(IMPORT)
     project.refresh_from_db()
     assert (project.images.count(), project.image_size) == (3, 56)

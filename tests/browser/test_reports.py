@@ -25,15 +25,6 @@ PHONE = {"width": 375, "height": 700}
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
-@pytest.fixture(autouse=True)
-def _patience():
-    expect.set_options(
-        timeout=20_000
-    )  # The pages refresh every two seconds, and plotly.js is large.
-    yield
-    expect.set_options(timeout=5_000)
-
-
 @pytest.fixture
 def images(transactional_db, project, owner):
     change(project, hourly_rate=20)
