@@ -7,7 +7,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import psutil
 import requests
@@ -128,7 +128,16 @@ class Rig(Installation):
 
     def kill(self, word):
         """Kill the child whose command holds this word: `serve`, or a queue's name."""
-        wait_for(lambda: [child for child in self.children() if word in child.cmdline()])[0].kill()
+
+        def killed():
+            for child in self.children():
+                with suppress(psutil.NoSuchProcess):  # A dead child is listed until it is reaped.
+                    if word in child.cmdline():
+                        child.kill()
+                        return True
+            return False
+
+        wait_for(killed)
 
     def new_import(self, address=None):
         """Upload a large archive to a new project. Returns its slug and the job's id."""
