@@ -4,12 +4,15 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
 from django.apps import apps
+from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from annotator.backups import files, tables
 from annotator.backups.archive import FILES, Manifest, writing
+from annotator.errors import Refusal
+from annotator.filestore import is_local
 from annotator.frozen import frozen_reads
 from annotator.images.models import Image
 from annotator.images.storage import original_name
@@ -25,6 +28,9 @@ def back_up(path: Path) -> tuple[Manifest, list[str]]:
 
     Also returns the images whose files were not found.
     """
+    if is_local() and path.resolve().is_relative_to(Path(default_storage.path("")).resolve()):
+        # It would be copied into itself until the disk was full.
+        raise Refusal(f"{path} is among the files to be backed up. Name a place outside them.")
     migrations = sorted(map(list, MigrationLoader(connection).graph.nodes))
     with writing(path) as archive:
         with frozen_reads():

@@ -188,6 +188,13 @@ def test_a_backup_that_cannot_be_used_changes_nothing(project, owner, path, spoi
     assert everything() == before
 
 
+def test_a_backup_is_not_written_among_the_files_that_it_copies(project, monkeypatch):
+    monkeypatch.setattr(files, "pack", lambda *given: pytest.fail("It began to copy."))
+    inside = default_storage.path(f"projects/{project.pk}/backup.zip")
+    with pytest.raises(CommandError, match="among the files"):
+        command("backup", inside)
+
+
 def test_a_backup_replaces_only_a_backup_and_only_once_it_is_whole(project, path, monkeypatch):
     command("backup", path)
     whole = path.read_bytes()
