@@ -47,13 +47,19 @@ _last_loaded = NO_FEATURES
 
 @transaction.atomic
 def active_body(project: Project) -> Body:
-    """The body in use. A new one starts when the owner picks another backbone or image size."""
+    """The body in use. Another backbone or image size brings back its last body, or a new one."""
     lock_tally(project)
     source, size = Project.objects.values_list("body", "image_size").get(pk=project.pk)
     active = project.bodies.filter(active=True)
     if body := active.filter(source=source, image_size=size).first():
         return body
-    active.update(active=False)
+    # Where none was active, the last one was damaged, and must not come back.
+    if active.update(active=False):
+        earlier = project.bodies.filter(source=source, image_size=size).stored()
+        if body := earlier.order_by("pk").last():
+            body.active = True
+            body.save(update_fields=["active"])
+            return body
     return Body.objects.create(project=project, source=source, image_size=size, active=True)
 
 

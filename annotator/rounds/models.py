@@ -3,6 +3,12 @@ from django.db import models
 from annotator.projects.models import Project
 
 
+class BodyQuerySet(models.QuerySet["Body"]):
+    def stored(self) -> "BodyQuerySet":
+        """With weights. A trained body with no version yet belongs to an unfinished deep round."""
+        return self.exclude(folder="").exclude(trained=True, versions=None)
+
+
 class Body(models.Model):
     """A backbone at an image size. Features and model versions each belong to one."""
 
@@ -18,6 +24,8 @@ class Body(models.Model):
     # Images whose stored file could not be read, so that one bad file does not hold up the rest.
     unreadable_ids = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = BodyQuerySet.as_manager()
 
     class Meta:
         constraints = [

@@ -28,9 +28,7 @@ def prune(project: Project) -> None:
     for version in set(stored) - set(kept):
         project.versions.filter(pk=version.pk).update(folder="")
         transaction.on_commit(partial(delete_folder, version.folder))
-    retired = project.bodies.filter(active=False).exclude(folder="")
-    # A trained body with no version yet belongs to a deep round that is still running.
-    retired = retired.exclude(trained=True, versions=None)
+    retired = project.bodies.filter(active=False).stored()
     for body in retired.exclude(pk__in={version.body_id for version in kept}):
         delete_body_files(body)
 

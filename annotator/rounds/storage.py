@@ -14,6 +14,7 @@ from annotator import filestore
 from annotator.errors import Refusal
 
 CHECKSUM = "crc32"
+REMEDY = "The next round replaces it. If a version is pinned, unpin it."
 
 
 class DamagedFile(Refusal):
@@ -36,7 +37,7 @@ def read_bytes(name: str) -> bytes:
     try:
         return filestore.read(name)
     except FileNotFoundError as error:
-        raise DamagedFile(f"The file {name} is missing. The next round replaces it.") from error
+        raise DamagedFile(f"The file {name} is missing. {REMEDY}") from error
 
 
 def write_arrays(name: str, arrays: dict[str, np.ndarray]) -> None:
@@ -50,7 +51,7 @@ def read_arrays(name: str) -> dict[str, np.ndarray]:
         written = arrays.pop(CHECKSUM, None)
         if written is not None and written[0] == _checksum(arrays):
             return arrays
-    raise DamagedFile(f"The file {name} is damaged. The next round replaces it.")
+    raise DamagedFile(f"The file {name} is damaged. {REMEDY}")
 
 
 def _checksum(arrays: dict[str, np.ndarray]) -> int:

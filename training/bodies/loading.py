@@ -1,12 +1,13 @@
 """Loading a backbone by name or folder, and saving one."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load, save
 
 from training.bodies.backbone import Backbone, BackboneSpec
 from training.bodies.families import BUILDERS
@@ -19,7 +20,7 @@ from training.bodies.names import (
 from training.bodies.scratch import WORKING_SIZES
 from training.devices import best_device
 
-SPEC_FILE, WEIGHTS_FILE = "backbone.json", "backbone.safetensors"
+SPEC_FILE, WEIGHTS_FILE = FILES = ("backbone.json", "backbone.safetensors")
 
 
 def load_backbone(
@@ -56,9 +57,25 @@ def save_backbone(backbone: Backbone, folder: str | Path) -> None:
     """Write a folder that `load_backbone` reads with no network."""
     folder = Path(folder)
     folder.mkdir(parents=True, exist_ok=True)
+    for name, content in to_files(backbone).items():
+        (folder / name).write_bytes(content)
+
+
+def to_files(backbone: Backbone) -> dict[str, bytes]:
+    """What `save_backbone` writes, by file name."""
     weights = {key: value.cpu().contiguous() for key, value in backbone.net.state_dict().items()}
-    save_file(weights, folder / WEIGHTS_FILE)
-    (folder / SPEC_FILE).write_text(json.dumps(asdict(backbone.spec), indent=2), encoding="utf-8")
+    spec = json.dumps(asdict(backbone.spec), indent=2)
+    return {WEIGHTS_FILE: save(weights), SPEC_FILE: spec.encode()}
+
+
+def from_files(files: Mapping[str, bytes]) -> Backbone:
+    """The reverse of `to_files`, on the CPU."""
+    fields = json.loads(files[SPEC_FILE])
+    spec = BackboneSpec(**fields | {"mean": tuple(fields["mean"]), "std": tuple(fields["std"])})
+    with torch.random.fork_rng(devices=[]):
+        net = BUILDERS[spec.family](spec)
+    net.load_state_dict(load(files[WEIGHTS_FILE]))
+    return Backbone(spec, net)
 
 
 def _load(source: str, image_size: int) -> Backbone:
@@ -70,7 +87,7 @@ def _load(source: str, image_size: int) -> Backbone:
         return Backbone(spec, BUILDERS["scratch"](spec))
     folder = Path(source).expanduser()
     if (folder / SPEC_FILE).is_file():
-        return _load_saved(folder)
+        return from_files({name: (folder / name).read_bytes() for name in FILES})
 
     from training.bodies import hub, pretrained  # Only these need the hub's client.
 
@@ -79,11 +96,3 @@ def _load(source: str, image_size: int) -> Backbone:
     if source.startswith("torchvision/"):
         return pretrained.from_torchvision(source, image_size)
     return pretrained.from_hub_folder(source, hub.model_folder(source), image_size)
-
-
-def _load_saved(folder: Path) -> Backbone:
-    fields = json.loads((folder / SPEC_FILE).read_text(encoding="utf-8"))
-    spec = BackboneSpec(**fields | {"mean": tuple(fields["mean"]), "std": tuple(fields["std"])})
-    net = BUILDERS[spec.family](spec)
-    net.load_state_dict(load_file(folder / WEIGHTS_FILE))
-    return Backbone(spec, net)

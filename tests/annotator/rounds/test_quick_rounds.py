@@ -128,6 +128,21 @@ def test_a_new_image_size_embeds_again(project, version):
     assert (later.body.image_size, later.image_count) == (48, 90)
 
 
+def test_going_back_to_an_image_size_brings_its_body_back(project, version):
+    for size in (48, 32):
+        change_settings(project, {"image_size": size})
+        run_jobs()
+    assert (latest_version(project).number, latest_version(project).body) == (3, version.body)
+
+
+def test_a_saved_body_of_another_image_size_is_refused_and_not_kept(project, pool, tmp_path):
+    save_backbone(load_backbone("tiny", 48), tmp_path)
+    change_settings(project, {"body": str(tmp_path)})
+    with pytest.raises(CommandError, match="image size to 48"):
+        call_command("train", "fruit")
+    assert not active_body(project).folder
+
+
 def test_damaged_files_are_made_again(project, version):
     shard = active_body(project).shards.first()
     for name in (shard.file, f"{version.folder}/model.safetensors"):
@@ -182,7 +197,7 @@ def test_a_damaged_body_is_never_used_and_is_replaced(project, version, lost):
     changed = read(name)[:-4] + b"\x01\x02\x03\x04"
     default_storage.delete(name) if lost else put(name, changed)
     backbones._load.cache_clear()
-    with pytest.raises(DamagedFile):
+    with pytest.raises(DamagedFile, match="unpin"):
         project_classifier(project)
     run_jobs()
     assert latest_version(project).body != version.body
