@@ -11,7 +11,10 @@ from annotator.exchange.parsing.words import MAX_NAME_LENGTH, NO_ANSWER, YES, Cl
 from annotator.tables import PathMatcher, Row, Table, TableError, fold, read_table
 
 SHOWN_ERRORS = 10
+ANSWERS = ("answered", "live")
 NOT_ANSWERS = ("inferred", "predicted", "undone", "overruled", "excluded")
+OTHER_PATH = "the sha256 and the path name different images, and the sha256 was followed"
+OTHER_BYTES = "the image at that path has another sha256, so check that it is the same picture"
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ def parse_answers(content: bytes, catalogue: Catalogue, options: Options) -> Par
         errors[SHOWN_ERRORS:] = [f"And {len(errors) - SHOWN_ERRORS:,} more rows."]
     if errors:
         raise TableError("\n".join(errors))
-    return Parsed(entries, reader.names.new, passed_over, table.notes)
+    return Parsed(entries, reader.names.new, passed_over, table.notes + reader.notes())
 
 
 def _clashing_truths(entries: list[Entry]) -> list[str]:
@@ -94,6 +97,16 @@ class RowReader:
         self.verdicts = Verdicts(table.rows, columns.same or "", options.same_word)
         cells = Counter(row[columns.classes] for row in table.rows)
         self.names = ClassNames(catalogue.classes, cells, catalogue.allow_new_classes)
+        self._other_bytes: dict[int, Row] = {}  # by image: found by its path, despite its hash
+        self._other_path: dict[int, Row] = {}  # and the reverse
+
+    def notes(self) -> list[str]:
+        doubts = {OTHER_PATH: self._other_path, OTHER_BYTES: self._other_bytes}
+        return self.names.notes() + [
+            f"{next(iter(rows.values())).place}: {doubt}. Images like this: {len(rows):,}."
+            for doubt, rows in doubts.items()
+            if rows
+        ]
 
     def entry(self, row: Row) -> Entry:
         if self.use == Use.QUESTIONS:
@@ -124,8 +137,11 @@ class RowReader:
         return Entry(row.place, images, None, classes, not_classes, reference=reference)
 
     def _classes(self, row: Row) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        classes = self.names.read(row, self.columns.classes)
-        not_classes = self.names.read(row, self.columns.not_classes)
+        exported = bool(row[self.columns.hashes[0]]) and any(
+            row[heading] in ANSWERS for heading in self.columns.marks
+        )
+        classes = self.names.read(row, self.columns.classes, exported)
+        not_classes = self.names.read(row, self.columns.not_classes, exported)
         if not (classes or not_classes):
             raise PassOver("no answer")
         if set(classes) & set(not_classes):
@@ -144,14 +160,22 @@ class RowReader:
         raise PassOver("two copies of one image")
 
     def _image(self, row: Row, side: int) -> int:
+        """A hash wins over a path, which may have been renamed or given to another picture."""
+        sha256 = row[self.columns.hashes[side]].lower()
+        by_hash = self.catalogue.hashes.get(sha256)
         try:
-            return self.catalogue.paths.image_in(row, self.columns.images[side])
+            by_path = self.catalogue.paths.image_in(row, self.columns.images[side])
         except TableError:
-            # Our own exports give each image's hash, which finds a file that was renamed.
-            by_hash = self.catalogue.hashes.get(row[self.columns.hashes[side]].lower())
             if by_hash is None:
                 raise
             return by_hash
+        if by_hash is None:
+            if sha256 not in NO_ANSWER:
+                self._other_bytes.setdefault(by_path, row)
+            return by_path
+        if by_hash != by_path:
+            self._other_path.setdefault(by_hash, row)
+        return by_hash
 
 
 def _number(row: Row, heading: str | None, what: str, limit: float = math.inf) -> float | None:

@@ -95,6 +95,11 @@ def _usual_spellings(cells: Counter[str]) -> dict[str, str]:
     return {_class_key(cell): cell for cell in reversed(ranked)}
 
 
+def _literal(cell: str, heading: str) -> list[str]:
+    listed = choices_in(cell) if PLURAL_HEADING.search(fold(heading)) else None
+    return [name for name in ([cell] if listed is None else listed) if name.strip()]
+
+
 class ClassNames:
     """Reads classes from cells, in the project's spelling or else the file's usual one."""
 
@@ -106,12 +111,26 @@ class ClassNames:
         self._usual = _usual_spellings(cells)
         self._standing_alone = {*self.spelling, *self._usual}
         self._allow_new = allow_new
+        self._existing_keys = set(self.spelling)
+        self._respelt: dict[str, str] = {}
 
-    def read(self, row: Row, heading: str | None) -> tuple[str, ...]:
+    def read(self, row: Row, heading: str | None, exported: bool = False) -> tuple[str, ...]:
+        """In our own `exported` rows, "NA" and "a|b" are classes, and a new "a" is not "A"."""
+        split, name = (_literal, self._exported_name) if exported else (self._split, self._name)
         try:
-            return tuple(dict.fromkeys(map(self._name, self._split(row[heading], heading or ""))))
+            return tuple(dict.fromkeys(map(name, split(row[heading], heading or ""))))
         except TableError as error:
             raise row.error(str(error)) from None
+
+    def notes(self) -> list[str]:
+        if not self._respelt:
+            return []
+        pairs = [f"“{written}” as “{name}”" for written, name in self._respelt.items()]
+        more = f" and {len(pairs) - 3:,} more" if len(pairs) > 3 else ""
+        return [
+            f"Spellings were joined: {', '.join(pairs[:3])}{more}. To keep two apart, add both "
+            "as classes before you import."
+        ]
 
     def _split(self, cell: str, heading: str) -> list[str]:
         if _class_key(cell) in self.spelling:
@@ -131,11 +150,25 @@ class ClassNames:
             return written
         key = _class_key(written)
         if key not in self.spelling:
-            name = " ".join(self._usual.get(key, written).split())
+            self._add(self._usual.get(key, written))
+        name = self.spelling[key]
+        if name != " ".join(written.split()):
+            self._respelt[written] = name
+        return name
+
+    def _exported_name(self, written: str) -> str:
+        if written in self._exact or _class_key(written) in self._existing_keys:
+            return self._name(written)
+        return self._add(written)
+
+    def _add(self, written: str) -> str:
+        name = " ".join(written.split())
+        if name not in self._exact:
             self._check_new(name)
-            self.spelling[key] = name
+            self._exact.add(name)
             self.new.append(name)
-        return self.spelling[key]
+        self.spelling.setdefault(_class_key(name), name)
+        return name
 
     def _check_new(self, name: str) -> None:
         if SPREADSHEET_ERROR.fullmatch(name):

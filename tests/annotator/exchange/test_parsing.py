@@ -186,3 +186,29 @@ def test_a_new_class_takes_the_files_usual_spelling():
 def test_a_self_pair_is_refused_however_its_paths_are_written():
     with pytest.raises(TableError, match=r"Row 2: .* paired with itself"):
         parse("image1,image2,same\nb.jpg,photos\\B.JPG,1")
+
+
+def test_a_hash_wins_over_a_path_and_a_disagreement_is_reported():
+    parsed = parse("image,class,sha256\na.jpg,cat,F00D\nb.jpg,cat,beef\nc.jpg,cat,f00d\na.jpg,dog,")
+    assert [entry.images for entry in parsed.entries] == [(3,), (2,), (3,), (1,)]
+    followed, doubted = parsed.notes
+    assert followed.startswith("Row 2") and "sha256 was followed" in followed
+    assert doubted.startswith("Row 3") and "another sha256" in doubted
+
+
+def test_joined_spellings_are_reported():
+    parsed = parse("image,class\na.jpg,A\nb.jpg,A\nc.jpg,a")
+    assert (parsed.new_classes, "“a” as “A”" in parsed.notes[0]) == (["A"], True)
+
+
+@pytest.mark.parametrize("name", ["a", "A.", "NA", "-", "cat|dog", '["x"]'])
+@pytest.mark.parametrize("log", [True, False])
+def test_our_own_exports_keep_their_class_names(name, log):
+    def row(name):
+        said = {"classes": json.dumps([name]), "status": "live"}
+        said = said if log else {"class": name, "source": "answered"}
+        return json.dumps({"path": "c.jpg", "sha256": "f00d", **said})
+
+    parsed = parse("\n".join(map(row, ["A", name, "Cat"])))
+    assert [entry.classes for entry in parsed.entries] == [("A",), (name,), ("cat",)]
+    assert parsed.new_classes == ["A", name]
