@@ -19,3 +19,5 @@ urlpatterns = [
     path("", include("annotator.team.urls")),
     path("", include("annotator.server.urls")),
 ]
+
+handler404 = "annotator.api.not_found"
