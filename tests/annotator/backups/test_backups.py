@@ -10,6 +10,7 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.db import connection
 
+from annotator import backends
 from annotator.backups import files, tables
 from annotator.backups.archive import MANIFEST
 from annotator.filestore import delete_folder
@@ -188,7 +189,8 @@ def test_a_backup_that_cannot_be_used_changes_nothing(project, owner, path, spoi
     assert everything() == before
 
 
-def test_a_backup_is_not_written_among_the_files_that_it_copies(project, monkeypatch):
+def test_a_backup_is_not_written_among_the_files_that_it_copies(project, monkeypatch, settings):
+    settings.STORAGES = settings.STORAGES | {"default": backends.file_storage({})}
     monkeypatch.setattr(files, "pack", lambda *given: pytest.fail("It began to copy."))
     inside = default_storage.path(f"projects/{project.pk}/backup.zip")
     with pytest.raises(CommandError, match="among the files"):
