@@ -15,6 +15,8 @@
  * @property {(entry: Entry, error: ApiError) => void} refused
  */
 
+/** A server on the same machine would compete with the painting of the next question. */
+const SEND_AFTER_MS = 50;
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 5000;
 
@@ -77,7 +79,7 @@ export class Outbox {
     this.#newest.set(question.id, entry);
     this.#store((storage) => storage.setItem(key, JSON.stringify(entry)));
     this.listener.changed();
-    this.flush();
+    setTimeout(() => this.flush(), SEND_AFTER_MS);
   }
 
   /** Send everything, and come back later for what fails. */

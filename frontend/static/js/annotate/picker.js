@@ -8,6 +8,9 @@ import { numberKeys, search } from "./classes.js";
 /** Rows are added as the last one nears the view, so 500 classes paint as quickly as 20. */
 const ROWS_AT_A_TIME = 24;
 
+/** @type {WeakMap<ImageClass, HTMLElement>} Kept from one question to the next, ready to paint. */
+const thumbnails = new WeakMap();
+
 export class Picker {
   /** @type {Set<string>} The names shown as selected. */
   selected = new Set();
@@ -143,7 +146,7 @@ export class Picker {
         onclick: () => this.pick(item.name),
       },
       item.example_url
-        ? el("img", { class: "example", src: item.example_url, alt: "", loading: "lazy" })
+        ? thumbnail(item)
         : el("span", { class: "example", "aria-hidden": "true" }, isNew && "+"),
       el("span", { class: "name" }, isNew ? `New class “${item.name}”` : item.name),
       key && el("kbd", { "aria-hidden": "true" }, key),
@@ -163,4 +166,13 @@ export class Picker {
     this.field.setAttribute("aria-activedescendant", `class-${active}`);
     this.list.children[active].scrollIntoView({ block: "nearest" });
   }
+}
+
+/** @param {ImageClass} item */
+function thumbnail(item) {
+  const image =
+    thumbnails.get(item) ??
+    el("img", { class: "example", src: item.example_url, alt: "", loading: "lazy" });
+  thumbnails.set(item, image);
+  return image;
 }
