@@ -50,7 +50,7 @@ def _timm(spec: BackboneSpec) -> nn.Module:
 def _torchvision(spec: BackboneSpec) -> nn.Module:
     from torchvision.models import get_model
 
-    return drop_classifier(get_model(spec.config["architecture"]))
+    return drop_classifier(get_model(spec.config["architecture"], **spec.config["arguments"]))
 
 
 def _transformers(spec: BackboneSpec) -> nn.Module:

@@ -58,10 +58,16 @@ def from_torchvision(name: str, image_size: int) -> Backbone:
         raise download_failed(name, error) from error
     finally:
         socket.setdefaulttimeout(timeout)
-    config, fixed_size = (
-        {"architecture": architecture},
-        getattr(net, "image_size", None),
-    )
+    # torchvision takes these from the weights, and a saved body is rebuilt without them.
+    arguments: dict[str, int] = {}
+    fixed_size = weights.meta["min_size"][0] if architecture.startswith(("vit", "maxvit")) else None
+    if fixed_size and architecture.startswith("vit"):
+        arguments = {"image_size": fixed_size}
+    if architecture in ("googlenet", "inception_v3"):
+        arguments = {"transform_input": True, "aux_logits": False, "init_weights": False}
+        net.AuxLogits = None  # type: ignore[assignment]
+        net.aux_logits = False  # type: ignore[assignment]
+    config = {"architecture": architecture, "arguments": arguments}
     return Backbone(
         BackboneSpec(name, "torchvision", image_size, config, working_size=fixed_size),
         net,

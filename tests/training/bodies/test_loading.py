@@ -9,7 +9,7 @@ from safetensors.torch import save_file
 
 from training.bodies import hub
 from training.bodies.backbone import to_unit_range
-from training.bodies.loading import WEIGHTS_FILE, load_backbone, save_backbone
+from training.bodies.loading import WEIGHTS_FILE, from_files, load_backbone, save_backbone, to_files
 from training.bodies.names import FROM_SCRATCH, BackboneUnavailable
 from training.embedding import embed
 
@@ -125,6 +125,18 @@ def test_a_torchvision_model_loads_from_its_cache(monkeypatch, tmp_path):
     assert backbone.feature_dim == 1024
     assert torch.equal(backbone.net.conv1[0].weight, model.conv1[0].weight)
     assert_survives_saving(backbone, tmp_path / "saved")
+
+
+@pytest.mark.parametrize("name", ["googlenet", "inception_v3", "maxvit_t"])
+def test_a_torchvision_model_that_its_weights_shape_survives_saving(name, monkeypatch):
+    from torchvision import models
+
+    made_up = models.get_model(name, **({} if name == "maxvit_t" else {"init_weights": False}))
+    monkeypatch.setattr(models.WeightsEnum, "get_state_dict", lambda *_, **__: made_up.state_dict())
+    backbone = load_backbone(f"torchvision/{name}", 96, CPU)
+    again, images = from_files(to_files(backbone)), torch.rand(2, 3, 96, 96)
+    assert torch.equal(again.eval()(images), backbone.eval()(images))
+    assert getattr(again.net, "transform_input", True)
 
 
 def test_cached_weights_need_no_hub(dinov2, cache, silent_hub):
