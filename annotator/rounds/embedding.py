@@ -37,6 +37,8 @@ def run(job: Run) -> dict[str, str] | None:
     body = active_body(project)
     image_ids = share_out(body)
     if not len(image_ids):
+        if body.folder:
+            post_notice(project, "")
         return None
     job.progress(0, message="Loading the model")
     try:

@@ -9,9 +9,11 @@ import numpy as np
 from django.core.files.storage import default_storage
 from django.db import transaction
 
+from annotator.jobs.queueing import enqueue
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
 from annotator.rounds.ids import id_array, rows_in
+from annotator.rounds.job_kinds import EMBEDDING
 from annotator.rounds.models import Body, FeatureShard
 from annotator.rounds.storage import DamagedFile, new_name, read_arrays, write_arrays
 
@@ -59,6 +61,8 @@ def active_body(project: Project) -> Body:
         if body := earlier.order_by("pk").last():
             body.active = True
             body.save(update_fields=["active"])
+            # It may lack no image, but this also ends the last body's failure and its notice.
+            enqueue(EMBEDDING, project)
             return body
     return Body.objects.create(project=project, source=source, image_size=size, active=True)
 

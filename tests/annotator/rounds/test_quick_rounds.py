@@ -14,6 +14,7 @@ from annotator.projects.changes import change_settings
 from annotator.projects.classes import class_names
 from annotator.questions.models import Lane, Reason, Rota
 from annotator.rounds import backbones, candidates, pruning
+from annotator.rounds.embedding import NO_BODY_NOTICE
 from annotator.rounds.features import active_body, load_features
 from annotator.rounds.job_kinds import QUICK_ROUND
 from annotator.rounds.on_demand import train_now
@@ -133,6 +134,16 @@ def test_going_back_to_an_image_size_brings_its_body_back(project, version):
         change_settings(project, {"image_size": size})
         run_jobs()
     assert (latest_version(project).number, latest_version(project).body) == (3, version.body)
+
+
+def test_correcting_a_mistyped_body_ends_its_notice_and_its_failure(project, version, tmp_path):
+    def trouble_with(body):
+        change_settings(project, {"body": body})
+        run_jobs()
+        return Rota.objects.get(project=project).notice, len(worker_status(project).failures)
+
+    assert trouble_with(str(tmp_path)) == (NO_BODY_NOTICE, 1)
+    assert trouble_with(version.body.source) == ("", 0)
 
 
 def test_a_saved_body_of_another_image_size_is_refused_and_not_kept(project, pool, tmp_path):
