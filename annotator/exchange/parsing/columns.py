@@ -19,7 +19,7 @@ TRUTH = ("truth", "ground truth", "true class", "true label")
 NOT_CLASSES = ("not classes", "not class", "not")
 ANNOTATOR = ("annotator", "user", "username", "worker", "labeller", "labeler", "rater")
 SECONDS = ("seconds", "lead time")
-HASHES = (("sha256_1", "sha256"), ("sha256_2",))
+HASH, PAIR_HASHES = "sha256", ("sha256_1", "sha256_2")
 BOOKKEEPING = (
     *("id", "index", "row", "no", "annotation id", "created at", "updated at", "date", "time"),
     *("note", "notes", "comment", "comments", "agreement", "subject", "split", "confidence"),
@@ -33,8 +33,8 @@ BOOKKEEPING = (
         *ANNOTATOR,
         *SECONDS,
         *NOT_CLASSES,
-        *HASHES[0],
-        *HASHES[1],
+        HASH,
+        *PAIR_HASHES,
     ),
 )
 HEADINGS = (*PATH_HEADINGS, *FIRST, *SECOND, *SAME, *CLASSES, *TRUTH, *BOOKKEEPING)
@@ -74,7 +74,7 @@ def find_columns(table: Table, options: Options) -> Columns:
         classes = table.find(("classes", "class"))  # the answer log mixes pairs and labels
     return Columns(
         images=images,
-        hashes=tuple(table.find(names) for names in HASHES),
+        hashes=tuple(_hash_column(table, heading) for heading in images),
         same=same,
         classes=classes if classes != same else None,
         not_classes=not_classes,
@@ -95,13 +95,7 @@ def _image_columns(table: Table, options: Options) -> tuple[str, ...]:
     first, second = table.find(FIRST), table.find(SECOND)
     if first and second:
         return first, second
-    # A class folders export lists each image's copy beside its path.
-    found = [h for h in table.headings if h != "copy" and _holds_images(table, h)]
-    found = [
-        heading
-        for position, heading in enumerate(found)
-        if not any(_same_files(table, heading, other) for other in found[:position])
-    ]
+    found = _holding_images(table)
     if len(found) > 2:
         message = f"Several columns name images: {quoted(found)}. Choose one, or two for pairs."
         raise Ambiguous(message, "image_columns", found)
@@ -113,6 +107,27 @@ def _image_columns(table: Table, options: Options) -> tuple[str, ...]:
         "No column names images. Head them “image1” and “image2” for pairs, or “image” for "
         f"classes. The headings are {quoted(table.headings)}."
     )
+
+
+def _holding_images(table: Table) -> list[str]:
+    # A class folders export lists each image's copy beside its path.
+    found = [h for h in table.headings if h != "copy" and _holds_images(table, h)]
+    return [
+        heading
+        for position, heading in enumerate(found)
+        if not any(_same_files(table, heading, other) for other in found[:position])
+    ]
+
+
+def _hash_column(table: Table, image_heading: str) -> str | None:
+    """A hash overrides a path, so one that may be of another column's image is left unread."""
+    named = [table.find(FIRST), table.find(SECOND)]
+    sides = named if all(named) else _holding_images(table)
+    if len(sides) < 2:
+        return table.find([HASH])
+    if len(sides) == 2 and image_heading in sides:
+        return table.find([PAIR_HASHES[sides.index(image_heading)]])
+    return None
 
 
 def _sample(table: Table, heading: str) -> list[str]:

@@ -150,7 +150,7 @@ class ClassNames:
             return written
         key = _class_key(written)
         if key not in self.spelling:
-            self._add(self._usual.get(key, written))
+            self.spelling[key] = self._add(self._usual.get(key, written))
         name = self.spelling[key]
         if name != " ".join(written.split()):
             self._respelt[written] = name

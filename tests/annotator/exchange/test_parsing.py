@@ -212,3 +212,22 @@ def test_our_own_exports_keep_their_class_names(name, log):
     parsed = parse("\n".join(map(row, ["A", name, "Cat"])))
     assert [entry.classes for entry in parsed.entries] == [("A",), (name,), ("cat",)]
     assert parsed.new_classes == ["A", name]
+
+
+@pytest.mark.parametrize(
+    ("text", "chosen", "images"),
+    [
+        ("query,candidate,same,sha256\na.jpg,c.jpg,1,f00d", (), (1, 3)),
+        ("query,candidate,same,sha256_2\na.jpg,moved.jpg,1,f00d", (), (1, 3)),
+        ("image1,image2,same,sha256_1\nc.jpg,b.jpg,1,f00d", ("image2", "image1"), (2, 3)),
+        ("image1,image2,class,sha256_1\nc.jpg,b.jpg,cat,f00d", ("image2",), (2,)),
+        ("query,candidate,class,sha256\nc.jpg,b.jpg,cat,f00d", ("candidate",), (2,)),
+    ],
+)
+def test_a_hash_stands_only_for_the_image_of_its_own_column(text, chosen, images):
+    assert parse(text, image_columns=chosen).entries[0].images == images
+
+
+def test_a_class_of_a_full_stop_and_invisible_characters_is_a_name_like_any_other():
+    row = {"path": "c.jpg", "classes": json.dumps(["．\n\u200b"])}
+    assert parse(json.dumps(row)).entries[0].classes == ("． \u200b",)
