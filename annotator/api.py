@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.views.defaults import page_not_found
+from django.views import defaults
 from rest_framework import status, views
 from rest_framework.exceptions import ValidationError
 from rest_framework.pagination import CursorPagination
@@ -69,7 +70,22 @@ def _messages(faults: Any, place: tuple[str, ...] = ()) -> Iterator[str]:
         yield f"{'.'.join(place)}: {faults}" if place else str(faults)
 
 
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    too_large = isinstance(exception, RequestDataTooBig | TooManyFieldsSent | TooManyFilesSent)
+    detail = "The request is too large." if too_large else "The request could not be understood."
+    return _in_json(request, 400, detail) or defaults.bad_request(request, exception)
+
+
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    if request.path.startswith("/api/"):
-        return JsonResponse({"detail": "There is no such route."}, status=404)
-    return page_not_found(request, exception)
+    detail = "There is no such route."
+    return _in_json(request, 404, detail) or defaults.page_not_found(request, exception)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    detail = "The server failed. Its log says why."
+    return _in_json(request, 500, detail) or defaults.server_error(request)
+
+
+def _in_json(request: HttpRequest, code: int, detail: str) -> HttpResponse | None:
+    is_api = request.path.startswith("/api/")
+    return JsonResponse({"detail": detail}, status=code) if is_api else None

@@ -20,4 +20,6 @@ urlpatterns = [
     path("", include("annotator.server.urls")),
 ]
 
+handler400 = "annotator.api.bad_request"
 handler404 = "annotator.api.not_found"
+handler500 = "annotator.api.server_error"

@@ -11,3 +11,19 @@ def test_an_unknown_route_answers_in_json_and_an_unknown_page_in_html(owner, as_
     route, page = (as_user(owner).get(path) for path in ("/api/v1/nothing/", "/nothing/"))
     assert (route.status_code, route.json()) == (404, {"detail": "There is no such route."})
     assert (page.status_code, page["Content-Type"]) == (404, "text/html; charset=utf-8")
+
+
+def test_an_oversized_request_is_refused_in_json(owner, as_user):
+    body = as_user(owner).post("/api/v1/projects/", {"name": "x" * 4_000_000}, format="json")
+    query = as_user(owner).get("/api/v1/projects/", {f"a{n}": 1 for n in range(1200)})
+    for reply in (body, query):
+        assert (reply.status_code, reply.json()) == (400, {"detail": "The request is too large."})
+
+
+def test_a_crash_is_told_in_json_without_its_details(owner, as_user, monkeypatch):
+    monkeypatch.setattr("annotator.api.KeysetPagination.get_next_link", lambda self: 1 / 0)
+    client = as_user(owner)
+    client.raise_request_exception = False
+    reply = client.get("/api/v1/projects/")
+    assert reply.status_code == 500
+    assert reply.json() == {"detail": "The server failed. Its log says why."}
