@@ -172,7 +172,13 @@ export class Picker {
 function thumbnail(item) {
   const image =
     thumbnails.get(item) ??
-    el("img", { class: "example", src: item.example_url, alt: "", loading: "lazy" });
+    el("img", {
+      class: "example",
+      src: item.example_url,
+      alt: "",
+      loading: "lazy",
+      onerror: () => thumbnails.delete(item),
+    });
   thumbnails.set(item, image);
   return image;
 }
