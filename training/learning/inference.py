@@ -63,7 +63,9 @@ def _infer(
     rates = estimate_rates(sources).ignoring(list(careless), classes)
     rows, known = graph.rows, evidence.exemplified(classes)
     prior = np.full((len(pool), classes), 1 / classes, dtype=np.float32)
-    graph.propagate(prior[rows], rates, 1)
+    # Labels go to the oddest images. First looks taught by those alone can give a whole class
+    # to its neighbour, and EM stays there, so the labels spread along the pairs beforehand.
+    graph.propagate(prior[rows], rates, SWEEPS)
     frequency = log_frequency(evidence, known, rates) if known.any() else None
     if known.any():
         looks = _Looks(pool, graph, known, evidence.labels()[:, 0], frequency)

@@ -55,6 +55,15 @@ def test_ruling_out_every_other_class_infers_the_last():
     assert (result.state[5], result.group[5]) == (State.INFERRED, 2)
 
 
+def test_a_class_whose_only_label_is_on_an_odd_image_is_not_lost_to_its_neighbour():
+    features = FEATURES.copy()
+    features[TRUTH == 1, 0] += 2
+    features[1] = 3 * np.eye(12)[2] + np.eye(12)[11]
+    pairs = [(1, 4), *((4, n) for n in range(7, 60, 3)), *((0, n) for n in range(3, 60, 3))]
+    result = learn(features, 3, EXAMPLES, true_pairs(pairs))
+    assert np.mean(result.model.probabilities(features).argmax(axis=1) == TRUTH) > 0.95
+
+
 @pytest.mark.parametrize("named", [True, False])
 def test_one_wrong_same_does_not_merge_two_classes(named):
     pairs = true_pairs([(0, 1), (0, 2), (1, 2), *((n % 3, n) for n in range(3, 18))])
