@@ -44,5 +44,6 @@ class StoredFormat:
 
 DATA_FOLDER = StoredFormat("data folder", "samekind-data.json", 1)
 BACKUP = StoredFormat("backup", "samekind-backup.json", 1)
-MODEL = StoredFormat("model", "samekind-model.json", 1)
+# 2 adds the "pooled" family of backbones, and gives `transformers` weights their hub names.
+MODEL = StoredFormat("model", "samekind-model.json", 2)
 EXPORT = StoredFormat("export", "samekind-export.json", 1)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from training.bodies.backbone import IMAGENET_MEAN, IMAGENET_STD
-from training.bodies.families import import_transformers
+from training.bodies.towers import import_transformers
 from training.bodies.hub import model_folder
 from training.bodies.names import DEFAULT_BACKBONE
 from training.imaging.decoder import has_image_suffix

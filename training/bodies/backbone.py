@@ -15,12 +15,12 @@ class BackboneSpec:
     """All that is needed to rebuild a backbone, apart from its weights."""
 
     name: str
-    family: str  # A key of `training.bodies.families.BUILDERS`.
+    family: str  # One that `training.bodies.families.rebuild` knows.
     image_size: int
     config: dict[str, Any] = field(default_factory=dict)
     mean: tuple[float, ...] = IMAGENET_MEAN
     std: tuple[float, ...] = IMAGENET_STD
-    working_size: int | None = None  # Small nets shrink their input to this.
+    working_size: int | None = None  # Some nets resize their input to this.
 
     @property
     def pretrained(self) -> bool:

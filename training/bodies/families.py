@@ -1,36 +1,13 @@
-"""Building each family's network, without its weights. The slow imports wait until needed."""
+"""Building each family's network, and storing its weights. The slow imports wait until needed."""
 
 from collections.abc import Callable
-from typing import Any
 
 from torch import Tensor, nn
 
-from training.bodies import scratch
+from training.bodies import first_token, pooled, scratch
 from training.bodies.backbone import BackboneSpec
 from training.bodies.dinov2 import Dinov2
-from training.bodies.names import BackboneUnavailable
-
-
-class Pooled(nn.Module):
-    """One feature vector an image from a `transformers` vision model."""
-
-    def __init__(self, model: Any) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, images: Tensor) -> Tensor:
-        states = self.model(pixel_values=images).last_hidden_state
-        return states.mean(dim=(2, 3)) if states.ndim == 4 else states[:, 0]
-
-
-def import_transformers() -> Any:
-    try:
-        import transformers
-    except ImportError as error:
-        raise BackboneUnavailable(
-            "This model needs the transformers package: run `pip install transformers`."
-        ) from error
-    return transformers
+from training.bodies.towers import checkpoint_weights
 
 
 def drop_classifier(net: nn.Module) -> nn.Module:
@@ -53,16 +30,28 @@ def _torchvision(spec: BackboneSpec) -> nn.Module:
     return drop_classifier(get_model(spec.config["architecture"], **spec.config["arguments"]))
 
 
-def _transformers(spec: BackboneSpec) -> nn.Module:
-    transformers = import_transformers()
-    config = transformers.AutoConfig.for_model(**spec.config)
-    return Pooled(transformers.AutoModel.from_config(config).float())
-
-
 BUILDERS: dict[str, Callable[[BackboneSpec], nn.Module]] = {
     "scratch": lambda spec: scratch.NETS[spec.name](),
     "dinov2": lambda spec: Dinov2(spec.config, spec.working_size or spec.image_size),
     "timm": _timm,
     "torchvision": _torchvision,
-    "transformers": _transformers,
 }
+
+
+def rebuild(spec: BackboneSpec, weights: dict[str, Tensor]) -> nn.Module:
+    """The network whose `stored_weights` these are."""
+    if spec.family == pooled.FAMILY:
+        return pooled.rebuild(spec.config, weights)
+    if spec.family == first_token.FAMILY:
+        return first_token.rebuild(spec.config, weights)
+    net = BUILDERS[spec.family](spec)
+    net.load_state_dict(weights)
+    return net
+
+
+def stored_weights(net: nn.Module) -> dict[str, Tensor]:
+    if isinstance(net, pooled.Pooled | first_token.FirstToken):
+        weights = checkpoint_weights(net.model)
+    else:
+        weights = net.state_dict()
+    return {key: value.cpu().contiguous() for key, value in weights.items()}

@@ -6,15 +6,15 @@ from dataclasses import asdict
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError
 from safetensors.torch import load, save
 
 from training.bodies.backbone import Backbone, BackboneSpec
-from training.bodies.families import BUILDERS
+from training.bodies.families import BUILDERS, rebuild, stored_weights
 from training.bodies.names import (
     DEFAULT_BACKBONE,
     DEFAULT_IMAGE_SIZE,
     FROM_SCRATCH,
+    TORCHVISION,
     BackboneUnavailable,
 )
 from training.bodies.scratch import WORKING_SIZES
@@ -25,7 +25,7 @@ SPEC_FILE, WEIGHTS_FILE = FILES = ("backbone.json", "backbone.safetensors")
 
 def load_backbone(
     source: str | Path = DEFAULT_BACKBONE,
-    image_size: int = DEFAULT_IMAGE_SIZE,
+    image_size: int | None = DEFAULT_IMAGE_SIZE,
     device: torch.device | None = None,
     seed: int = 0,
 ) -> Backbone:
@@ -33,22 +33,18 @@ def load_backbone(
 
     `source` is a from-scratch net (drawn from `seed`), a hub name, `torchvision/NAME`, a folder
     laid out like a hub model, or a folder from `save_backbone`, which keeps its own image size.
-    Raises `BackboneUnavailable`.
+    An `image_size` of None means the model's own. Raises `BackboneUnavailable`.
     """
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
         try:
             backbone = _load(str(source), image_size)
-        except (
-            OSError,
-            ValueError,
-            LookupError,
-            TypeError,
-            RuntimeError,
-            SafetensorError,
-        ) as error:
+        except BackboneUnavailable:
+            raise
+        except Exception as error:  # Each library that reads models has errors of its own.
+            size = f" at {image_size} px" if image_size else ""
             raise BackboneUnavailable(
-                f"“{source}” could not be read as an image model at {image_size} px: {error}"
+                f"“{source}” could not be read as an image model{size}: {error}"
             ) from error
     return backbone.to(device or best_device())
 
@@ -63,9 +59,8 @@ def save_backbone(backbone: Backbone, folder: str | Path) -> None:
 
 def to_files(backbone: Backbone) -> dict[str, bytes]:
     """What `save_backbone` writes, by file name."""
-    weights = {key: value.cpu().contiguous() for key, value in backbone.net.state_dict().items()}
     spec = json.dumps(asdict(backbone.spec), indent=2)
-    return {WEIGHTS_FILE: save(weights), SPEC_FILE: spec.encode()}
+    return {WEIGHTS_FILE: save(stored_weights(backbone.net)), SPEC_FILE: spec.encode()}
 
 
 def from_files(files: Mapping[str, bytes]) -> Backbone:
@@ -73,17 +68,13 @@ def from_files(files: Mapping[str, bytes]) -> Backbone:
     fields = json.loads(files[SPEC_FILE])
     spec = BackboneSpec(**fields | {"mean": tuple(fields["mean"]), "std": tuple(fields["std"])})
     with torch.random.fork_rng(devices=[]):
-        net = BUILDERS[spec.family](spec)
-    net.load_state_dict(load(files[WEIGHTS_FILE]))
-    return Backbone(spec, net)
+        return Backbone(spec, rebuild(spec, load(files[WEIGHTS_FILE])))
 
 
-def _load(source: str, image_size: int) -> Backbone:
+def _load(source: str, image_size: int | None) -> Backbone:
     if source in FROM_SCRATCH:
-        middle = (0.5, 0.5, 0.5)
-        spec = BackboneSpec(
-            source, "scratch", image_size, {}, middle, middle, WORKING_SIZES[source]
-        )
+        middle, size = (0.5, 0.5, 0.5), image_size or DEFAULT_IMAGE_SIZE
+        spec = BackboneSpec(source, "scratch", size, {}, middle, middle, WORKING_SIZES[source])
         return Backbone(spec, BUILDERS["scratch"](spec))
     folder = Path(source).expanduser()
     if (folder / SPEC_FILE).is_file():
@@ -93,6 +84,6 @@ def _load(source: str, image_size: int) -> Backbone:
 
     if folder.is_dir():
         return pretrained.from_hub_folder(folder.name, folder, image_size)
-    if source.startswith("torchvision/"):
+    if source.startswith(TORCHVISION):
         return pretrained.from_torchvision(source, image_size)
     return pretrained.from_hub_folder(source, hub.model_folder(source), image_size)

@@ -1,52 +1,43 @@
 """Reading other people's checkpoints: DINOv2, timm, torchvision and `transformers` models."""
 
-import json
 import socket
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors.torch import load_file
 
-from training.bodies import dinov2
+from training.bodies import dinov2, pooled
 from training.bodies.backbone import Backbone, BackboneSpec
-from training.bodies.families import (
-    BUILDERS,
-    Pooled,
-    drop_classifier,
-    import_transformers,
-)
-from training.bodies.hub import (
-    CONFIG,
-    PREPROCESSING,
-    REACH_SECONDS,
-    WEIGHTS,
-    download_failed,
-)
-from training.bodies.names import BackboneUnavailable
+from training.bodies.families import BUILDERS, drop_classifier
+from training.bodies.hub import REACH_SECONDS, WEIGHTS, download_failed, read_config
+from training.bodies.names import DEFAULT_IMAGE_SIZE, TORCHVISION, BackboneUnavailable
+from training.bodies.preprocessing import read_preprocessing
 
 
-def from_hub_folder(name: str, folder: Path, image_size: int) -> Backbone:
+def from_hub_folder(name: str, folder: Path, image_size: int | None) -> Backbone:
     """Read a folder laid out like a model on the Hugging Face hub."""
-    config = json.loads((folder / CONFIG).read_text(encoding="utf-8"))
+    config = read_config(folder)
     if "architecture" in config:
         return _from_timm(name, folder, config, image_size)
-    spec = BackboneSpec(name, "transformers", image_size, config, **_normalisation(folder))
     if dinov2.supports(config):
-        return _from_dinov2(spec, folder)
-    model = import_transformers().AutoModel.from_pretrained(
-        folder, use_safetensors=True, trust_remote_code=False
+        return _from_dinov2(name, folder, config, image_size)
+    model = pooled.read_image_tower(name, folder)
+    given, fixed_size = read_preprocessing(name, folder), pooled.fixed_size(model)
+    size = image_size or fixed_size or given.size or DEFAULT_IMAGE_SIZE
+    working_size = fixed_size or _whole_patches(size, pooled.patch_size(model))
+    net = pooled.Pooled(model, pooled.choose_pooling(model, working_size))
+    spec = BackboneSpec(
+        name, pooled.FAMILY, size, net.description(), given.mean, given.std, working_size
     )
-    # Most transformers accept only the size that they were trained at.
-    return Backbone(replace(spec, working_size=config.get("image_size")), Pooled(model.float()))
+    return Backbone(spec, net)
 
 
-def from_torchvision(name: str, image_size: int) -> Backbone:
+def from_torchvision(name: str, image_size: int | None) -> Backbone:
     """`torchvision/NAME`, with its default ImageNet weights."""
     from torchvision import models
 
-    architecture = name.removeprefix("torchvision/")
+    architecture = name.removeprefix(TORCHVISION)
     if architecture not in models.list_models(models):
         raise BackboneUnavailable(f"torchvision has no image classifier called “{architecture}”.")
     weights = models.get_model_weights(architecture)["DEFAULT"]
@@ -68,17 +59,19 @@ def from_torchvision(name: str, image_size: int) -> Backbone:
         net.AuxLogits = None  # type: ignore[assignment]
         net.aux_logits = False  # type: ignore[assignment]
     config = {"architecture": architecture, "arguments": arguments}
-    return Backbone(
-        BackboneSpec(name, "torchvision", image_size, config, working_size=fixed_size),
-        net,
-    )
+    size = image_size or weights.transforms().crop_size[0]
+    return Backbone(BackboneSpec(name, "torchvision", size, config, working_size=fixed_size), net)
 
 
-def _from_dinov2(spec: BackboneSpec, folder: Path) -> Backbone:
-    config = {key: spec.config[key] for key in dinov2.CONFIG_KEYS}
-    patch = config["patch_size"]
-    grid = max(1, round(spec.image_size / patch))
-    spec = replace(spec, family="dinov2", config=config, working_size=grid * patch)
+def _from_dinov2(
+    name: str, folder: Path, config: dict[str, Any], image_size: int | None
+) -> Backbone:
+    given = read_preprocessing(name, folder)
+    config = {key: config[key] for key in dinov2.CONFIG_KEYS}
+    size = image_size or given.size or DEFAULT_IMAGE_SIZE
+    working_size = _whole_patches(size, config["patch_size"])
+    grid = working_size // config["patch_size"]
+    spec = BackboneSpec(name, "dinov2", size, config, given.mean, given.std, working_size)
     with torch.device("meta"):  # Skips drawing random weights that are about to be replaced.
         net = BUILDERS["dinov2"](spec)
     weights = dinov2.from_hub_weights(
@@ -88,7 +81,7 @@ def _from_dinov2(spec: BackboneSpec, folder: Path) -> Backbone:
     return Backbone(spec, net)
 
 
-def _from_timm(name: str, folder: Path, config: dict[str, Any], image_size: int) -> Backbone:
+def _from_timm(name: str, folder: Path, config: dict[str, Any], image_size: int | None) -> Backbone:
     settings = config.get("pretrained_cfg", config)
     arguments = dict(config.get("model_args", {}))
     arguments.pop("num_classes", None)
@@ -97,7 +90,7 @@ def _from_timm(name: str, folder: Path, config: dict[str, Any], image_size: int)
     spec = BackboneSpec(
         name,
         "timm",
-        image_size,
+        image_size or settings["input_size"][-1],
         {"architecture": config["architecture"], "arguments": arguments},
         mean=tuple(settings["mean"]),
         std=tuple(settings["std"]),
@@ -109,11 +102,5 @@ def _from_timm(name: str, folder: Path, config: dict[str, Any], image_size: int)
     return Backbone(spec, net)
 
 
-def _normalisation(folder: Path) -> dict[str, Any]:
-    file = folder / PREPROCESSING
-    settings = json.loads(file.read_text(encoding="utf-8")) if file.exists() else {}
-    return {
-        key: tuple(settings[f"image_{key}"])
-        for key in ("mean", "std")
-        if f"image_{key}" in settings
-    }
+def _whole_patches(size: int, patch: int) -> int:
+    return max(1, round(size / patch)) * patch

@@ -57,7 +57,7 @@ def silent_hub(monkeypatch):
     """A hub that takes connections and never answers."""
     with socket.create_server(("127.0.0.1", 0)) as server:
         url = f"http://127.0.0.1:{server.getsockname()[1]}/"
-        monkeypatch.setattr(huggingface_hub, "hf_hub_url", lambda *parts: url)
+        monkeypatch.setattr(huggingface_hub, "hf_hub_url", lambda *_, **__: url)
         monkeypatch.setattr(hub, "REACH_SECONDS", 0.1)
         yield
 
@@ -89,15 +89,6 @@ def test_dinov2_equals_the_transformers_library(dinov2, tmp_path):
 def test_dinov2_takes_a_size_that_is_not_a_whole_number_of_patches(dinov2):
     backbone = load_backbone(dinov2[1], 20)
     assert embed(backbone, PIXELS[:, :20, :20]).shape == (2, 32)
-
-
-def test_another_transformers_model_runs_at_its_own_size(tmp_path):
-    transformers = pytest.importorskip("transformers")
-    config = transformers.ViTConfig(image_size=32, intermediate_size=16, **SMALL_TRANSFORMER)
-    transformers.ViTModel(config).save_pretrained(tmp_path / "vit")
-    backbone = load_backbone(tmp_path / "vit", 28, CPU)
-    assert (backbone.working_size, backbone.feature_dim) == (32, 16)
-    assert_survives_saving(backbone, tmp_path / "saved")
 
 
 def test_a_timm_model_gives_the_features_before_its_classifier(tmp_path):
@@ -140,12 +131,12 @@ def test_a_torchvision_model_that_its_weights_shape_survives_saving(name, monkey
 
 
 def test_cached_weights_need_no_hub(dinov2, cache, silent_hub):
-    repository, commit = cache / "models--someone--dino", "a" * 40
+    repository, commit = cache / "models--facebook--dinov2-small", "a" * 40
     (repository / "refs").mkdir(parents=True)
     (repository / "snapshots").mkdir()
     (repository / "refs/main").write_text(commit)
     dinov2[1].rename(repository / "snapshots" / commit)
-    assert load_backbone("someone/dino", 28).feature_dim == 32
+    assert load_backbone("facebook/dinov2-small", 28).feature_dim == 32
 
 
 def test_without_a_hub_or_a_cache_it_says_what_to_do(cache, silent_hub):

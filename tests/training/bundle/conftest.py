@@ -23,9 +23,17 @@ def swatches():
 
 
 @pytest.fixture(scope="session")
-def classifier(swatches):
+def classifier_on(swatches):
+    return lambda source: _classifier(load_backbone(source, 16, torch.device("cpu")), swatches)
+
+
+@pytest.fixture(scope="session")
+def classifier(classifier_on):
+    return classifier_on("tiny")
+
+
+def _classifier(backbone, swatches):
     """Nearest class mean, where blue was merged into red and yellow was removed."""
-    backbone = load_backbone("tiny", 16, torch.device("cpu"))
     features = embed(backbone, swatches)
     mapping = FeatureMap.learn(features[:40], np.random.default_rng(0))
     centres = unit(mapping.apply(features[:40]).reshape(10, 4, -1).mean(axis=0))

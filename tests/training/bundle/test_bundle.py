@@ -5,9 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 
+from tests.tiny_models import write_tiny_siglip
 from training import devices
 from training.bodies.backbone import BackboneSpec
+from training.bodies.loading import WEIGHTS_FILE
 from training.bundle import Classifier, UnreadableBundle
 from training.bundle import classifier as classifier_module
 from training.bundle.manifest import FILES, MANIFEST_FILE
@@ -79,9 +82,28 @@ def test_only_a_fast_classifier_trades_precision(classifier, swatches, monkeypat
 
 
 def test_a_later_format_asks_for_an_upgrade(bundle):
-    (bundle / MANIFEST_FILE).write_text(json.dumps({"format_version": 2}))
-    with pytest.raises(UnreadableBundle, match=r"format 2.*Upgrade"):
+    (bundle / MANIFEST_FILE).write_text(json.dumps({"format_version": 3}))
+    with pytest.raises(UnreadableBundle, match=r"format 3.*Upgrade"):
         Classifier.load(bundle)
+
+
+def test_the_first_format_is_still_read(classifier, bundle, green_file):
+    (bundle / MANIFEST_FILE).write_text(
+        json.dumps(classifier.description() | {"format_version": 1})
+    )
+    assert Classifier.load(bundle).predict(green_file) == classifier.predict(green_file)
+
+
+def test_a_two_tower_model_leaves_its_text_tower_behind(classifier_on, swatches, tmp_path):
+    classifier = classifier_on(write_tiny_siglip(tmp_path / "siglip"))
+    classifier.save(tmp_path / "model")
+    assert json.loads((tmp_path / "model" / MANIFEST_FILE).read_text())["format_version"] == 2
+    assert {file.name for file in (tmp_path / "model").iterdir()} == set(FILES)
+    whole = load_file(tmp_path / "siglip/model.safetensors")
+    kept = load_file(tmp_path / "model" / WEIGHTS_FILE)
+    assert kept.keys() == {key for key in whole if key.startswith("vision_model.")}
+    loaded = Classifier.load(tmp_path / "model")
+    assert loaded.predict_pixels(swatches[:8]) == classifier.predict_pixels(swatches[:8])
 
 
 @pytest.mark.parametrize("name", FILES)
