@@ -19,26 +19,35 @@ import django
 import django.test.utils
 import yaml
 
-from tests.releases import openapi, surface
+from tests.releases import checksums, openapi, surface, terms
 
 ROOT = surface.DOCS.parent
 ROUTES = ("", "classes/", "images/", "members/", "models/", "curve/")
-EXPORTS = ("csv", "labels", "log", "model")
 
 
 def main():
     version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
-    release = Path(__file__).with_name(version)
+    refuse_if_recorded(version)
+    release = checksums.HERE / version
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary).resolve()
         of_this_machine = [str(scratch), str(ROOT), sys.prefix, f"{socket.gethostname()}:"]
         _start_django(scratch / "home")
         _record(scratch, scratch / version)
         _refuse_traces(scratch / version, of_this_machine)
-        shutil.rmtree(release, ignore_errors=True)
         shutil.copytree(scratch / version, release, copy_function=shutil.copyfile)
+    checksums.add(version)
     files = [file for file in release.rglob("*") if file.is_file()]
     print(f"Wrote {release}: {len(files)} files, {sum(f.stat().st_size for f in files):,} bytes.")
+
+
+def refuse_if_recorded(version, root=checksums.HERE):
+    """The list remembers a release whose folder was deleted."""
+    if (root / version).exists() or checksums.is_listed(version, root):
+        sys.exit(
+            f"{version} is already recorded, and a release is never recorded again. "
+            "Raise `version` in pyproject.toml to make a new one."
+        )
 
 
 def _start_django(home):
@@ -58,7 +67,7 @@ def _record(scratch, release):
     from django.db import connection
     from rest_framework.test import APIClient
 
-    from tests.releases import story
+    from tests.releases import exports, story
 
     story.live(scratch / "photos")
     with connection.cursor() as cursor:
@@ -75,13 +84,24 @@ def _record(scratch, release):
         story.API + route: story.send(client.get, story.API + route).json() for route in ROUTES
     }
     _write(release / "replies.json", json.dumps(replies, indent=1, ensure_ascii=False))
-    for format in EXPORTS:
-        story.command("export", "fruit", release / "exports" / format, "--format", format)
+    for format in exports.FLAGS:
+        exports.write(format, release / "exports" / format)
     predictions = story.command("predict", "fruit", scratch / "photos" / "later", "--top", 2)
     _write(release / "predictions.csv", predictions.strip())
     openapi.write()
     promises = surface.promises(yaml.safe_load(openapi.SPEC.read_bytes()))
     _write(release / "promises.json", json.dumps(promises, indent=0, default=sorted))
+    _record_terms_and_defaults(release)
+
+
+def _record_terms_and_defaults(release):
+    from tests.releases import defaults
+
+    spec, usual = yaml.safe_load(openapi.SPEC.read_bytes()), defaults.read()
+    if unread := set(surface.variables()) - set(usual["variables"]):
+        sys.exit(f"Add {sorted(unread)} to `variables` in tests/releases/defaults.py.")
+    _write(release / "terms.json", json.dumps(terms.read(spec), indent=0))
+    _write(release / "defaults.json", json.dumps(usual, indent=1, ensure_ascii=False))
 
 
 def _write(file, text):

@@ -1,6 +1,5 @@
 """What each release stored and promised, held against today's code. See CONTRIBUTING.md."""
 
-import csv
 import hashlib
 import json
 import shutil
@@ -9,6 +8,7 @@ from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from django.apps import apps
@@ -25,9 +25,11 @@ from annotator.images.storage import read_original
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from tests.factories import run_jobs
-from tests.releases import openapi, surface
+from tests.releases import checksums, defaults, exports, openapi, surface, terms
+from tests.releases.comparing import assert_holds, read_csv
 from tests.releases.story import API, PAGE, PASSWORD, TOKEN, command, send
 from training.bundle import Classifier
+from training.imaging import decode_square
 from training.pair_dataset import PairDataset
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/promises.json"))
@@ -80,10 +82,23 @@ def test_there_is_a_release():
     assert RELEASES
 
 
+def test_no_recorded_file_is_changed_removed_or_added():
+    assert checksums.differences() == []
+
+
 def test_every_promise_still_stands(release):
     standing = surface.promises(yaml.safe_load(openapi.SPEC.read_bytes()))
     for name, parts in json.loads((release / "promises.json").read_bytes()).items():
         assert set(parts) <= standing[name], name
+
+
+def test_the_api_asks_no_more_and_gives_no_less(release):
+    today = terms.read(yaml.safe_load(openapi.SPEC.read_bytes()))
+    assert terms.breaks(json.loads((release / "terms.json").read_bytes()), today) == []
+
+
+def test_every_default_is_as_it_was(release, db):
+    defaults.assert_kept(defaults.read(), json.loads((release / "defaults.json").read_bytes()))
 
 
 def test_every_migration_can_be_undone():
@@ -99,10 +114,10 @@ def test_it_opens_whole_and_work_goes_on(release, opened, photos, tmp_path):
     client = APIClient(headers={"Authorization": f"Token {TOKEN}"})
     for route, recorded in json.loads((release / "replies.json").read_bytes()).items():
         assert_holds(send(client.get, route).json(), recorded, route)
-    for format, table in {"csv": "pairs", "labels": "labels", "log": "answers"}.items():
-        command("export", "fruit", tmp_path / format, "--format", format)
-        folders = (tmp_path / format, release / "exports" / format)
-        assert_holds(*(read_csv((each / f"{table}.csv").read_text("utf-8")) for each in folders))
+    for format in exports.OF_TABLES:
+        check_export(release, format, exports.contents, tmp_path)
+    if opened == "backup":  # Once, as tracing the graph takes seconds.
+        check_export(release, "onnx", exports.graph, tmp_path)
     check_predictions(release, command("predict", "fruit", photos, "--top", 2))
     check_pages()
     check_work_goes_on()
@@ -140,6 +155,11 @@ def check_files(release):
             assert stored.read() == file.read_bytes(), file
     for image in Image.objects.all():
         assert hashlib.sha256(read_original(image)).hexdigest() == image.sha256
+
+
+def check_export(release, format, read, scratch):
+    today = exports.write(format, scratch / format)
+    assert_holds(read(today), read(release / "exports" / format), format)
 
 
 def check_predictions(release, printed):
@@ -186,40 +206,35 @@ def test_its_model_predicts_as_it_did(release, photos):
     assert Classifier.load(bundle).predict(photos / "lime" / "2-0.png").label == "lime"
 
 
-def test_its_exports_can_be_trained_on_and_imported(release, photos, db):
+def test_its_onnx_graph_predicts_as_it_did(release, photos):
+    recorded = read_csv((release / "predictions.csv").read_text("utf-8"))
+    pixels = np.stack([decode_square(photos / row["path"], 16) for row in recorded])
+    graph = exports.graph(release / "exports" / "onnx", pixels)
+    found = [[graph["classes"][np.argmax(row)], max(row)] for row in graph["results"][0]]
+    assert_holds(found, [[row["class"], row["confidence"]] for row in recorded])
+
+
+@pytest.mark.parametrize("format", exports.OF_PAIRS)
+def test_its_pairs_can_be_trained_on_and_imported(release, format, photos, db):
     pairs = read_csv((release / "exports/csv/pairs.csv").read_text("utf-8"))
-    dataset = PairDataset(release / "exports" / "csv", photos, size=8)
+    dataset = PairDataset(release / "exports" / format, photos, size=8)
     assert [same for _, _, same in dataset] == [row["same"] for row in pairs]
 
     command("import_images", "again", photos)
-    command("import_answers", "again", release / "exports" / "csv")
+    command("import_answers", "again", release / "exports" / format)
     said = Project.objects.get().statements.values_list("image__sha256", "other__sha256", "claim")
     assert {(frozenset(both), claim == "same") for *both, claim in said} == {
         (frozenset([row["sha256_1"], row["sha256_2"]]), row["same"] == 1) for row in pairs
     }
 
 
-def read_csv(text):
-    def value(cell):
-        try:
-            return float(cell) if len(cell) < 20 else cell
-        except ValueError:
-            return cell
-
-    rows = csv.DictReader(text.splitlines())
-    return [{name: value(cell) for name, cell in row.items()} for row in rows]
-
-
-def assert_holds(found, recorded, place=""):
-    """Today's may have more fields, and another machine may round the last digits otherwise."""
-    if isinstance(recorded, dict):
-        for name, value in recorded.items():
-            assert_holds(found[name], value, f"{place}.{name}")
-    elif isinstance(recorded, list):
-        assert len(found) == len(recorded), place
-        for number, pair in enumerate(zip(found, recorded, strict=True)):
-            assert_holds(*pair, f"{place}[{number}]")
-    else:
-        assert found == (
-            pytest.approx(recorded, abs=2e-3) if type(recorded) is float else recorded
-        ), place
+def test_its_class_folders_can_be_imported(release, db):
+    folder = release / "exports" / "folders"
+    command("import_images", "again", folder, "--labels", "folders")
+    rows = read_csv((folder / "labels.csv").read_text("utf-8"))
+    project = Project.objects.get()
+    names = dict(project.classes.values_list("id", "name"))
+    said = project.statements.values_list("image__sha256", "class_ids")
+    assert {(sha256, names[only]) for sha256, (only,) in said} == {
+        (row["sha256"], row["class"]) for row in rows if row["copy"]
+    }
