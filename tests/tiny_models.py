@@ -1,8 +1,10 @@
 """Hub models small enough for tests, written with no download."""
 
+import json
 import tempfile
 from functools import cache
 from pathlib import Path
+from string import ascii_lowercase
 
 import torch
 
@@ -30,6 +32,37 @@ def write_tiny_siglip(folder, seed=0):
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in _siglip_files(seed).items():
         (folder / name).write_bytes(content)
+    return folder
+
+
+def write_random_model(folder, model, processor):
+    """Save `model` with weights large enough for every layer to show in its output."""
+    generator = torch.Generator().manual_seed(0)
+    for name, parameter in model.named_parameters():
+        centre = 1.0 if "norm" in name and name.endswith("weight") else 0.0
+        torch.nn.init.normal_(parameter, centre, 0.2, generator)
+    with quiet_transformers():
+        model.eval().save_pretrained(folder)
+        processor.save_pretrained(folder)
+    return Path(folder)
+
+
+def write_random_clip(folder):
+    """A CLIP for 32 px images that knows nothing, with its tokenizer in the older two files."""
+    with quiet_transformers() as transformers:
+        letters = [*ascii_lowercase, *(f"{letter}</w>" for letter in ascii_lowercase)]
+        words = [*letters, "<|startoftext|>", "<|endoftext|>"]
+        ends = {"bos_token_id": len(words) - 2, "eos_token_id": len(words) - 1}
+        config = transformers.CLIPConfig(
+            text_config={**TOWER, **ends, "vocab_size": len(words)},
+            vision_config={**TOWER, "image_size": SIZE, "patch_size": 8},
+            projection_dim=12,
+        )
+        processor = transformers.CLIPImageProcessor(size=SIZE, crop_size=SIZE)
+        folder = write_random_model(folder, transformers.CLIPModel(config), processor)
+    (folder / "vocab.json").write_text(json.dumps({word: n for n, word in enumerate(words)}))
+    (folder / "merges.txt").write_text("#version: 0.2\n")
+    (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "CLIPTokenizer"}')
     return folder
 
 

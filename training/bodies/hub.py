@@ -147,8 +147,8 @@ def _missing(name: str) -> dict[str, int]:
         optional += (SPECIAL_TOKENS, *(() if exists(TOKENIZER) else VOCABULARY))
     for file in optional:
         exists(file)
-    last = (TOKENIZER_CONFIG, WEIGHTS)
-    return dict(sorted(sizes.items(), key=lambda item: (item[0] != CONFIG, item[0] in last)))
+    turns = {CONFIG: -1, TOKENIZER_CONFIG: 1, WEIGHTS: 2}
+    return {file: sizes[file] for file in sorted(sizes, key=lambda file: turns.get(file, 0))}
 
 
 def _fetch(name: str, sizes: dict[str, int], bar: Any) -> None:

@@ -11,5 +11,10 @@ TWO_TOWERS = ("clip", "siglip")  # The `model_type` of models that read text as 
 READER_FILES = ("reader.json", "reader.safetensors", "reader-tokenizer.json")
 
 
+def usual_size(source: str) -> int:
+    """For a body that was chosen without a size. The strong one loses its lead at a smaller one."""
+    return STRONG_IMAGE_SIZE if source == STRONG_BACKBONE else DEFAULT_IMAGE_SIZE
+
+
 class BackboneUnavailable(Exception):
     """The backbone cannot be loaded. The message tells the user what to do."""

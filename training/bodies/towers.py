@@ -21,7 +21,12 @@ INCIDENTAL = (
     *("id2label", "label2id"),
 )
 # A checkpoint may lack these without any random number reaching the features.
-HARMLESS_GAPS = ("mask_token", "num_batches_tracked", "pooler.layernorm.")
+HARMLESS_GAPS = (
+    "mask_token",
+    "num_batches_tracked",
+    "relative_position_index",
+    "pooler.layernorm.",
+)
 
 
 def import_transformers() -> Any:

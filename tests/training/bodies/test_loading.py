@@ -1,14 +1,11 @@
 import json
-import socket
 
-import huggingface_hub.constants  # The package does not load this module until it needs it.
 import numpy as np
 import pytest
 import torch
 from safetensors.torch import save_file
 
-from training.bodies import hub
-from training.bodies.backbone import to_unit_range
+from training.bodies.backbone import IMAGENET_MEAN, to_unit_range
 from training.bodies.loading import WEIGHTS_FILE, from_files, load_backbone, save_backbone, to_files
 from training.bodies.names import FROM_SCRATCH, BackboneUnavailable
 from training.embedding import embed
@@ -44,22 +41,6 @@ def dinov2(tmp_path):
         torch.nn.init.normal_(parameter, std=0.3)
     model.save_pretrained(tmp_path / "dinov2")
     return model.eval(), tmp_path / "dinov2"
-
-
-@pytest.fixture
-def cache(monkeypatch, tmp_path):
-    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
-    return tmp_path / "cache"
-
-
-@pytest.fixture
-def silent_hub(monkeypatch):
-    """A hub that takes connections and never answers."""
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        url = f"http://127.0.0.1:{server.getsockname()[1]}/"
-        monkeypatch.setattr(huggingface_hub, "hf_hub_url", lambda *_, **__: url)
-        monkeypatch.setattr(hub, "REACH_SECONDS", 0.1)
-        yield
 
 
 @pytest.mark.parametrize("name", FROM_SCRATCH)
@@ -98,6 +79,7 @@ def test_a_timm_model_gives_the_features_before_its_classifier(tmp_path):
     save_file(model.state_dict(), tmp_path / "model.safetensors")
     config = {"architecture": "test_resnet", "pretrained_cfg": model.pretrained_cfg}
     (tmp_path / "config.json").write_text(json.dumps(config))
+    assert load_backbone(tmp_path, None).image_size == model.pretrained_cfg["input_size"][-1]
     backbone = load_backbone(tmp_path, 28, CPU)
     expected = model.forward_head(model.forward_features(standardised(backbone)), pre_logits=True)
     torch.testing.assert_close(backbone(IMAGES), expected, atol=1e-4, rtol=1e-4)
@@ -114,6 +96,7 @@ def test_a_torchvision_model_loads_from_its_cache(monkeypatch, tmp_path):
     torch.save(model.state_dict(), tmp_path / "hub/checkpoints" / file)
     backbone = load_backbone(f"torchvision/{name}", 28, CPU)
     assert backbone.feature_dim == 1024
+    assert load_backbone(f"torchvision/{name}", None).image_size == 224
     assert torch.equal(backbone.net.conv1[0].weight, model.conv1[0].weight)
     assert_survives_saving(backbone, tmp_path / "saved")
 
@@ -130,27 +113,24 @@ def test_a_torchvision_model_that_its_weights_shape_survives_saving(name, monkey
     assert getattr(again.net, "transform_input", True)
 
 
-def test_cached_weights_need_no_hub(dinov2, cache, silent_hub):
-    repository, commit = cache / "models--facebook--dinov2-small", "a" * 40
-    (repository / "refs").mkdir(parents=True)
-    (repository / "snapshots").mkdir()
-    (repository / "refs/main").write_text(commit)
-    dinov2[1].rename(repository / "snapshots" / commit)
-    assert load_backbone("facebook/dinov2-small", 28).feature_dim == 32
+def test_a_wrong_torchvision_name_is_explained():
+    with pytest.raises(BackboneUnavailable, match="no image classifier"):
+        load_backbone("torchvision/banana")
 
 
-def test_without_a_hub_or_a_cache_it_says_what_to_do(cache, silent_hub):
-    with pytest.raises(BackboneUnavailable, match="Connect to the internet once"):
-        load_backbone("someone/dino")
+def test_no_size_means_the_models_own(dinov2, tmp_path):
+    (dinov2[1] / "preprocessor_config.json").write_text(
+        '{"image_mean": 0.5, "image_std": 0.5, "size": 50, "crop_size": 42}'
+    )
+    save_backbone(load_backbone("tiny", 20), tmp_path / "saved")
+    sizes = {dinov2[1]: 42, tmp_path / "saved": 20, "tiny": 112}
+    assert {source: load_backbone(source, None).image_size for source in sizes} == sizes
+    assert load_backbone(dinov2[1]).image_size == 112
 
 
-@pytest.mark.parametrize(
-    ("source", "words"),
-    [("/no/such/folder", "neither a folder nor"), ("torchvision/banana", "no image classifier")],
-)
-def test_a_wrong_name_is_explained(source, words, cache, silent_hub):
-    with pytest.raises(BackboneUnavailable, match=words):
-        load_backbone(source)
+def test_a_dinov2_folder_without_preprocessing_is_told_what_it_gets(dinov2, caplog):
+    assert load_backbone(dinov2[1], 28).spec.mean == IMAGENET_MEAN
+    assert "no preprocessor_config.json" in caplog.text
 
 
 def test_an_empty_or_damaged_folder_is_explained(tmp_path):

@@ -3,13 +3,16 @@ import json
 import numpy as np
 import pytest
 
+from tests.tiny_models import write_random_clip, write_tiny_siglip
 from training.bundle import onnx_export
 from training.bundle.onnx_export import ONNX_FILE, OnnxUnavailable, export_onnx
 
 
-def test_onnxruntime_predicts_what_the_classifier_does(classifier, swatches, tmp_path):
+@pytest.mark.parametrize("write", [lambda folder: "tiny", write_tiny_siglip, write_random_clip])
+def test_onnxruntime_predicts_what_the_classifier_does(write, classifier_on, swatches, tmp_path):
     import onnxruntime
 
+    classifier = classifier_on(write(tmp_path / "body"))
     export_onnx(classifier, tmp_path)
     session = onnxruntime.InferenceSession(tmp_path / ONNX_FILE)
     described = json.loads(session.get_modelmeta().custom_metadata_map["samekind"])
