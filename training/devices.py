@@ -4,7 +4,8 @@ import ctypes
 import functools
 import platform
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar
 
 import torch
@@ -45,6 +46,16 @@ def mixed_precision(device: torch.device, enabled: bool = True) -> torch.autocas
     return torch.autocast(device.type, dtype=dtype)
 
 
+@contextmanager
+def restoring_threads() -> Iterator[int]:
+    """Gives torch's number of threads, and puts it back afterwards."""
+    threads = torch.get_num_threads()
+    try:
+        yield threads
+    finally:
+        torch.set_num_threads(threads)
+
+
 def with_smaller_batches(attempt: Callable[[int], T], batch_size: int, least: int = 1) -> T:
     """Call `attempt(batch_size)`, halving the size each time that the device runs out of memory."""
     while True:
@@ -81,9 +92,11 @@ def _product_seconds(dtype: torch.dtype) -> float:
     """The best of a few timings of one matrix product, in CPU time so that load does not count."""
     rows, weights = torch.ones(512, 384, dtype=dtype), torch.ones(768, 384, dtype=dtype)
     timings = []
-    for _ in range(4):
-        start, wall_start = time.thread_time(), time.perf_counter()
-        torch.nn.functional.linear(rows, weights)
-        # Windows counts CPU time in steps longer than the product takes.
-        timings.append(time.thread_time() - start or time.perf_counter() - wall_start)
+    with restoring_threads():
+        torch.set_num_threads(1)  # With more, waiting for a busy core counts as CPU time too.
+        for _ in range(6):
+            start, wall_start = time.thread_time(), time.perf_counter()
+            torch.nn.functional.linear(rows, weights)
+            # Windows counts CPU time in steps longer than the product takes.
+            timings.append(time.thread_time() - start or time.perf_counter() - wall_start)
     return min(timings)

@@ -1,14 +1,25 @@
 """Pixels to backbone features."""
 
+import copy
+import math
+import threading
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import nn
 
+from training import devices
 from training.bodies.backbone import Backbone, to_unit_range
-from training.devices import mixed_precision, with_smaller_batches
+from training.bodies.pooled import Pooled
+from training.devices import mixed_precision, restoring_threads, with_smaller_batches
 
 CPU_BATCH = 16  # Small enough for the activations to stay in the processor's cache.
 GPU_BATCH = 256
+MOST_LANES = 8  # Each holds a batch's activations, and they all share Python's lock.
 
 
 def embed(
@@ -26,15 +37,74 @@ def embed(
             f"not {pixels.dtype} of shape {list(pixels.shape)}."
         )
     backbone.eval()
-    batch_size = CPU_BATCH if backbone.device.type == "cpu" else GPU_BATCH
-    with torch.no_grad(), mixed_precision(backbone.device, backbone.spec.pretrained and not exact):
-        return with_smaller_batches(lambda size: _embed(backbone, pixels, size), batch_size)
+    on_cpu = backbone.device.type == "cpu"
+    mixed = backbone.spec.pretrained and not exact
+    mixed = mixed and devices.fast_dtype(backbone.device.type) != torch.float32
+    if mixed and on_cpu and isinstance(backbone.net, Pooled) and backbone.net.stands_16_bit_weights:
+        backbone, mixed = _in_bfloat16(backbone), False
+    lanes = max(1, min(torch.get_num_threads(), MOST_LANES, len(pixels))) if on_cpu else 1
+    return with_smaller_batches(
+        lambda batch_size: _embed(backbone, pixels, batch_size, lanes, mixed),
+        CPU_BATCH if on_cpu else GPU_BATCH,
+    )
 
 
-def _embed(backbone: Backbone, pixels: NDArray[np.uint8], batch_size: int) -> NDArray[np.float32]:
+def _in_bfloat16(backbone: Backbone) -> Backbone:
+    """A copy that runs much faster than autocast, which converts activations at every layer.
+
+    It is made for each call, in the time of about one image, so training never leaves it stale.
+    """
+    cast = {
+        id(weights): nn.Parameter(weights.detach().bfloat16(), requires_grad=False)
+        for weights in backbone.parameters()
+    }
+    return copy.deepcopy(backbone, cast)
+
+
+def _embed(
+    backbone: Backbone, pixels: NDArray[np.uint8], batch_size: int, lanes: int, mixed: bool
+) -> NDArray[np.float32]:
     features = np.empty((len(pixels), backbone.feature_dim), dtype=np.float32)
-    for start in range(0, len(pixels), batch_size):
-        batch = torch.from_numpy(np.array(pixels[start : start + batch_size]))
-        output = backbone(to_unit_range(batch.to(backbone.device)))
-        features[start : start + batch_size] = output.float().cpu().numpy()
+    # As many batches for each lane, so that none stands idle at the end.
+    turns = max(1, math.ceil(len(pixels) / (lanes * batch_size)))
+    batch_size = max(1, math.ceil(len(pixels) / (lanes * turns)))
+    starts, stop = deque(range(0, len(pixels), batch_size)), threading.Event()
+
+    def work() -> None:
+        with torch.no_grad(), mixed_precision(backbone.device, mixed):  # Both are per thread.
+            while not stop.is_set():
+                try:
+                    start = starts.popleft()
+                except IndexError:
+                    return
+                batch = torch.from_numpy(np.array(pixels[start : start + batch_size]))
+                output = backbone(to_unit_range(batch.to(backbone.device)))
+                features[start : start + batch_size] = output.float().cpu().numpy()
+
+    if lanes == 1:
+        work()
+    else:
+        _in_lanes(work, lanes, stop)
     return features
+
+
+def _in_lanes(work: Callable[[], None], lanes: int, stop: threading.Event) -> None:
+    """Share torch's threads out among copies of `work`.
+
+    Threads that share one operation spin at its end until the last arrives. When another process
+    wants a core too, that wastes most of the time of both.
+    """
+
+    def lane(threads: int) -> None:
+        torch.get_num_threads()  # A thread's first call resets it to the process's setting.
+        torch.set_num_threads(threads)
+        work()
+
+    with restoring_threads() as threads, ThreadPoolExecutor(lanes) as pool:
+        try:
+            running = [pool.submit(lane, threads // lanes) for _ in range(lanes)]
+            wait(running, return_when=FIRST_EXCEPTION)
+        finally:
+            stop.set()
+    for finished in running:
+        finished.result()

@@ -1,11 +1,11 @@
 """The embedding job beside a plain float32 DataLoader loop with the Hugging Face model.
 
-    python -m benchmarks.speed.embedding FOLDER [--images 320] [--repeats 3]
+    python -m benchmarks.speed.embedding FOLDER [--body fast|strong] [--images 320] [--repeats 3]
 
-FOLDER holds class folders. Both sides read, decode and embed the same files with DINOv2-small, on
-the best device and with the model already loaded. The job also stores its features. The plain loop
-is tried with and without loader processes, and the faster is the baseline. Each repeat takes new
-files, and a linear probe is then cross-validated on all of each side's features.
+FOLDER holds class folders. Both sides read, decode and embed the same files with DINOv2-small or
+SigLIP 2, on the best device and with the model already loaded. The job also stores its
+features. The plain loop is tried with and without loader processes, and the faster is the baseline.
+Each repeat takes new files, and a linear probe is then cross-validated on each side's features.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import os
 import shutil
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from functools import cache, partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -25,14 +26,19 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from torch import Tensor
+from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 from torchvision.transforms import v2
 
 from benchmarks.speed.large_project import open_data_folder
-from benchmarks.speed.plain_model import NORMALISE, HubDinov2, sample_files
+from benchmarks.speed.plain_model import NORMALISE, HubDinov2, HubSiglip, sample_files
 from benchmarks.speed.timing import Seconds, in_turn, print_rates
-from training.bodies.names import DEFAULT_BACKBONE, DEFAULT_IMAGE_SIZE
+from training.bodies.names import (
+    DEFAULT_BACKBONE,
+    DEFAULT_IMAGE_SIZE,
+    STRONG_BACKBONE,
+    STRONG_IMAGE_SIZE,
+)
 from training.devices import best_device, fast_dtype
 
 WARM_UP_IMAGES = 32
@@ -40,12 +46,27 @@ WARM_UP_IMAGES = 32
 Embedder = Callable[[list[Path]], tuple[Seconds, np.ndarray]]
 
 
+@dataclass(frozen=True)
+class Choice:
+    source: str
+    size: int
+    plain_model: Callable[[], nn.Module]
+    normalise: tuple[list[float], list[float]]
+
+
+BODIES = {
+    "fast": Choice(DEFAULT_BACKBONE, DEFAULT_IMAGE_SIZE, HubDinov2, NORMALISE),
+    "strong": Choice(STRONG_BACKBONE, STRONG_IMAGE_SIZE, HubSiglip, ([0.5] * 3, [0.5] * 3)),
+}
+
+
 class Files(Dataset[Tensor]):
-    def __init__(self, files: list[Path]) -> None:
+    def __init__(self, files: list[Path], choice: Choice) -> None:
         self.files = files
-        resize = v2.Resize((DEFAULT_IMAGE_SIZE,) * 2, v2.InterpolationMode.BICUBIC)
+        resize = v2.Resize((choice.size,) * 2, v2.InterpolationMode.BICUBIC)
         to_float = v2.ToDtype(torch.float32, scale=True)
-        self.transform = v2.Compose([resize, v2.PILToTensor(), to_float, v2.Normalize(*NORMALISE)])
+        normalise = v2.Normalize(*choice.normalise)
+        self.transform = v2.Compose([resize, v2.PILToTensor(), to_float, normalise])
 
     def __len__(self) -> int:
         return len(self.files)
@@ -55,14 +76,14 @@ class Files(Dataset[Tensor]):
 
 
 @cache
-def plain_model() -> HubDinov2:
-    return HubDinov2().to(best_device()).eval()
+def plain_model(body: str) -> nn.Module:
+    return BODIES[body].plain_model().to(best_device()).eval()
 
 
-def embed_plainly(loaders: int, files: list[Path]) -> tuple[Seconds, np.ndarray]:
-    device, model = best_device(), plain_model()
+def embed_plainly(body: str, loaders: int, files: list[Path]) -> tuple[Seconds, np.ndarray]:
+    device, model = best_device(), plain_model(body)
     loader = DataLoader(
-        Files(files),
+        Files(files, BODIES[body]),
         batch_size=32 if device.type == "cpu" else 256,
         num_workers=loaders,
         pin_memory=device.type == "cuda",
@@ -74,7 +95,7 @@ def embed_plainly(loaders: int, files: list[Path]) -> tuple[Seconds, np.ndarray]
     return began.elapsed(), features
 
 
-def embed_as_a_job(files: list[Path]) -> tuple[Seconds, np.ndarray]:
+def embed_as_a_job(choice: Choice, files: list[Path]) -> tuple[Seconds, np.ndarray]:
     from annotator.commands import prepare_data_folder
     from annotator.images.importing import start_import
     from annotator.jobs.queueing import enqueue
@@ -84,7 +105,7 @@ def embed_as_a_job(files: list[Path]) -> tuple[Seconds, np.ndarray]:
     from annotator.rounds.job_kinds import EMBEDDING
 
     prepare_data_folder()
-    project = create_project("Lot", body=DEFAULT_BACKBONE, image_size=DEFAULT_IMAGE_SIZE)
+    project = create_project("Lot", body=choice.source, image_size=choice.size)
     names = [f"{row}{file.suffix}" for row, file in enumerate(files)]
     with TemporaryDirectory() as folder:
         for file, name in zip(files, names, strict=True):
@@ -129,10 +150,11 @@ def measure(options: argparse.Namespace, worker: ProcessPoolExecutor) -> None:
     count = len(files) // options.repeats
     lots = [files[count * turn : count * (turn + 1)] for turn in range(options.repeats)]
     plain = {
-        f"Plain loop, {loaders} loaders": Side(partial(embed_plainly, loaders), lots)
+        f"Plain loop, {loaders} loaders": Side(partial(embed_plainly, options.body, loaders), lots)
         for loaders in options.loaders
     }
-    product = Side(lambda lot: worker.submit(embed_as_a_job, lot).result(), lots)
+    choice = BODIES[options.body]
+    product = Side(lambda lot: worker.submit(embed_as_a_job, choice, lot).result(), lots)
     times = in_turn({**plain, "SameKind": product}, options.repeats)
     device = best_device()
     print(f"{device}, {fast_dtype(device.type)}, threads: {torch.get_num_threads()}\n")
@@ -145,6 +167,7 @@ def measure(options: argparse.Namespace, worker: ProcessPoolExecutor) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--body", choices=BODIES, default="fast")
     parser.add_argument("--images", type=int, default=320, help="For each repeat.")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--loaders", type=int, nargs="+", default=[0, min(os.cpu_count() or 1, 8)])

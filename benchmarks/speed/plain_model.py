@@ -1,15 +1,16 @@
-"""What the plain loops share: DINOv2 as `transformers` gives it, and a sample of class folders."""
+"""What the plain loops share: hub models as `transformers` gives them, and a sample of files."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from training.bodies.backbone import IMAGENET_MEAN, IMAGENET_STD
-from training.bodies.towers import import_transformers
 from training.bodies.hub import model_folder
-from training.bodies.names import DEFAULT_BACKBONE
+from training.bodies.names import DEFAULT_BACKBONE, STRONG_BACKBONE
+from training.bodies.towers import quiet_transformers
 from training.imaging.decoder import has_image_suffix
 
 NORMALISE = list(IMAGENET_MEAN), list(IMAGENET_STD)
@@ -20,15 +21,29 @@ class HubDinov2(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        transformers = import_transformers()
-        transformers.logging.disable_progress_bar()
-        self.net = transformers.AutoModel.from_pretrained(
-            model_folder(DEFAULT_BACKBONE), attn_implementation="sdpa", dtype=torch.float32
-        )
+        self.net = _from_hub(DEFAULT_BACKBONE)
 
     def forward(self, images: Tensor) -> Tensor:
         tokens = self.net(pixel_values=images).last_hidden_state
         return torch.cat([tokens[:, 0], tokens[:, 1:].mean(dim=1)], dim=1)
+
+
+class HubSiglip(nn.Module):
+    """Normalised images to the image tower's pooled output."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.net = _from_hub(STRONG_BACKBONE).vision_model
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.net(pixel_values=images).pooler_output
+
+
+def _from_hub(name: str) -> Any:
+    with quiet_transformers() as transformers:
+        return transformers.AutoModel.from_pretrained(
+            model_folder(name), attn_implementation="sdpa", dtype=torch.float32
+        )
 
 
 def sample_files(folder: Path, count: int) -> tuple[list[Path], np.ndarray]:

@@ -23,6 +23,15 @@ def test_a_cpu_uses_bfloat16_only_where_it_is_clearly_faster(monkeypatch, second
     assert devices.fast_dtype.__wrapped__("cpu") == expected
 
 
+def test_the_timing_uses_one_thread_so_that_a_busy_core_cannot_mislead_it(monkeypatch):
+    seen = set()
+    monkeypatch.setattr(torch.nn.functional, "linear", lambda *_: seen.add(torch.get_num_threads()))
+    with devices.restoring_threads():
+        torch.set_num_threads(3)
+        devices.fast_dtype.__wrapped__("cpu")
+        assert (seen, torch.get_num_threads()) == ({1}, 3)
+
+
 @pytest.mark.parametrize(("native", "expected"), [(True, torch.bfloat16), (False, torch.float16)])
 def test_an_older_gpu_falls_back_on_float16(monkeypatch, native, expected):
     monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: native)
