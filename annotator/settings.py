@@ -8,6 +8,7 @@ from django.utils.functional import lazy
 
 from annotator import backends, home
 from annotator.hosts import allowed_hosts, is_loopback
+from training.bodies.names import DEFAULT_BACKBONE, STRONG_BACKBONE
 
 
 def _package_folder(name: str) -> Path:
@@ -22,7 +23,12 @@ SAMEKIND_HOST = os.environ.get("SAMEKIND_HOST", "127.0.0.1")
 SAMEKIND_LOCAL_ONLY = is_loopback(SAMEKIND_HOST)
 # The address that people type, where a proxy stands in front.
 SAMEKIND_URL = os.environ.get("SAMEKIND_URL", "").rstrip("/")
-SAMEKIND_BODY = os.environ.get("SAMEKIND_BODY", "facebook/dinov2-small")
+SAMEKIND_BODY = os.environ.get("SAMEKIND_BODY", DEFAULT_BACKBONE)
+SAMEKIND_STRONG_BODY = os.environ.get("SAMEKIND_STRONG_BODY") or STRONG_BACKBONE
+# Whoever names a body, and no stronger one to follow it, gets just that body.
+SAMEKIND_AUTOMATIC_BODY = (
+    bool(os.environ.get("SAMEKIND_STRONG_BODY")) or "SAMEKIND_BODY" not in os.environ
+)
 REDIS_URL = os.environ.get("REDIS_URL", "")
 SAMEKIND_USES_S3 = bool(os.environ.get("SAMEKIND_S3_BUCKET"))
 

@@ -2503,6 +2503,11 @@ components:
           type: string
           minLength: 1
           maxLength: 500
+        automatic_body:
+          type: boolean
+          nullable: true
+          description: Whether a stronger body may take over. Setting `body` or `image_size`
+            turns it off.
         head:
           $ref: '#/components/schemas/HeadEnum'
         flips:
@@ -2642,6 +2647,11 @@ components:
         body:
           type: string
           maxLength: 500
+        automatic_body:
+          type: boolean
+          nullable: true
+          description: Whether a stronger body may take over. Setting `body` or `image_size`
+            turns it off.
         head:
           $ref: '#/components/schemas/HeadEnum'
         flips:
@@ -2758,6 +2768,11 @@ components:
           type: string
           minLength: 1
           maxLength: 500
+        automatic_body:
+          type: boolean
+          nullable: true
+          description: Whether a stronger body may take over. Setting `body` or `image_size`
+            turns it off.
         head:
           $ref: '#/components/schemas/HeadEnum'
         flips:

@@ -12,6 +12,7 @@ for variable in [name for name in os.environ if name.startswith(FOREIGN)]:
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 os.environ["AWS_CONFIG_FILE"] = os.environ["AWS_SHARED_CREDENTIALS_FILE"] = os.devnull
 os.environ["SAMEKIND_BODY"] = "tiny"
+os.environ.pop("SAMEKIND_STRONG_BODY", None)
 os.environ["OMP_NUM_THREADS"] = "1"  # Tests run side by side, and their arrays are small
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright keeps an event loop running
 

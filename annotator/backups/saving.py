@@ -1,6 +1,7 @@
 """Making a backup, while people annotate."""
 
 from importlib.metadata import PackageNotFoundError, version
+from itertools import chain
 from pathlib import Path
 
 from django.apps import apps
@@ -50,9 +51,11 @@ def back_up(path: Path) -> tuple[Manifest, list[str]]:
 
 def _short_lived_files() -> list[str]:
     names: list[str] = []
-    for model in (ModelVersion, Body):
-        for folder in model.objects.exclude(folder="").order_by("pk").values_list("folder"):
-            names += files.walk(*folder)
+    versions = ModelVersion.objects.order_by("pk").values_list("folder")
+    bodies = Body.objects.order_by("pk").values_list("folder", "reader_folder")
+    # Bodies of several projects may name one folder.
+    for folder in dict.fromkeys(filter(None, chain(*versions, *bodies))):
+        names += files.walk(folder)
     for pk in Project.objects.values_list("pk", flat=True):
         names += files.walk(f"projects/{pk}", skipping=NOT_WALKED)
     return [*names, *FeatureShard.objects.values_list("file", flat=True)]

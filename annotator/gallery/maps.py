@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from django.db.models import Sum
 
 from annotator.gallery.job_kinds import DRAW_MAP
 from annotator.gallery.labelling import NONE, excluded_ids, load_labelling, readable_version
@@ -11,6 +10,7 @@ from annotator.gallery.models import POINT, EmbeddingMap
 from annotator.jobs.models import UNFINISHED, Job, JobState
 from annotator.jobs.queueing import enqueue, latest_job
 from annotator.projects.models import Project
+from annotator.rounds.features import embedded_count
 from annotator.rounds.ids import rows_in
 from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE
 from annotator.rounds.models import Body
@@ -28,7 +28,7 @@ class MapPoints:
 
 def embedded_so_far(project: Project) -> tuple[Body | None, int]:
     body = project.bodies.filter(active=True).first()
-    return body, (body.shards.aggregate(count=Sum("image_count"))["count"] or 0) if body else 0
+    return body, embedded_count(body) if body else 0
 
 
 def current_map(project: Project, retry: bool = False) -> tuple[EmbeddingMap | None, Job | None]:

@@ -48,8 +48,11 @@ class Run:
         self.project = job.project
         self.params: dict[str, Any] = job.params
         self.refusal: Refusal | None = None
+        # A handler's own reason to stop, which is looked at along with a request to cancel.
+        self.still_wanted: Callable[[], bool] = lambda: True
         self._observer = observer
         self._reported_at = 0.0
+        self._pace_from = 0.0, 0
 
     def __str__(self) -> str:
         return f"Job {self.job.pk}, {self.job.kind} for {self.project.slug}"
@@ -74,10 +77,24 @@ class Run:
         if time.monotonic() - self._reported_at < PROGRESS_SECONDS:
             return
         self._reported_at = time.monotonic()
-        if not self.row().filter(cancel_requested=False).update(**self._progress_fields()):
-            raise Cancelled
+        self.stop_if_cancelled()
         if self._observer:
             self._observer(job)
+
+    def stop_if_cancelled(self) -> None:
+        """Save the progress at once, or raise `Cancelled`."""
+        row = self.row().filter(cancel_requested=False)
+        if not (self.still_wanted() and row.update(**self._progress_fields())):
+            raise Cancelled
+
+    def paced_progress(self, done: int, total: int, message: str) -> None:
+        """`progress`, with `seconds_left` in the result, at the pace since the message changed."""
+        now = time.monotonic()
+        if message != self.job.message or done < self._pace_from[1]:
+            self._pace_from = now, done
+        began, first = self._pace_from
+        left = (now - began) * (total - done) / (done - first) if done > first else None
+        self.progress(done, total, message, self.job.result | {"seconds_left": left})
 
     def _progress_fields(self) -> dict[str, Any]:
         return {name: getattr(self.job, name) for name in ("done", "total", "message", "result")}

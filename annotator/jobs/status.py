@@ -1,5 +1,6 @@
 """What the workers are doing, for the dashboard."""
 
+import socket
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -7,6 +8,7 @@ from django.utils import timezone
 
 from annotator.jobs.kinds import Queue
 from annotator.jobs.models import UNFINISHED, Job, JobState, Worker
+from annotator.jobs.recovery import has_died_here
 from annotator.projects.models import Project
 
 SILENCE_MEANS_OFFLINE = timedelta(seconds=30)
@@ -30,6 +32,11 @@ def last_failure(project: Project, kind: str) -> Job | None:
 
 def online_workers() -> list[Worker]:
     return list(Worker.objects.filter(seen_at__gt=timezone.now() - SILENCE_MEANS_OFFLINE))
+
+
+def queues_served_here() -> set[str]:
+    here = (each for each in online_workers() if each.name.startswith(f"{socket.gethostname()}:"))
+    return {queue for worker in here if not has_died_here(worker.name) for queue in worker.queues}
 
 
 def worker_status(project: Project) -> WorkerStatus:

@@ -9,12 +9,15 @@ from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import Job, JobState
 from annotator.jobs.recovery import requeue_abandoned
 from annotator.jobs.running import run_job
+from annotator.jobs.status import queues_served_here
 
 
-def run_and_wait(job: Job) -> Job:
+def run_and_wait(job: Job, *, leave_to_workers: bool = False) -> Job:
     """Run the job here unless a worker has it, with a progress bar on stderr.
 
-    Raises `Refusal` if it fails or is cancelled.
+    `leave_to_workers` only waits while this machine has a worker for the job: that one has the
+    model loaded, and a second process would fight it for the cores. Raises `Refusal` if it fails
+    or is cancelled.
     """
     label = KINDS[job.kind].label
     layout = "{desc}: {percentage:3.0f}% |{bar}| {n}/{total_fmt} [{elapsed}<{remaining}]{postfix}"
@@ -26,7 +29,8 @@ def run_and_wait(job: Job) -> Job:
             bar.update(current.done - bar.n)
 
         while not job.finished:
-            if not run_job(job.pk, show):
+            left = leave_to_workers and KINDS[job.kind].queue in queues_served_here()
+            if left or not run_job(job.pk, show):
                 time.sleep(0.2)
                 requeue_abandoned()
             job.refresh_from_db()

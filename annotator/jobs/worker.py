@@ -24,7 +24,7 @@ from annotator.jobs.recovery import (
     wake_waiting,
 )
 from annotator.jobs.running import run_job, runner_name
-from annotator.jobs.status import online_workers
+from annotator.jobs.status import queues_served_here
 from annotator.outages import outage_behind
 from training.deep.supervisor import lower_priority
 
@@ -88,8 +88,7 @@ def _keep_sweeping(queues: list[str]) -> None:
 
 def require_workers_here(queues: list[str]) -> None:
     machine = runner_name().rpartition(":")[0]
-    here = [worker for worker in online_workers() if worker.name.startswith(f"{machine}:")]
-    if missing := set(queues).difference(*(worker.queues for worker in here)):
+    if missing := set(queues) - queues_served_here():
         raise Refusal(f"No worker on {machine} serves: {', '.join(sorted(missing))}.")
 
 

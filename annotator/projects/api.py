@@ -9,9 +9,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.projects.access import ProjectAPIView, require, visible_projects
-from annotator.projects.changes import change_settings, check_body, set_class_list
+from annotator.projects.changes import BODY_SETTINGS, change_settings, check_body, set_class_list
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project, QuestionKind, Role
+from training.bodies.names import usual_size
 
 # All that an annotator is told. Prices and the share of checks are the owner's business.
 OPEN_FIELDS = [
@@ -41,12 +42,18 @@ class ProjectSerializer(serializers.ModelSerializer):
         fields = [
             *OPEN_FIELDS,
             *("label_share", "random_pair_share", "check_share", "audit_size", "labellers"),
-            *("body", "head", "flips", "deep_minutes"),
+            *("body", "automatic_body", "head", "flips", "deep_minutes"),
             *("currency", "hourly_rate", "reviewer_hourly_rate"),
             *("pair_price", "label_price", "grid_price"),
             *("budget", "target_accuracy", "lead_measure"),
         ]
-        extra_kwargs = {"slug": {"required": False}}
+        extra_kwargs = {
+            "slug": {"required": False},
+            "automatic_body": {
+                "help_text": "Whether a stronger body may take over. "
+                "Setting `body` or `image_size` turns it off."
+            },
+        }
 
     @property
     def user(self) -> User:
@@ -73,6 +80,10 @@ class ProjectSerializer(serializers.ModelSerializer):
     def update(self, project: Project, data: dict[str, Any]) -> Project:
         if "classes" in data:
             set_class_list(project, data.pop("classes"))
+        if BODY_SETTINGS.intersection(data):
+            data.setdefault("automatic_body", False)
+        if project.automatic_body and data.get("body", project.body) != project.body:
+            data.setdefault("image_size", usual_size(data["body"]))
         change_settings(project, {k: v for k, v in data.items() if getattr(project, k) != v})
         return project
 

@@ -15,17 +15,22 @@ from annotator.projects.classes import ensure_classes
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally, raise_revision
 
+BODY_SETTINGS = {"body", "image_size"}
 # A change to any of these calls for a new model or a new plan.
 LEARNING_SETTINGS = {
     *("question_kinds", "label_share", "random_pair_share", "allow_new_classes"),
-    *("body", "image_size", "head"),
+    *(*BODY_SETTINGS, "automatic_body", "head"),
 }
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
 
 def check_body(body: str, user: User, current: str | None) -> None:
     """A folder is a path on the server, which only an administrator may name."""
-    if user.is_superuser or body in (current, settings.SAMEKIND_BODY):
+    if user.is_superuser or body in (
+        current,
+        settings.SAMEKIND_BODY,
+        settings.SAMEKIND_STRONG_BODY,
+    ):
         return
     if not HUB_NAME.fullmatch(body) or Path(body).exists():
         raise ValidationError("Give a model's name. Only an administrator may give a folder.")
@@ -35,6 +40,8 @@ def check_body(body: str, user: User, current: str | None) -> None:
 def change_settings(project: Project, changes: dict[str, Any]) -> None:
     """Writes only the given fields, so that two owners do not undo each other's changes."""
     lock_tally(project)
+    if BODY_SETTINGS.intersection(changes):
+        changes = {"automatic_body": False} | changes
     Project.objects.filter(pk=project.pk).update(**changes)
     project.refresh_from_db()
     if LEARNING_SETTINGS.intersection(changes):

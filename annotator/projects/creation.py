@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from itertools import count
 from typing import Any
 
+from django.conf import settings as configured
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.text import slugify
 
 from annotator.errors import Refusal
+from annotator.projects.changes import BODY_SETTINGS
 from annotator.projects.classes import ensure_classes
 from annotator.projects.models import Membership, Project, Role, Tally
+from training.bodies.names import usual_size
 
 
 def free_slug(name: str) -> str:
@@ -30,6 +33,10 @@ def create_project(
 ) -> Project:
     """A project with a class list takes no new classes from annotators, unless it says so."""
     settings.setdefault("allow_new_classes", not classes)
+    if settings.keys() & BODY_SETTINGS:
+        settings.setdefault("automatic_body", False)
+    settings.setdefault("automatic_body", configured.SAMEKIND_AUTOMATIC_BODY)
+    settings.setdefault("image_size", usual_size(settings.get("body", configured.SAMEKIND_BODY)))
     project = Project.objects.create(name=name, slug=slug or free_slug(name), **settings)
     Tally.objects.create(project=project)
     if owner:

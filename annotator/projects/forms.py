@@ -5,7 +5,7 @@ from django import forms
 from django.contrib.auth.models import User
 
 from annotator.errors import Refusal
-from annotator.projects.changes import check_body
+from annotator.projects.changes import BODY_SETTINGS, check_body
 from annotator.projects.classes import clean_name
 from annotator.projects.models import Project, QuestionKind
 
@@ -111,16 +111,19 @@ class SettingsForm(forms.ModelForm):
             "pair_price": PRICE_HELP,
             "label_price": PRICE_HELP,
             "grid_price": PRICE_HELP,
-            "body": "A Hugging Face name or a folder. A change embeds every image again.",
-            "image_size": "224 sees finer detail than 112, and embeds about five times slower.",
+            "body": "A Hugging Face name or a folder. A change embeds every image again, and "
+            "SameKind then keeps to your choice. The Models page can compare models first.",
+            "image_size": "Twice the size sees finer detail, and is four or five times slower. "
+            "SigLIP 2 needs 224.",
             "flips": "Turn this off for letters, digits and signs.",
         }
 
     def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.user = user
-        # A callable default would have Django compare with a hidden field that is not on the page.
-        self.fields["body"].show_hidden_initial = False
+        # A stronger body may take over while the page is open, and saving must not undo that.
+        for name in BODY_SETTINGS:
+            self.fields[name].show_hidden_initial = not self.data or f"initial-{name}" in self.data
 
     def clean_body(self) -> str:
         check_body(self.cleaned_data["body"], self.user, self.initial["body"])

@@ -78,6 +78,8 @@ class Project(models.Model):
 
     body = models.CharField(max_length=500, default=default_body)
     image_size = models.PositiveIntegerField(default=112, validators=between(16, 1024))
+    # Whether the strong body may take over. Null where nobody has been offered it yet.
+    automatic_body = models.BooleanField(null=True)
     head = models.CharField(max_length=20, choices=Head, default=Head.MARGINAL)
     flips = models.BooleanField(default=True)
     deep_minutes = models.FloatField(default=5, validators=between(0.01, 24 * 60))
@@ -143,6 +145,8 @@ class ImageClass(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="classes")
     name = models.CharField(max_length=200)
+    # What it looks like, for a body that reads text.
+    description = models.CharField(max_length=300, blank=True)
     retired = models.BooleanField(default=False)
     # Made by an answer, and so taken back if that answer is undone.
     proposed = models.BooleanField(default=False)

@@ -49,6 +49,8 @@ class Question(models.Model):
     # In the order shown. A grid's first image is its reference.
     image_ids = models.JSONField()
     key = models.CharField(max_length=200)
+    # For a label that the planner chose: the ids of the likeliest classes, best first.
+    suggestions = models.JSONField(default=list)
     reason = models.CharField(max_length=20, choices=Reason)
     lane = models.CharField(max_length=10, choices=Lane)
     state = models.CharField(max_length=10, choices=QuestionState, default=QuestionState.WAITING)

@@ -27,6 +27,7 @@ class Draft(NamedTuple):
     kind: str
     image_ids: Sequence[int]
     reason: Reason
+    suggestions: Sequence[int] = ()
 
     def question(self, project: Project, lane: Lane) -> Question:
         image_ids = [int(image_id) for image_id in self.image_ids]
@@ -35,6 +36,7 @@ class Draft(NamedTuple):
             kind=self.kind,
             image_ids=image_ids,
             key=key_for(image_ids),
+            suggestions=list(self.suggestions),
             reason=self.reason,
             lane=lane,
         )

@@ -1,7 +1,7 @@
 """Fitting a projection and head on one body's features. Nothing is saved here."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from annotator.projects.models import Project, Tally
 from annotator.rounds.evidence import TrainingSet, load_evidence
 from annotator.rounds.features import Features, load_features
 from annotator.rounds.models import Body
+from annotator.rounds.names import name_hints
 from annotator.rounds.validation import ValidationScore, score_on_validation, validation_answers
 from training.learning import Fit, Pool, fit
 
@@ -29,7 +30,7 @@ class Candidate:
 
     @property
     def has_learned(self) -> bool:
-        return any(self.training_set.statement_ids)
+        return any(self.training_set.statement_ids) or self.fit.evidence.hints is not None
 
 
 def totals_now(project: Project) -> dict[str, Any]:
@@ -51,9 +52,10 @@ def train_candidate(project: Project, body: Body) -> Candidate | None:
     training_set = load_evidence(project, features, totals["last_answer_id"])
     if len(training_set.image_ids) < 2:
         return None
+    hints = name_hints(body, training_set.class_ids, training_set.image_ids)
     fitted = fit(
         _pool_for(project, features, training_set.image_ids),
-        training_set.evidence,
+        replace(training_set.evidence, hints=hints),
         len(training_set.class_ids),
         rng=np.random.default_rng(project.seed),
         head=project.head,

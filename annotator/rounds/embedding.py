@@ -1,31 +1,43 @@
 """Running the backbone over images that have no features yet. Workers only: it imports torch."""
 
 import time
+from collections.abc import Callable
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Sum
 
 from annotator.errors import Refusal
 from annotator.images.models import Image
 from annotator.images.pixels import model_pixels
+from annotator.jobs.kinds import KINDS, Queue
+from annotator.jobs.models import Job, JobState
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import Run
 from annotator.questions.queue import post_notice, reopen
 from annotator.rounds.backbones import open_backbone
-from annotator.rounds.features import active_body, add_features, unembedded_ids
-from annotator.rounds.ids import id_array
+from annotator.rounds.features import (
+    active_body,
+    add_features,
+    embedded_count,
+    reading_body,
+    unembedded_ids,
+)
 from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE, QUICK_ROUND
 from annotator.rounds.lanes import in_lane, share_out
 from annotator.rounds.models import Body
+from annotator.rounds.new_body.requests import consider_strong_body
+from annotator.rounds.order import answered_ids
 from training.devices import reuse_freed_memory
 from training.embedding import embed
 
-BATCH = 64
-# Features are saved, and a round can use them, at least this often.
+# A batch holds at most this many pixels of each colour, so that a slow body soon reports back.
+BATCH, BATCH_PIXELS = 64, 32 * 224**2
+# Features are saved at least this often.
 SHARD_SECONDS = 5
 # After this long the job goes to the back of its queue, so that others get a turn.
 TURN_SECONDS = 20
+# A round takes cores too, so unanswered images get one only as their number grows by this factor.
+ROUND_GROWTH = 1.25
 NO_BODY_NOTICE = (
     "The model's weights could not be loaded, so questions are chosen at random for now. "
     "Your answers are saved and will all be used. The dashboard tells an owner what to do."
@@ -39,6 +51,7 @@ def run(job: Run) -> dict[str, str] | None:
     if not len(image_ids):
         if body.folder:
             post_notice(project, "")
+        _keep_reader_up(body, job)
         return None
     job.progress(0, message="Loading the model")
     try:
@@ -46,9 +59,11 @@ def run(job: Run) -> dict[str, str] | None:
     except Refusal:
         post_notice(project, NO_BODY_NOTICE)
         raise
+    finally:
+        consider_strong_body(project)  # Its download can run beside this.
     post_notice(project, "")
     reopen(project)
-    if not embed_missing(body, job, TURN_SECONDS, image_ids):
+    if not _take_turn(body, image_ids, job) or reading_body(body) not in (body, None):
         enqueue(EMBEDDING, project)
     return {"device": backbone.device.type}
 
@@ -56,41 +71,79 @@ def run(job: Run) -> dict[str, str] | None:
 def run_lane(job: Run) -> None:
     body = active_body(job.project)
     image_ids = unembedded_ids(body)
-    if not embed_missing(body, job, TURN_SECONDS, image_ids[in_lane(image_ids, job.params)]):
+    if not _take_turn(body, image_ids[in_lane(image_ids, job.params)], job):
         enqueue(EMBEDDING_LANE, job.project, job.params)
 
 
-def embed_missing(
-    body: Body, job: Run, seconds: float = float("inf"), only: np.ndarray | None = None
-) -> bool:
-    """Embed these images, or all that need it, for about that long. Say whether it finished."""
-    reuse_freed_memory()
-    waiting = _answered_first(body, unembedded_ids(body) if only is None else only)
-    total = body.project.images.count()
-    deadline = time.monotonic() + seconds
-    while waiting and time.monotonic() < deadline:
-        shard_ends = time.monotonic() + SHARD_SECONDS
-        image_ids: list[int] = []
-        parts = []
-        # Counted afresh, to include other workers' shards.
-        done = body.shards.aggregate(done=Sum("image_count", default=0))["done"]
-        while waiting and time.monotonic() < shard_ends:
-            job.progress(min(done + len(image_ids), total), total, "Embedding images")
-            readable, pixels = _read(body, waiting[:BATCH])
-            del waiting[:BATCH]
-            image_ids += readable
-            parts.append(embed(open_backbone(body), pixels))
-        add_features(body, image_ids, np.concatenate(parts))
-        if body.active:
-            enqueue(QUICK_ROUND, body.project)
+def _keep_reader_up(body: Body, job: Run) -> None:
+    """After a deep round, names and searches still need the features of the body before it."""
+    reader = reading_body(body)
+    if reader and reader != body and not _take_turn(reader, unembedded_ids(reader), job):
+        enqueue(EMBEDDING, job.project)
+
+
+def _take_turn(body: Body, image_ids: np.ndarray, job: Run) -> bool:
+    """Say whether these images are all done. An answer teaches nothing until its images are."""
+    project, deadline = body.project, time.monotonic() + TURN_SECONDS
+    answered = np.isin(image_ids, answered_ids(project))
+    waiting = image_ids[np.argsort(~answered, kind="stable")].tolist()
+    total, unanswered = project.images.count(), int(np.sum(~answered))
+
+    def report(in_shard: int) -> None:
+        job.paced_progress(min(done + in_shard, total), total, "Embedding images")
+
+    while waiting:
+        done = embedded_count(body)  # Counted afresh, to include other workers' shards.
+        had_answers = len(waiting) > unanswered
+        embed_shard(body, waiting, report)
+        if body.active and (had_answers or not waiting or _has_grown(done, embedded_count(body))):
+            enqueue(QUICK_ROUND, project)
+        if time.monotonic() > deadline or _somebody_waits():
+            break
     return not waiting
 
 
-def _answered_first(body: Body, image_ids: np.ndarray) -> list[int]:
-    """An answer teaches nothing until its images are embedded."""
-    pairs = body.project.statements.values_list("image_id", "other_id")
-    answered = id_array({image_id for pair in pairs for image_id in pair if image_id})
-    return image_ids[np.argsort(~np.isin(image_ids, answered), kind="stable")].tolist()
+def _has_grown(before: int, after: int) -> bool:
+    """Whether the count has passed a power of `ROUND_GROWTH`."""
+    earlier, later = np.log1p([before, after]) // np.log(ROUND_GROWTH)
+    return bool(later > earlier)
+
+
+def _somebody_waits() -> bool:
+    """For a prediction or a search, say, which this worker's turn would hold up."""
+    kinds = {name for name, kind in KINDS.items() if kind.queue == Queue.EMBED}
+    others = kinds - {EMBEDDING.name, EMBEDDING_LANE.name}
+    return Job.objects.filter(state=JobState.QUEUED, kind__in=others).exists()
+
+
+def embed_all(body: Body, image_ids: np.ndarray, job: Run, message: str) -> None:
+    """Those of these images that lack features, for a body that no other job embeds for."""
+    waiting = image_ids[np.isin(image_ids, unembedded_ids(body))].tolist()
+
+    def report(in_shard: int) -> None:
+        job.paced_progress(done + in_shard, len(image_ids), message)
+
+    while waiting:
+        done = len(image_ids) - len(waiting)
+        embed_shard(body, waiting, report)
+
+
+def embed_shard(body: Body, waiting: list[int], report: Callable[[int], None]) -> None:
+    """Take images off the front of the list for a few seconds, and save their features."""
+    reuse_freed_memory()
+    backbone = open_backbone(body)
+    batch = max(1, min(BATCH, BATCH_PIXELS // body.image_size**2))
+    batch = batch if backbone.device.type == "cpu" else BATCH
+    ends = time.monotonic() + SHARD_SECONDS
+    image_ids: list[int] = []
+    parts: list[np.ndarray] = []
+    while waiting and (not parts or time.monotonic() < ends):
+        report(len(image_ids))
+        readable, pixels = _read(body, waiting[:batch])
+        del waiting[:batch]
+        image_ids += readable
+        parts.append(embed(backbone, pixels))
+    add_features(body, image_ids, np.concatenate(parts))
 
 
 def _read(body: Body, image_ids: list[int]) -> tuple[list[int], np.ndarray]:

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Sum
 
 from annotator.jobs.queueing import enqueue
 from annotator.projects.models import Project
@@ -42,9 +43,14 @@ class Features:
             raise LookupError("Some of these images are not embedded yet.")
         return self.matrix[rows]
 
+    def among(self, image_ids: np.ndarray) -> "Features":
+        kept = np.isin(self.image_ids, image_ids)
+        return Features(self.files, self.image_ids[kept], self.matrix[kept])
+
 
 NO_FEATURES = Features((), np.empty(0, np.int64), np.empty((0, 0), np.float32))
-_last_loaded = NO_FEATURES
+# By whether the body is trained: a trained one works beside the one that reads text.
+_last_loaded: dict[bool, Features] = {}
 
 
 @transaction.atomic
@@ -59,12 +65,41 @@ def active_body(project: Project) -> Body:
     if active.update(active=False):
         earlier = project.bodies.filter(source=source, image_size=size).stored()
         if body := earlier.order_by("pk").last():
-            body.active = True
-            body.save(update_fields=["active"])
+            body.active, body.contending = True, False
+            body.save(update_fields=["active", "contending"])
             # It may lack no image, but this also ends the last body's failure and its notice.
             enqueue(EMBEDDING, project)
             return body
     return Body.objects.create(project=project, source=source, image_size=size, active=True)
+
+
+@transaction.atomic
+def hand_over(present: Body, successor: Body) -> bool:
+    """Make the successor the project's body, unless the present one has lost its place already."""
+    project = present.project
+    lock_tally(project)
+    if active_body(project) != present:
+        return False
+    project.bodies.update(active=False, contending=False)
+    project.bodies.filter(pk=successor.pk).update(active=True)
+    chosen = {"body": successor.source, "image_size": successor.image_size}
+    Project.objects.filter(pk=project.pk).update(**chosen)
+    return True
+
+
+def reading_body(body: Body) -> Body | None:
+    """The body whose features can be compared with text: this one, or the one it was trained from.
+
+    Training turns the image tower away from the text tower, so a trained body cannot serve.
+    """
+    if not body.trained:
+        return body if body.reader_folder else None
+    alike = body.project.bodies.filter(source=body.source, image_size=body.image_size)
+    return alike.filter(trained=False).exclude(reader_folder="").order_by("pk").last()
+
+
+def embedded_count(body: Body) -> int:
+    return body.shards.aggregate(count=Sum("image_count", default=0))["count"]
 
 
 def add_features(body: Body, image_ids: Iterable[int], matrix: np.ndarray) -> None:
@@ -82,15 +117,15 @@ def drop_shard(shard: FeatureShard) -> None:
 
 def load_features(body: Body) -> Features:
     """Reads only the shards that this process has not seen."""
-    global _last_loaded
     shards = list(body.shards.order_by("id"))
-    known = _last_loaded
+    known = _last_loaded.get(body.trained, NO_FEATURES)
     if tuple(shard.file for shard in shards[: len(known.files)]) != known.files:
         known = NO_FEATURES
     parts = [known] if known.files else []
     parts += filter(None, map(_read_shard, shards[len(known.files) :]))
-    _last_loaded = _joined(parts) if len(parts) > 1 else next(iter(parts), NO_FEATURES)
-    return _last_loaded
+    features = _joined(parts) if len(parts) > 1 else next(iter(parts), NO_FEATURES)
+    _last_loaded[body.trained] = features
+    return features
 
 
 def _read_shard(shard: FeatureShard) -> Features | None:

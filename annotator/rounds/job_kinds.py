@@ -15,6 +15,21 @@ EMBEDDING_LANE = JobKind(
     Queue.EMBED,
     automatic=True,
 )
+READ_NAMES = JobKind(
+    "read_names",
+    "Reading the class names",
+    "annotator.rounds.reading.run",
+    Queue.EMBED,
+    coalesces=True,
+    automatic=True,
+)
+NEW_BODY = JobKind(
+    "new_body",
+    "Bringing in another model",
+    "annotator.rounds.new_body.job.run_new_body",
+    Queue.SLOW,
+    coalesces=True,
+)
 QUICK_ROUND = JobKind(
     "quick_round",
     "Learning from the answers",

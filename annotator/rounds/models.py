@@ -20,7 +20,11 @@ class Body(models.Model):
     # Where storage keeps the weights. Empty until a worker has fetched them, and once pruned.
     folder = models.CharField(max_length=500, blank=True)
     checksum = models.PositiveBigIntegerField(default=0)
+    # Where storage keeps its text tower, if it has one.
+    reader_folder = models.CharField(max_length=500, blank=True)
     active = models.BooleanField(default=False)
+    # Being compared with the active body, or prepared to follow it, and so not to be pruned.
+    contending = models.BooleanField(default=False)
     # Images whose stored file could not be read, so that one bad file does not hold up the rest.
     unreadable_ids = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -41,6 +45,14 @@ class FeatureShard(models.Model):
     body = models.ForeignKey(Body, models.CASCADE, related_name="shards")
     file = models.CharField(max_length=500)
     image_count = models.PositiveIntegerField()
+
+
+class Phrase(models.Model):
+    """What a body's text tower makes of a class's name and description."""
+
+    body = models.ForeignKey(Body, models.CASCADE, related_name="phrases")
+    text = models.TextField()
+    vector = models.BinaryField()  # Little-endian float32.
 
 
 class VersionKind(models.TextChoices):

@@ -59,7 +59,8 @@ def replan(candidate: Candidate, known_answer_id: int, all_embedded: bool) -> No
         for question in planned.questions:
             image_ids = training_set.image_ids[list(question.images)].tolist()
             reason = REASONS.get(question.reason, Reason.PLANNED)
-            drafts.append(Draft(question.kind, image_ids, reason))
+            suggested = [training_set.class_ids[index] for index in question.suggestions]
+            drafts.append(Draft(question.kind, image_ids, reason, suggested))
     _queue(project, drafts, settled, candidate.totals["last_answer_id"])
     top_up_validation(project, candidate.features, rng)
 

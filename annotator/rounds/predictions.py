@@ -14,6 +14,7 @@ from annotator.rounds.storage import read_arrays
 PREDICTIONS_FILE = "predictions.safetensors"
 PREDICTED, INFERRED, ANSWERED = range(3)
 STATE_NAMES = ("predicted", "inferred", "answered")
+BY_IMAGE = ("image_ids", "class_ids", "confidence", "state", "group", "group_class_ids", "unusable")
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,11 +3,12 @@
 from functools import partial
 
 from django.db import transaction
+from django.db.models import Q
 
 from annotator.filestore import delete_folder
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
-from annotator.rounds.features import drop_shard
+from annotator.rounds.features import drop_shard, reading_body
 from annotator.rounds.models import Body, VersionKind
 
 NEWEST_KEPT = 10
@@ -28,8 +29,11 @@ def prune(project: Project) -> None:
     for version in set(stored) - set(kept):
         project.versions.filter(pk=version.pk).update(folder="")
         transaction.on_commit(partial(delete_folder, version.folder))
-    retired = project.bodies.filter(active=False).stored()
-    for body in retired.exclude(pk__in={version.body_id for version in kept}):
+    needed = {version.body_id for version in kept}
+    needed.update(each.pk for each in map(reading_body, project.bodies.filter(active=True)) if each)
+    for body in (
+        project.bodies.filter(active=False, contending=False).stored().exclude(pk__in=needed)
+    ):
         delete_body_files(body)
 
 
@@ -37,6 +41,13 @@ def delete_body_files(body: Body) -> None:
     """Its features and its weights, once the transaction commits."""
     for shard in body.shards.all():
         drop_shard(shard)
-    if body.folder:
-        Body.objects.filter(pk=body.pk).update(folder="")
-        transaction.on_commit(partial(delete_folder, body.folder))
+    body.phrases.all().delete()
+    Body.objects.filter(pk=body.pk).update(folder="", reader_folder="")
+    for folder in filter(None, (body.folder, body.reader_folder)):
+        transaction.on_commit(partial(delete_unused_weights, folder))
+
+
+def delete_unused_weights(folder: str) -> None:
+    """A pretrained model's folder may serve other bodies, of any project."""
+    if not Body.objects.filter(Q(folder=folder) | Q(reader_folder=folder)).exists():
+        delete_folder(folder)

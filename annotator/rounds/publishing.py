@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import replace
 
 import numpy as np
 from django.db import transaction
@@ -12,26 +13,41 @@ from annotator.images.models import ImageRole
 from annotator.projects.revisions import lock_tally
 from annotator.questions.labels import given_labels
 from annotator.rounds.candidates import Candidate
+from annotator.rounds.features import hand_over
 from annotator.rounds.ids import id_array, rows_in
-from annotator.rounds.models import AuditRoster, ModelVersion, VersionKind
-from annotator.rounds.predictions import ANSWERED, PREDICTED, PREDICTIONS_FILE, Predictions
+from annotator.rounds.models import AuditRoster, Body, ModelVersion, VersionKind
+from annotator.rounds.predictions import (
+    ANSWERED,
+    BY_IMAGE,
+    PREDICTED,
+    PREDICTIONS_FILE,
+    Predictions,
+    load_predictions,
+)
 from annotator.rounds.pruning import prune
-from annotator.rounds.storage import new_name, write_arrays, write_bytes
-from annotator.rounds.versions import SETTINGS_FILE, WEIGHTS_FILE, pack_outputs, version_published
+from annotator.rounds.storage import DamagedFile, new_name, write_arrays, write_bytes
+from annotator.rounds.versions import (
+    SETTINGS_FILE,
+    WEIGHTS_FILE,
+    latest_version,
+    pack_outputs,
+    version_published,
+)
 
 
 def publish(
     candidate: Candidate,
     kind: VersionKind = VersionKind.QUICK,
     *,
+    replacing: Body | None = None,
     device: str = "cpu",
     losses: dict[str, list[float]] | None = None,
     extra_seconds: float = 0,
 ) -> ModelVersion | None:
     """Files first, then the row, so no reader meets half a version.
 
-    A deep version's body becomes the active one in the same transaction. None if another body
-    took over while a quick round ran.
+    Its body takes the place of the one that it is `replacing` in the same transaction. None if
+    another body took over while the round ran.
     """
     project, model = candidate.project, candidate.fit.model
     audit_ids = _embedded(candidate, ImageRole.AUDIT)
@@ -56,7 +72,7 @@ def publish(
         write_arrays(f"{version.folder}/{WEIGHTS_FILE}", model.tensors())
         write_bytes(f"{version.folder}/{SETTINGS_FILE}", json.dumps(model.metadata()).encode())
         write_arrays(f"{version.folder}/{PREDICTIONS_FILE}", vars(_predictions(candidate)))
-        saved = _save(version, audit_ids)
+        saved = _save(version, audit_ids, replacing)
     finally:
         if not saved:
             delete_folder(version.folder)
@@ -68,12 +84,11 @@ def publish(
 
 
 @transaction.atomic
-def _save(version: ModelVersion, audit_ids: np.ndarray) -> bool:
+def _save(version: ModelVersion, audit_ids: np.ndarray, replacing: Body | None) -> bool:
     project = version.project
     lock_tally(project)
-    if version.kind == VersionKind.DEEP:
-        project.bodies.filter(active=True).update(active=False)
-        project.bodies.filter(pk=version.body_id).update(active=True)
+    if replacing and not hand_over(replacing, version.body):
+        return False
     if not project.bodies.filter(pk=version.body_id, active=True).exists():
         return False
     packed = audit_ids.astype("<i8").tobytes()
@@ -132,7 +147,27 @@ def _predictions(candidate: Candidate) -> Predictions:
         person_rates=rates[list(people.values())].astype(np.float32),
     )
     _add_held_out_labels(candidate, predictions)
-    return predictions
+    return _with_earlier_guesses(candidate, predictions)
+
+
+def _with_earlier_guesses(candidate: Candidate, predictions: Predictions) -> Predictions:
+    """A new body may need hours to reach an image, which keeps the last body's label till then."""
+    images, previous = candidate.project.images, latest_version(candidate.project)
+    if not previous or not previous.folder or images.count() == len(predictions.image_ids):
+        return predictions
+    try:
+        earlier = load_predictions(previous)
+    except DamagedFile:
+        return predictions
+    present = id_array(images.values_list("id", flat=True))
+    kept = np.isin(earlier.image_ids, present) & (predictions.rows(earlier.image_ids) < 0)
+    earlier = replace(earlier, group=np.full_like(earlier.group, -1))  # Numbered for its own fit.
+    joined = {
+        name: np.append(getattr(predictions, name), getattr(earlier, name)[kept])
+        for name in BY_IMAGE
+    }
+    order = np.argsort(joined["image_ids"])
+    return replace(predictions, **{name: values[order] for name, values in joined.items()})
 
 
 def _add_held_out_labels(candidate: Candidate, predictions: Predictions) -> None:

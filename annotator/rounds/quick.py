@@ -1,22 +1,37 @@
 """The quick round: refit on cached features, publish the model, and plan the next questions."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
+from annotator.jobs.models import UNFINISHED, Job
 from annotator.jobs.running import Run
+from annotator.projects.models import Project
 from annotator.projects.revisions import raise_classes_revision
 from annotator.rounds.candidates import Candidate, train_candidate
 from annotator.rounds.features import active_body, unembedded_ids
+from annotator.rounds.job_kinds import DEEP_ROUND, EMBEDDING, EMBEDDING_LANE, NEW_BODY
 from annotator.rounds.models import ModelVersion
+from annotator.rounds.new_body.requests import consider_strong_body
 from annotator.rounds.planning import replan
 from annotator.rounds.predictions import ANSWERED
 from annotator.rounds.publishing import publish
-from annotator.rounds.triggers import request_embedding
+from annotator.rounds.triggers import request_embedding, request_names
 from annotator.rounds.versions import is_intact, latest_version
+
+CORE_TAKERS = [kind.name for kind in (EMBEDDING, EMBEDDING_LANE, NEW_BODY, DEEP_ROUND)]
 
 
 def run(job: Run) -> dict[str, int]:
-    project = job.project
+    # Threads that wait for one another spin, and waste the cores that they share with embedding.
+    crowded = Job.objects.filter(kind__in=CORE_TAKERS, state__in=UNFINISHED).exists()
+    with threadpool_limits(1 if crowded else None):
+        return _round(job.project)
+
+
+def _round(project: Project) -> dict[str, int]:
     body = active_body(project)
+    request_names(body)
+    consider_strong_body(project)
     all_embedded = not len(unembedded_ids(body))
     if not all_embedded:
         request_embedding(body)

@@ -12,8 +12,10 @@ from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import job_ended
 from annotator.jobs.status import last_failure
 from annotator.projects.models import Project
-from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE, QUICK_ROUND
+from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE, QUICK_ROUND, READ_NAMES
 from annotator.rounds.models import Body
+from annotator.rounds.names import unread_names
+from annotator.rounds.new_body.requests import consider_strong_body
 from annotator.rounds.storage import DamagedFile
 
 RETRY_EMBEDDING_AFTER = timedelta(minutes=1)
@@ -30,6 +32,12 @@ def request_embedding(body: Body) -> None:
     under_way = project.jobs.filter(kind=EMBEDDING.name, state__in=UNFINISHED).exists()
     if not under_way and not has_just_failed(project, EMBEDDING, since=body.created_at):
         enqueue(EMBEDDING, project)
+
+
+def request_names(body: Body) -> None:
+    """For class names that are new to a body that reads text."""
+    if unread_names(body) and not has_just_failed(body.project, READ_NAMES):
+        enqueue(READ_NAMES, body.project)
 
 
 def has_just_failed(project: Project, kind: JobKind, since: datetime | None = None) -> bool:
@@ -55,6 +63,7 @@ def replace_damaged_model(job: Job, refusal: Exception | None, **signal: Any) ->
 def catch_up() -> None:
     """On start: try again whatever failed last time. It costs little where nothing is due."""
     for project in Project.objects.filter(tally__image_count__gt=0):
-        for kind in (EMBEDDING, QUICK_ROUND):
+        for kind in (EMBEDDING, READ_NAMES, QUICK_ROUND):
             if last_failure(project, kind.name):
                 enqueue(kind, project)
+        consider_strong_body(project, rested=True)

@@ -1,4 +1,4 @@
-"""Whether a newly trained backbone beats the present one."""
+"""Whether another backbone beats the present one."""
 
 import math
 from collections.abc import Callable
@@ -35,6 +35,19 @@ class Verdict:
     def wins(self) -> bool:
         """The lead must pass its own standard error (a sign test), or luck would swap models."""
         return self.candidate - self.present > math.sqrt(self.disputed)
+
+    @property
+    def loses(self) -> bool:
+        """Whether the present model wins by the same test."""
+        return self.present - self.candidate > math.sqrt(self.disputed)
+
+    def against(self, rival: str) -> str:
+        """A sentence about the present model, which the candidate did not beat."""
+        by_chance = ", a lead that could be chance" if self.candidate > self.present else ""
+        return (
+            f"It agrees with {self.present:,} of {self.answer_count:,} validation answers, "
+            f"and {rival} with {self.candidate:,}{by_chance}."
+        )
 
 
 class Trial:
@@ -80,9 +93,15 @@ class Trial:
                 "They are gathered along the way, so answer more questions or add images first."
             )
 
-    def judge(self, features: np.ndarray) -> Verdict:
-        """Compare a candidate, given its features [len(rows), D'] of the images in `rows`."""
-        model = self._quick_round(features[: self._sample_size], self._evidence).model
+    def judge(self, features: np.ndarray, hints: np.ndarray | None = None) -> Verdict:
+        """Compare a candidate, given its features [len(rows), D'] of the images in `rows`.
+
+        One that reads the class names for itself brings its own `hints` [len(rows), K].
+        """
+        evidence = self._evidence
+        if hints is not None:
+            evidence = replace(evidence, hints=hints[: self._sample_size])
+        model = self._quick_round(features[: self._sample_size], evidence).model
         candidate, present = agreement(model, features, self._validation), self._present
         counts = (present.sum(), candidate.sum(), (present != candidate).sum())
         return Verdict(len(present), *map(int, counts))
@@ -125,4 +144,5 @@ def _about(evidence: Evidence, rows: Indices, row_count: int) -> Evidence:
 
     unusable = position[np.asarray(evidence.unusable, dtype=np.int64)]
     answers = [renumbered(part) for part in evidence.answers]
-    return replace(evidence, answers=answers, unusable=unusable[unusable >= 0])
+    hints = None if evidence.hints is None else evidence.hints[rows]
+    return replace(evidence, answers=answers, unusable=unusable[unusable >= 0], hints=hints)

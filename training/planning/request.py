@@ -68,6 +68,8 @@ class Question:
     kind: str
     images: tuple[int, ...]
     reason: str
+    suggestions: tuple[int, ...] = ()
+    """For a label, the likeliest classes, best first."""
 
 
 @dataclass(frozen=True)

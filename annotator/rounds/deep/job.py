@@ -12,13 +12,16 @@ import numpy as np
 from annotator.errors import Refusal
 from annotator.jobs.running import Run
 from annotator.rounds.backbones import open_backbone
+from annotator.rounds.deep.bodies import discard_unfinished_bodies, new_body
 from annotator.rounds.deep.checkpoints import checkpoint_folder
-from annotator.rounds.deep.preparation import prepare_trial, write_pixels
-from annotator.rounds.deep.switch import discard_unfinished_bodies, new_body, switch_to
+from annotator.rounds.deep.pixels import MOST_PIXEL_BYTES, write_pixels
 from annotator.rounds.deep.triggers import request_deep_round
-from annotator.rounds.embedding import embed_missing
 from annotator.rounds.features import active_body
 from annotator.rounds.models import ModelVersion
+from annotator.rounds.on_demand import embed_now
+from annotator.rounds.order import first_images
+from annotator.rounds.takeover import take_over
+from annotator.rounds.trial import prepare_trial
 from training.bodies.loading import load_backbone, save_backbone
 from training.deep import task
 from training.deep.recipes import Recipe, Tuning, recipes_for
@@ -59,11 +62,13 @@ class DeepRound:
         self.started = time.monotonic()
         self.device = best_device().type
         self.result: dict[str, Any] = {"device": self.device, "verdicts": [], "version": None}
+        run.progress(0, 0, "Waiting for the images to be embedded", self.result)
+        embed_now(run.project, first_images(run.project), run.stop_if_cancelled)
         self.present = active_body(run.project)
-        embed_missing(self.present, run)
         run.progress(0, 0, "Gathering the answers", self.result)
         most_images = MOST_IMAGES_ON_CPU if self.device == "cpu" else MOST_IMAGES_ON_GPU
-        self.trial, self.image_ids = prepare_trial(run.project, self.present, most_images)
+        most_images = min(most_images, MOST_PIXEL_BYTES // (3 * self.present.image_size**2))
+        self.trial, self.image_ids, _ = prepare_trial(self.present, most_images)
 
     def compete(self) -> dict[str, Any]:
         shutil.rmtree(self.folder, ignore_errors=True)
@@ -71,14 +76,17 @@ class DeepRound:
         save_backbone(backbone, self.folder / task.PRESENT)
         size = self.present.image_size
         lost_rows = write_pixels(self.folder / task.PIXELS, self.image_ids, size, self.run)
+        lost = []
         for number, recipe in enumerate(recipes_for(backbone.spec.name, self.device)):
             features = self._train(recipe, number)
             verdict = self.trial.judge(features)
             self.result["verdicts"].append({"trained": recipe.name, **asdict(verdict)})
+            lost.append(verdict)
             if verdict.wins:
                 self.result["version"] = self._take_over(features, lost_rows).number
                 return self.result | {"summary": _won(verdict, self.result["version"])}
-        return self.result | {"summary": _lost(self.result["verdicts"])}
+        best = max(lost, key=lambda verdict: verdict.candidate)
+        return self.result | {"summary": f"The present model stays. {best.against('the new one')}"}
 
     def _train(self, recipe: Recipe, number: int) -> np.ndarray:
         """The trained backbone's features of the trial's images."""
@@ -103,7 +111,10 @@ class DeepRound:
         image_ids = [self.image_ids[row] for row in read]
         body = new_body(self.present, backbone, image_ids, features[read])
         seconds = time.monotonic() - self.started
-        return switch_to(body, self.present, self.run, self.device, self.result["losses"], seconds)
+        figures = {"device": self.device, "losses": {"body": self.result["losses"]}}
+        version = take_over(body, self.present, self.run, extra_seconds=seconds, **figures)
+        assert version, "A trained body takes over with a version, or not at all."
+        return version
 
 
 def _won(verdict: Verdict, version: int) -> str:
@@ -111,13 +122,4 @@ def _won(verdict: Verdict, version: int) -> str:
         f"The new model took over as version {version}. It agrees with {verdict.candidate:,} of "
         f"{verdict.answer_count:,} validation answers; the one before agreed with "
         f"{verdict.present:,}."
-    )
-
-
-def _lost(verdicts: list[dict[str, Any]]) -> str:
-    best = max(verdicts, key=lambda verdict: verdict["candidate"])
-    by_chance = ", a lead that could be chance" if best["candidate"] > best["present"] else ""
-    return (
-        f"The present model stays. It agrees with {best['present']:,} of {best['answer_count']:,} "
-        f"validation answers, and the new one with {best['candidate']:,}{by_chance}."
     )

@@ -4,6 +4,7 @@ from annotator.errors import Refusal
 from annotator.filestore import delete_folder, project_folder
 from annotator.jobs.recovery import stop_jobs
 from annotator.projects.models import Project
+from annotator.rounds.pruning import delete_unused_weights
 from annotator.team.erasing.leftovers import delete_leftovers
 
 PATIENCE_SECONDS = 15.0
@@ -17,5 +18,10 @@ def erase_project(project: Project) -> None:
     folder = project_folder(project.pk)
     delete_folder(folder)
     delete_leftovers(project)
+    weights = {
+        name for both in project.bodies.values_list("folder", "reader_folder") for name in both
+    }
     project.delete()
+    for name in filter(None, weights):
+        delete_unused_weights(name)
     delete_folder(folder)  # A request may have stored a thumbnail meanwhile.

@@ -20,14 +20,13 @@ from annotator.projects.models import Project
 from annotator.reports.models import LatePredictions
 from annotator.rounds.ids import id_array
 from annotator.rounds.models import AuditRoster, FeatureShard, ModelVersion
-from annotator.rounds.predictions import PREDICTIONS_FILE, load_predictions
+from annotator.rounds.predictions import BY_IMAGE, PREDICTIONS_FILE, load_predictions
 from annotator.rounds.storage import DamagedFile, new_name, read_arrays, write_arrays
 from annotator.rounds.versions import pack_outputs
 from annotator.team.erasing.images import drop_views_of_images
 from annotator.team.erasing.leftovers import delete_leftovers
 
 POLL_SECONDS = 0.5
-BY_IMAGE = ("image_ids", "class_ids", "confidence", "state", "group", "group_class_ids", "unusable")
 
 
 def scrub(run: Run) -> None:

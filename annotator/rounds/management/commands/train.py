@@ -19,7 +19,7 @@ class Command(SameKindCommand):
     def handle(self, *, deep: bool, **options: Any) -> None:
         project = existing_project(options["project"])
         # First in any case, so that there is a model even if the deep one does no better.
-        version = train_now(project)
+        version = train_now(project, self.stderr.write)
         if deep:
             self.stderr.write(train_deep_now(project))
             version = train_now(project)

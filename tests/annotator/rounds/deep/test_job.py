@@ -7,12 +7,12 @@ from annotator.jobs.queueing import cancel
 from annotator.jobs.recovery import release_jobs_of
 from annotator.jobs.running import run_job, runner_name
 from annotator.projects.models import Project
+from annotator.rounds import takeover
 from annotator.rounds.deep import job as deep_job
-from annotator.rounds.deep import switch
-from annotator.rounds.deep.preparation import prepare_trial
 from annotator.rounds.deep.triggers import request_deep_round
 from annotator.rounds.features import active_body, load_features, unembedded_ids
 from annotator.rounds.job_kinds import QUICK_ROUND
+from annotator.rounds.trial import prepare_trial
 from annotator.rounds.versions import audit_predictions, latest_version
 from tests.factories import give_pair, run_jobs
 from training.deep import child, tuning
@@ -56,7 +56,7 @@ def test_a_better_body_from_a_real_subprocess_takes_over(striped, owner):
 
 
 def test_audit_images_play_no_part(striped):
-    trial, image_ids = prepare_trial(striped, active_body(striped), 1000)
+    trial, image_ids, _ = prepare_trial(active_body(striped), 1000)
     roles = dict(striped.images.values_list("id", "role"))
     assert [roles[each] for each in image_ids] == ["pool"] * 24 + ["validation"] * 20
     assert len(trial.pairs.group) == 24
@@ -79,7 +79,7 @@ def test_a_body_that_is_no_better_is_dropped(striped, in_process, monkeypatch):
     assert_unchanged(striped, before)
 
 
-@pytest.mark.parametrize(("module", "step"), [(child, "tune"), (switch, "embed_missing")])
+@pytest.mark.parametrize(("module", "step"), [(child, "tune"), (takeover, "get_ready")])
 def test_cancelling_leaves_no_trace(striped, winning, monkeypatch, module, step):
     original, before, job = (
         getattr(module, step),
@@ -119,7 +119,7 @@ def test_a_failure_shows_its_error_and_keeps_the_model(striped, monkeypatch):
 
 
 def test_an_owners_new_choice_of_body_is_not_overridden(striped, winning, monkeypatch):
-    monkeypatch.setattr(switch, "embed_missing", lambda *_: Project.objects.update(body="lenet5"))
+    monkeypatch.setattr(takeover, "get_ready", lambda *_: Project.objects.update(body="lenet5"))
     assert "settings changed" in run_round(striped).error
     assert not striped.versions.filter(kind="deep").exists()
 

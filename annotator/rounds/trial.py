@@ -1,29 +1,41 @@
-"""From a project's rows to a deep round's trial and pixels."""
+"""From a project's rows to the trial that another body has to pass."""
 
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
-from annotator.images.models import Image
-from annotator.images.pixels import model_pixels
-from annotator.jobs.running import Run
 from annotator.projects.models import Project
 from annotator.rounds.evidence import load_evidence
 from annotator.rounds.features import load_features
 from annotator.rounds.models import Body
+from annotator.rounds.names import name_hints
 from annotator.rounds.validation import validation_answers
-from training.deep.trial import Trial
+from training.deep.trial import Trial, Verdict
 from training.evidence import Evidence, OneOf, Pairs
 from training.learning import Fit, fit
 
-READ_BATCH = 128
-MOST_PIXEL_BYTES = 4 << 30
+MOST_IMAGES = 10_000
 
 
-def prepare_trial(project: Project, body: Body, most_images: int) -> tuple[Trial, list[int]]:
-    """The trial, and the id of each image in its rows. Audit images are never among them."""
+def judge_pretrained(body: Body, present: Body) -> Verdict:
+    """On the images that both have embedded, each with the names that it can read."""
     features = load_features(body)
+    trial, image_ids, class_ids = prepare_trial(present, MOST_IMAGES, features.image_ids)
+    hints = name_hints(body, class_ids, np.array(image_ids))
+    return trial.judge(features.of(image_ids), hints)
+
+
+def prepare_trial(
+    present: Body, most_images: int, among: np.ndarray | None = None
+) -> tuple[Trial, list[int], list[int]]:
+    """The trial, the id of each image in its rows, and its classes' ids.
+
+    Audit images are never among them.
+    """
+    project, features = present.project, load_features(present)
+    if among is not None:
+        features = features.among(among)
     training_set = load_evidence(project, features)
     answers = validation_answers(project)
     held_out = {*answers.labels, *(image for pair in answers.pairs for image in pair[:2])}
@@ -47,13 +59,12 @@ def prepare_trial(project: Project, body: Body, most_images: int) -> tuple[Trial
     validation = Evidence(
         [Pairs.of(pairs), OneOf.of((row_of[image], [label], 0) for image, label in labels.items())]
     )
-    most_images = min(most_images, MOST_PIXEL_BYTES // (3 * body.image_size**2))
+    hints = name_hints(present, training_set.class_ids, np.array(image_ids, np.int64))
+    evidence = replace(training_set.evidence, hints=hints)
     quick_round = partial(_quick_round, project, len(column_of))
     rng = np.random.default_rng(project.seed)
-    trial = Trial(
-        features.of(image_ids), training_set.evidence, validation, quick_round, rng, most_images
-    )
-    return trial, [image_ids[row] for row in trial.rows]
+    trial = Trial(features.of(image_ids), evidence, validation, quick_round, rng, most_images)
+    return trial, [image_ids[row] for row in trial.rows], training_set.class_ids
 
 
 def _quick_round(
@@ -68,21 +79,3 @@ def _quick_round(
         head=project.head,
         new_classes=project.allow_new_classes,
     )
-
-
-def write_pixels(path: Path, image_ids: list[int], size: int, run: Run) -> list[int]:
-    """A .npy file with a row for each id. Returns the rows whose image could not be read."""
-    lost_rows, blank = [], np.zeros((size, size, 3), np.uint8)
-    header = {"descr": "|u1", "fortran_order": False, "shape": (len(image_ids), size, size, 3)}
-    # Written, not memory-mapped: a full disk is then an error and not a crash.
-    with path.open("wb") as file:
-        np.lib.format.write_array_header_1_0(file, header)
-        for start in range(0, len(image_ids), READ_BATCH):
-            run.progress(start, len(image_ids), "Reading images")
-            batch = image_ids[start : start + READ_BATCH]
-            read = dict(
-                zip(*model_pixels(list(Image.objects.filter(pk__in=batch)), size), strict=True)
-            )
-            lost_rows += [start + n for n, image_id in enumerate(batch) if image_id not in read]
-            file.writelines(read.get(image_id, blank).tobytes() for image_id in batch)
-    return lost_rows

@@ -1,0 +1,48 @@
+"""Putting another body to work, trained or pretrained. Rounds use the old one until the last step.
+
+It takes over once it has seen the images that matter most, and embeds the rest as any body does.
+"""
+
+from typing import Any
+
+from annotator.errors import Refusal
+from annotator.jobs.queueing import enqueue
+from annotator.jobs.running import Run
+from annotator.rounds.candidates import train_candidate
+from annotator.rounds.embedding import embed_all
+from annotator.rounds.features import hand_over, unembedded_ids
+from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND
+from annotator.rounds.models import Body, ModelVersion, VersionKind
+from annotator.rounds.order import answered_ids, first_images
+from annotator.rounds.publishing import publish
+from annotator.rounds.reading import read_names
+
+
+def get_ready(body: Body, run: Run) -> None:
+    """Embed what a first model needs, and read the class names."""
+    embed_all(body, first_images(run.project), run, "Embedding the first images")
+    read_names(body, run)
+    embed_all(body, answered_ids(run.project), run, "Embedding the newly answered images")
+
+
+def take_over(body: Body, present: Body, run: Run, **figures: Any) -> ModelVersion | None:
+    """Switch bodies and publish a version, in one transaction. `figures` are for `publish`.
+
+    There is no version while there is nothing to learn from.
+    """
+    project = run.project
+    get_ready(body, run)
+    run.progress(0, 0, "Switching to the new model")
+    candidate, version = train_candidate(project, body), None
+    run.stop_if_cancelled()
+    if candidate and (candidate.has_learned or project.versions.exists()):
+        kind = VersionKind.DEEP if body.trained else VersionKind.QUICK
+        switched = bool(version := publish(candidate, kind, replacing=present, **figures))
+    else:
+        switched = not body.trained and hand_over(present, body)
+    if not switched:
+        raise Refusal("The project's images or model settings changed meanwhile. Try again.")
+    enqueue(QUICK_ROUND, project)  # It plans the next questions with the new model.
+    if len(unembedded_ids(body)):
+        enqueue(EMBEDDING, project)
+    return version
