@@ -4,7 +4,7 @@ import errno
 import json
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -131,9 +131,14 @@ def _missing(name: str) -> dict[str, int]:
         if folder and (folder / file).is_file():
             return True
         url = hub.hf_hub_url(name, file, revision=folder.name if folder else None)
-        with suppress(errors.RemoteEntryNotFoundError):
+        try:
             # A download retries for minutes when there is no network; this fails in seconds.
             sizes[file] = hub.get_hf_file_metadata(url, timeout=REACH_SECONDS).size or 0
+        except errors.HfHubHTTPError as error:
+            # Mirrors give a bare 404, which is about the file once the weights have been found.
+            absent = error.response.status_code == 404 and file != WEIGHTS
+            if not (absent or isinstance(error, errors.RemoteEntryNotFoundError)):
+                raise
         return file in sizes
 
     for file in (WEIGHTS, CONFIG):

@@ -74,10 +74,11 @@ def load_tower(
 ) -> Any:
     """A model with the weights of a folder or a dictionary, less any pooler that those lack."""
     with quiet_transformers() as transformers:
-        config = transformers.AutoConfig.for_model(**settings)
         if class_name:
             model_class = getattr(transformers, class_name)
+            config = model_class.config_class.from_dict(dict(settings))
         else:
+            config = transformers.AutoConfig.for_model(**settings)
             model_class = transformers.MODEL_MAPPING[type(config)]
         if isinstance(model_class, tuple):
             model_class = model_class[0]

@@ -34,7 +34,7 @@ class Handler(BaseHTTPRequestHandler):
         name, _, rest = self.path[1:].partition("/resolve/")
         content = self.server.files.get(rest.partition("/")[2]) if name == NAME else None
         self.send_response(404 if content is None else 200)
-        if content is None:
+        if content is None and self.server.explains:
             self.send_header("X-Error-Code", "EntryNotFound" if name == NAME else "RepoNotFound")
         self.send_header("X-Repo-Commit", COMMIT)
         self.send_header("ETag", hashlib.sha1(content or b"").hexdigest())
@@ -78,6 +78,7 @@ def server(monkeypatch, tmp_path):
         folder = write_tiny_siglip(tmp_path / "published")
         server.files = {file.name: file.read_bytes() for file in folder.iterdir()}
         server.requests, server.flowing = [], threading.Event()
+        server.explains = True
         server.flowing.set()
         point_at(server.server_port, monkeypatch)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -146,6 +147,11 @@ def test_what_a_cache_lacks_is_fetched(server, file):
     assert hub.download_size(NAME) == len(server.files[file])
     assert load_backbone(NAME).spec.mean == (0.5, 0.5, 0.5)
     assert load_reader(NAME) is not None
+
+
+def test_a_mirror_need_not_explain_an_absent_file(server):
+    server.explains = False
+    assert hub.download_size(NAME) == sum(map(len, server.files.values()))
 
 
 def test_offline_a_cache_needs_its_preprocessing_but_not_its_tokenizer(server, go_offline):
