@@ -18,6 +18,7 @@ from training.bodies.pooled import Pooled
 from training.devices import mixed_precision, restoring_threads, with_smaller_batches
 
 CPU_BATCH = 16  # Small enough for the activations to stay in the processor's cache.
+TOWER_BATCH = 4  # The same for SigLIP and CLIP, whose activations are eight times as large.
 GPU_BATCH = 256
 MOST_LANES = 8  # Each holds a batch's activations, and they all share Python's lock.
 
@@ -38,14 +39,14 @@ def embed(
         )
     backbone.eval()
     on_cpu = backbone.device.type == "cpu"
+    batch_size = CPU_BATCH if on_cpu else GPU_BATCH
     mixed = backbone.spec.pretrained and not exact
     mixed = mixed and devices.fast_dtype(backbone.device.type) != torch.float32
     if mixed and on_cpu and isinstance(backbone.net, Pooled) and backbone.net.stands_16_bit_weights:
-        backbone, mixed = _in_bfloat16(backbone), False
+        backbone, mixed, batch_size = _in_bfloat16(backbone), False, TOWER_BATCH
     lanes = max(1, min(torch.get_num_threads(), MOST_LANES, len(pixels))) if on_cpu else 1
     return with_smaller_batches(
-        lambda batch_size: _embed(backbone, pixels, batch_size, lanes, mixed),
-        CPU_BATCH if on_cpu else GPU_BATCH,
+        lambda smaller: _embed(backbone, pixels, smaller, lanes, mixed), batch_size
     )
 
 
@@ -54,10 +55,9 @@ def _in_bfloat16(backbone: Backbone) -> Backbone:
 
     It is made for each call, in the time of about one image, so training never leaves it stale.
     """
-    cast = {
-        id(weights): nn.Parameter(weights.detach().bfloat16(), requires_grad=False)
-        for weights in backbone.parameters()
-    }
+    # They keep `requires_grad`: without it, torch copies the weights of SigLIP's attention pooling
+    # once for every patch, which takes a third of the time.
+    cast = {id(old): nn.Parameter(old.detach().bfloat16()) for old in backbone.parameters()}
     return copy.deepcopy(backbone, cast)
 
 
