@@ -62,7 +62,7 @@ def with_smaller_batches(attempt: Callable[[int], T], batch_size: int, least: in
         try:
             return attempt(batch_size)
         except RuntimeError as error:
-            if not _is_out_of_memory(error) or batch_size // 2 < least:
+            if not is_out_of_memory(error) or batch_size // 2 < least:
                 raise
         # Outside the handler, whose traceback keeps the failed attempt's tensors alive.
         batch_size //= 2
@@ -82,7 +82,7 @@ def reuse_freed_memory() -> None:
         ctypes.CDLL(None).mallopt(trim_threshold, 512 << 20)
 
 
-def _is_out_of_memory(error: RuntimeError) -> bool:
+def is_out_of_memory(error: RuntimeError) -> bool:
     # Only CUDA raises the dedicated class; MPS and the CPU allocator say it in words.
     words = ("out of memory", "can't allocate memory")
     return isinstance(error, torch.OutOfMemoryError) or any(word in str(error) for word in words)

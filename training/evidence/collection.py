@@ -20,13 +20,15 @@ class Evidence:
     unusable: Sequence[int] | np.ndarray = ()
     sources: Sequence[Source] = ()
     hints: np.ndarray | None = None
-    """[N, K] scores from a source of unknown worth, such as the class names. NaN is no opinion."""
+    """[N, K] log scores from a source of unknown worth, such as the class names. NaN is no opinion."""
 
     def check(self, image_count: int, class_count: int) -> None:
         """Raise ValueError if anything refers to an image, class or source that cannot exist."""
         rows = np.concatenate([self.mentioned(), np.asarray(self.unusable, dtype=np.int64)])
         if len(rows) and not 0 <= rows.min() <= rows.max() < image_count:
             raise ValueError(f"The evidence is about an image outside the pool of {image_count}.")
+        if self.hints is not None and self.hints.shape != (image_count, class_count):
+            raise ValueError(f"Expected hints of shape [{image_count}, {class_count}].")
         for answers in filter(len, self.answers):
             if answers.source.min() < 0:
                 raise ValueError("Sources are numbered from 0.")

@@ -12,6 +12,7 @@ from training.learning.beliefs import AnswerGraph
 from training.learning.calibration import calibrate
 from training.learning.carelessness import find_careless
 from training.learning.dominance import log_frequency
+from training.learning.names import Names, balancing_bias
 from training.learning.pool import Pool
 from training.learning.reliability import estimate_rates
 
@@ -19,7 +20,8 @@ PASSES = 3
 MANY_IMAGES = 5000  # with this many answered, the first pass is already close and one is dropped
 SWEEPS = 4
 RATE_STEPS = 2
-USUAL_WEIGHTS = (6.0, 0.5, 0.5)  # of the linear view, the neighbour view and the classes' frequency
+# Of the linear view, the neighbour view, the classes' frequency and their names.
+USUAL_WEIGHTS = (6.0, 0.5, 0.5, 0.7)
 FIRST_SHARPNESS = 6.0
 LEAST_NOVELTY = 0.02
 
@@ -39,22 +41,29 @@ class Inference:
     """The known classes' log frequency, where one of them dominates."""
 
 
-def infer(pool: Pool, evidence: Evidence, classes: int, rng: np.random.Generator) -> Inference:
+def infer(
+    pool: Pool,
+    evidence: Evidence,
+    classes: int,
+    rng: np.random.Generator,
+    names: Names | None = None,
+) -> Inference:
     """Infer over `classes` columns, from evidence that is already free of repeats."""
-    first, pairs = _infer(pool, evidence, classes, {}, rng), evidence.pairs()
+    first, pairs = _infer(pool, evidence, classes, names, {}, rng), evidence.pairs()
     if len(np.unique(pairs.source)) < 2 or not first.known.any():
         return first
     # Judged once only: doubt worsens the fit, and a worse fit would cast doubt on everybody.
     agreement = first.graph.agreement(first.prior[first.graph.rows])
     careless = find_careless(evidence.all_sources(), pairs, agreement)
     # Trusted at the start, careless answers can pull one class into another, and EM stays there.
-    return _infer(pool, evidence, classes, careless, rng) if careless else first
+    return _infer(pool, evidence, classes, names, careless, rng) if careless else first
 
 
 def _infer(
     pool: Pool,
     evidence: Evidence,
     classes: int,
+    names: Names | None,
     careless: dict[int, np.ndarray],
     rng: np.random.Generator,
 ) -> Inference:
@@ -66,11 +75,18 @@ def _infer(
     # Labels go to the oddest images. First looks taught by those alone can give a whole class
     # to its neighbour, and EM stays there, so the labels spread along the pairs beforehand.
     graph.propagate(prior[rows], rates, SWEEPS)
+    named, guessed = None, np.zeros(classes, dtype=bool)
+    if names:
+        guessed[: len(names.standing_in)] = names.standing_in
+        named = names.view(rows, _placed_by_answers(graph) * known)
+        known = known | guessed
     frequency = log_frequency(evidence, known, rates) if known.any() else None
     if known.any():
-        looks = _Looks(pool, graph, known, evidence.labels()[:, 0], frequency)
+        labelled = evidence.labels()[:, 0]
+        named = None if named is None else named[:, known]
+        looks = _Looks(pool, graph, known, labelled, frequency, named, guessed[known])
         prior = looks.first_prior()
-        for _ in range(PASSES - (len(rows) > MANY_IMAGES)):
+        for _ in range(PASSES - (len(rows) > MANY_IMAGES) if len(rows) else 0):
             graph.propagate(prior[rows], rates, SWEEPS)
             prior = looks.learned_prior(prior, rng)
             for _ in range(RATE_STEPS):
@@ -83,6 +99,12 @@ def _infer(
     return Inference(prior, belief, graph, rates, known, graph.judge(prior[rows], rates), frequency)
 
 
+def _placed_by_answers(graph: AnswerGraph) -> np.ndarray:
+    """[E, K] the belief in an image's likeliest class by the answers alone, where that is firm."""
+    belief = softmax(graph.log_likelihood)
+    return belief * (belief > 0.6)
+
+
 @dataclass(frozen=True, eq=False)
 class _Looks:
     """Priors [N, K] from the images' looks, taught by the present state of `graph`."""
@@ -92,15 +114,21 @@ class _Looks:
     known: np.ndarray
     labelled: np.ndarray
     frequency: np.ndarray | None
+    named: np.ndarray | None
+    """[N, known] what the class names say."""
+    guessed: np.ndarray
+    """[known] the classes that only their names make known."""
 
     def first_prior(self) -> np.ndarray:
         """From the mean of the images that the answers alone place in each class."""
         votes = self.graph.log_likelihood
         votes = (votes - np.median(votes, axis=1, keepdims=True)).clip(0, 3)[:, self.known]
-        means = unit(votes.T @ self.pool.points[self.graph.rows])
+        means = unit((votes * ~self.guessed).T @ self.pool.points[self.graph.rows])
         logits = self.pool.points @ (FIRST_SHARPNESS * means.T)
         if self.frequency is not None:
             logits += self.frequency
+        if self.named is not None:
+            logits += self.named
         return self._prior(logits, np.ones(len(self.known)))
 
     def learned_prior(self, last: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -112,16 +140,17 @@ class _Looks:
         near = neighbour_view(self.pool, rows, targets / np.maximum(examples[known], 1), rng)
         likelihood = softmax(self.graph.log_likelihood)
         floor = likelihood @ np.where(known, _first_example_floor(examples), 0.02) + 1e-6
-        views = [linear, near]
-        if self.frequency is not None:
-            views.append(np.broadcast_to(self.frequency, linear.shape))
-        usual = np.array(USUAL_WEIGHTS[: len(views)])
+        every = (linear, near, self.frequency, self.named)
+        views = [np.broadcast_to(view, linear.shape) for view in every if view is not None]
+        usual = np.array(USUAL_WEIGHTS)[[view is not None for view in every]]
         weights = calibrate(np.stack([v[rows] for v in views]), likelihood[:, known], floor, usual)
         return self._prior(reduce(np.add, map(np.multiply, weights, views)), examples)
 
     def _prior(self, logits: np.ndarray, examples: np.ndarray) -> np.ndarray:
         """Chances from `logits` of the known classes, with room for those barely or never seen."""
         known = self.known
+        if self.guessed.any():  # A class whose images another has taken looks for its own.
+            logits = logits + balancing_bias(logits, self.guessed)
         prior = softmax(logits) + np.float32(1e-3 / len(known))
         if not known.all():
             novelty = _novelty(logits, examples[known], examples[~known].sum())[:, None]

@@ -13,6 +13,7 @@ from training.learning.head import fit_soft_head
 from training.learning.inference import Inference, infer
 from training.learning.lessons import Lessons
 from training.learning.model import NEVER, QuickModel, pair_clues
+from training.learning.names import Names
 from training.learning.pool import Pool
 from training.learning.projection import learn_projection
 from training.learning.result import Fit
@@ -43,8 +44,11 @@ def fit(
     pool = features if isinstance(features, Pool) else Pool.build(features, rng)
     evidence.check(len(pool), class_count)
     new_classes = new_classes or class_count == 0
-    counted, anchors = _with_unnamed(pool, evidence.counted(), class_count, new_classes)
-    inference = infer(pool, counted, class_count + len(anchors) + SPARE_CLASSES * new_classes, rng)
+    counted = evidence.counted()
+    names = Names.weigh(pool, counted)
+    counted, anchors = _with_unnamed(pool, counted, class_count, new_classes, names)
+    columns = class_count + len(anchors) + SPARE_CLASSES * new_classes
+    inference = infer(pool, counted, columns, rng, names)
     unusable = chance_unusable(pool, evidence)
     group, state = find_groups(inference.belief, inference.judged, class_count)
     lessons = Lessons.choose(inference, unusable < 0.5, rng)
@@ -56,6 +60,7 @@ def fit(
         new_classes=new_classes,
         belief=inference.belief,
         known=inference.known,
+        name_doubt=names.doubt(inference.belief) if names else np.zeros(class_count),
         anchors=anchors,
         state=state,
         group=group,
@@ -67,12 +72,13 @@ def fit(
 
 
 def _with_unnamed(
-    pool: Pool, evidence: Evidence, class_count: int, new_classes: bool
+    pool: Pool, evidence: Evidence, class_count: int, new_classes: bool, names: Names | None
 ) -> tuple[Evidence, np.ndarray]:
     """The evidence, plus an exact label for the founding image of each unnamed class."""
     if not new_classes and evidence.exemplified(class_count).all():
         return evidence, np.zeros(0, dtype=np.int64)
     anchors, sources = find_anchors(pool.points, evidence, class_count), evidence.all_sources()
+    anchors = names.unclaimed(anchors) if names else anchors
     founding = OneOf.of((row, [class_count + n], len(sources)) for n, row in enumerate(anchors))
     answers, sources = [*evidence.answers, founding], [*sources, Source(error_rate=0)]
     return replace(evidence, answers=answers, sources=sources), anchors

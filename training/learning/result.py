@@ -30,7 +30,9 @@ class Fit:
     belief: np.ndarray
     """[N, K]: the named classes, then unnamed ones."""
     known: np.ndarray
-    """[K] whether the class has an example. Belief in the others is the chance of a novelty."""
+    """[K] whether a class has an example or a trusted name. Belief in others is in a novelty."""
+    name_doubt: np.ndarray
+    """[class_count] for a class known by its name alone, the chance that this misleads; else 0."""
     anchors: np.ndarray
     """The image that founds each unnamed class, in the order of the columns of `belief`."""
     state: np.ndarray

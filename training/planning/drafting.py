@@ -1,8 +1,11 @@
 """Drafting one question at a time, for each of the reasons to ask one."""
 
+from itertools import chain
+
 import numpy as np
 
 from training.learning import Fit
+from training.planning.confirming import examples_to_confirm, suggestions
 from training.planning.discovery import novel_images
 from training.planning.history import History
 from training.planning.merges import doubtful_splits
@@ -25,6 +28,7 @@ class Drafter:
         picks = count * (GRID_SIZE if rules.allows("grid") else 1)
         self._shortlist = Shortlist(fit, history, self._references.classes(), picks, rng)
         self._novel = novel_images(fit, history, rules.references, rng)
+        self._due, self._unconfirmed = map(iter, examples_to_confirm(fit, history, rules))
         self._splits = iter(doubtful_splits(fit, history))
         sizes = np.bincount(history.best, minlength=len(fit.known))[fit.class_count :]
         self._unnamed = iter(fit.anchors[np.argsort(-sizes[: len(fit.anchors)])].tolist())
@@ -56,6 +60,13 @@ class Drafter:
             for image in images:
                 if self.history.free[image] and not self.history.named[image]:
                     return self._label(image, reason)
+        return None
+
+    def confirmation(self, even_if_not_due: bool = False) -> Question | None:
+        """A label for a typical image of a class that rests on its name alone."""
+        for image in chain(self._due, self._unconfirmed if even_if_not_due else ()):
+            if self.history.free[image]:
+                return self._label(image, "discovery")
         return None
 
     def novel_comparison(self) -> Question | None:
@@ -154,7 +165,7 @@ class Drafter:
 
     def _label(self, image: int, reason: str) -> Question:
         self._occupy(image)
-        return Question("label", (image,), reason)
+        return Question("label", (image,), reason, suggestions(self._fit, image))
 
     def _occupy(self, image: int) -> None:
         self.history.free[image] = False

@@ -29,10 +29,21 @@ class History:
         self.best = fit.belief.argmax(axis=1)
         # The class that the answers place each image in, or -1.
         self.placed = np.where((fit.group == self.best) & fit.known[self.best], self.best, -1)
+        self._place_by_names(fit)
         self.open = self.usable & ~((self.placed >= 0) & (fit.confidence >= SURE))
         if rules.labels_only:  # Nothing more can be asked about an image that has been named.
             self.open &= ~self.named
         self.free = ~np.isin(np.arange(count), np.asarray(asked.busy, dtype=np.int64))
+
+    def _place_by_names(self, fit: Fit) -> None:
+        """A class with no example is stood for by its surest image, and by matched ones."""
+        for index in np.flatnonzero(fit.name_doubt):
+            members = np.flatnonzero((self.best == index) & self.usable)
+            matched = members[fit.group[members] >= 0]
+            if len(members) and not len(matched):
+                merit = fit.belief[members, index] * (2 + fit.pool.typicality[members])
+                matched = members[merit.argmax()]
+            self.placed[matched] = index
 
     def tries(self, rows: np.ndarray, classes: int) -> np.ndarray:
         """[R, K] how often each of `rows` has been compared with a member of each class."""

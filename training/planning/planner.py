@@ -36,6 +36,8 @@ class _Mix:
         self._rules, self._rng = rules, rng
         missing = int(np.sum(~fit.known[: fit.class_count]))
         self._searching = fit.new_classes or missing > 0
+        guessed = int(np.count_nonzero(fit.name_doubt))
+        self._confirming_share = discovery_share(fit) if guessed and rules.allows("label") else 0.0
         self._discovery_share = discovery_share(fit) if self._searching else 0.0
         # Later labels would be chosen blind to what the first ones find.
         self._discoveries_left = 2 * missing + 2 if missing and self._discovery_share else 0
@@ -60,10 +62,12 @@ class _Mix:
         may_discover = rules.allows("label") and self._discoveries_left > 0
         if self._turn(rules.random_share):
             yield drafter.random_pair
+        if self._confirming_share and self._turn(self._confirming_share):
+            yield drafter.confirmation
         if may_discover and self._turn(self._discovery_share):
             yield partial(drafter.novel_label, "discovery")
         searching_share = max(self._discovery_share, 0.1 if rules.labels_only else 0.5)
-        if may_label and self._searching and (self._has_groups or self._turn(searching_share)):
+        if may_label and (self._has_groups or (self._searching and self._turn(searching_share))):
             yield partial(drafter.novel_label, "explore")
         if self._turn(MERGE_SHARE):
             yield drafter.merge
@@ -71,6 +75,8 @@ class _Mix:
             yield drafter.novel_comparison
         yield partial(drafter.most_valuable, may_label)
         yield drafter.merge
+        if self._confirming_share:
+            yield partial(drafter.confirmation, even_if_not_due=True)
         if may_discover or (may_label and self._searching):
             yield partial(drafter.novel_label, "discovery" if may_discover else "explore")
         if self._searching:

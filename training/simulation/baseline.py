@@ -13,26 +13,45 @@ STRENGTHS = (1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0)  # C, for rows of unit 
 USUAL_STRENGTH = 30.0
 FOLDS = 4
 TUNING_AXES = 256  # the penalty is chosen on the principal axes, which is three times as fast
+NAMED_EXAMPLES, NAME_WEIGHT = 20, 0.6  # for each class; the weight is in labels, and shared
 
 
 def logistic_regression(
-    features: np.ndarray, rows: np.ndarray, labels: np.ndarray, rng: np.random.Generator
+    features: np.ndarray,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    rng: np.random.Generator,
+    named: np.ndarray | None = None,
 ) -> Callable[[np.ndarray], np.ndarray]:
     """A function from raw features to classes, fitted on `labels` of some `rows` of the pool.
 
     Features are centred on the pool and scaled to unit length. The penalty is chosen by
-    cross-validation on the labels.
+    cross-validation on the labels. `named` [N, K] is the class names' guess, where there is one.
     """
-    if len(np.unique(labels)) < 2:
+    if named is None and len(np.unique(labels)) < 2:
         return lambda raw: np.full(len(raw), labels[0] if len(labels) else -1)
     mean = features.mean(axis=0)
-    points = unit(features[rows] - mean)
+    points = unit(features - mean)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
-        strength = _best_strength(points, labels, rng)
-        model = LogisticRegression(C=strength, max_iter=300).fit(points, labels)
+        strength = _best_strength(points[rows], labels, rng) if len(rows) else USUAL_STRENGTH
+        rows, labels, weights = with_named_examples(rows, labels, named)
+        model = LogisticRegression(C=strength, max_iter=300).fit(points[rows], labels, weights)
     return lambda raw: model.predict(unit(raw - mean))
+
+
+def with_named_examples(
+    rows: np.ndarray, labels: np.ndarray, named: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Rows, labels and weights: the labels, then each name's best images at a slight weight."""
+    if named is None:
+        return rows, labels, np.ones(len(rows))
+    count = max(1, min(NAMED_EXAMPLES, int(0.7 * len(named) / named.shape[1])))
+    best = np.argsort(-named, axis=0)[:count]
+    classes = np.tile(np.arange(named.shape[1]), count)
+    weights = np.append(np.ones(len(rows)), np.full(best.size, NAME_WEIGHT / count))
+    return np.append(rows, best), np.append(labels, classes), weights
 
 
 def _best_strength(points: np.ndarray, labels: np.ndarray, rng: np.random.Generator) -> float:

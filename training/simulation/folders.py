@@ -51,13 +51,20 @@ class ClassFolders:
         """[N, D] from `embed`, or from `cache` if this body has seen these very pixels."""
         digest = hashlib.sha256(f"{body} {self.pixels.shape}".encode())
         digest.update(self.pixels.data)
-        path = cache / f"{digest.hexdigest()}.npy"
-        with suppress(OSError, ValueError, EOFError):  # A missing or damaged file is made again.
-            return np.load(path)
-        starts = tqdm(range(0, len(self.paths), CHUNK), "Embedding", leave=False, delay=1)
-        features = np.concatenate([embed(self.pixels[start : start + CHUNK]) for start in starts])
-        cache.mkdir(parents=True, exist_ok=True)
-        partial = path.with_suffix(f".{os.getpid()}.npy")
-        np.save(partial, features)
-        partial.replace(path)
-        return features
+
+        def embed_all() -> np.ndarray:
+            starts = tqdm(range(0, len(self.paths), CHUNK), "Embedding", leave=False, delay=1)
+            return np.concatenate([embed(self.pixels[start : start + CHUNK]) for start in starts])
+
+        return cached(cache / f"{digest.hexdigest()}.npy", embed_all)
+
+
+def cached(path: Path, compute: Callable[[], np.ndarray]) -> np.ndarray:
+    with suppress(OSError, ValueError, EOFError):  # A missing or damaged file is made again.
+        return np.load(path)
+    array = compute()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(f".{os.getpid()}.npy")
+    np.save(partial, array)
+    partial.replace(path)
+    return array

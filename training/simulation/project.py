@@ -7,6 +7,7 @@ import numpy as np
 
 from training.evidence import Evidence, OneOf, Pairs, Source
 from training.learning import Fit, Pool, fit
+from training.learning.names import Names
 from training.planning import Asked, Question, Rules, plan
 from training.simulation.annotator import SimulatedAnnotator
 
@@ -25,6 +26,7 @@ class SimulatedProject:
     annotators: Sequence[SimulatedAnnotator]
     rng: np.random.Generator
     sources: Sequence[Source] = (Source(error_rate=0.001),)
+    hints: np.ndarray | None = None
     pairs: list[tuple[int, int, bool, int]] = field(default_factory=list)
     labels: list[tuple[int, list[int], int]] = field(default_factory=list)
     seconds: float = 0.0
@@ -43,13 +45,19 @@ class SimulatedProject:
 
     def evidence(self) -> Evidence:
         """Everything answered so far."""
-        return Evidence((Pairs.of(self.pairs), OneOf.of(self.labels)), sources=self.sources)
+        answers = Pairs.of(self.pairs), OneOf.of(self.labels)
+        return Evidence(answers, sources=self.sources, hints=self.hints)
 
     def fitted(self) -> Fit:
         """A quick round on the answers so far."""
         if self._fit is None:
             self._fit = fit(self.pool, self.evidence(), self.class_count, rng=self.rng)
         return self._fit
+
+    def named(self) -> np.ndarray | None:
+        """[N, K] the class names' guess, for a baseline, unless the labels have refuted it."""
+        names = Names.weigh(self.pool, self.evidence())
+        return names.chances if names else None
 
     def work_until(self, budget: float, progress: Callable[[float], None] | None = None) -> None:
         """Answer planned questions until the next does not fit the budget, or none is left."""

@@ -29,14 +29,7 @@ def simulate(
 
     `pool` saves building it again for the same features. `deep` retrains the body at each budget.
     """
-    annotator_rng, learner_rng = rng.spawn(2)
-    annotator = SimulatedAnnotator(
-        data.train_y, data.class_count, annotator_rng, scenario.error_rate, data.votes
-    )
-    pool = pool or Pool.build(data.train_x, learner_rng)
-    project = SimulatedProject(pool, data.class_count, scenario.rules(), [annotator], learner_rng)
-    if not scenario.cold:
-        project.give_examples(annotator.examples())
+    project = start_project(data, scenario, rng, pool)
     points = []
     for budget in sorted(set(scenario.seconds)):
         if deep:
@@ -51,13 +44,30 @@ def simulate(
     return points
 
 
+def start_project(
+    data: Dataset, scenario: Scenario, rng: np.random.Generator, pool: Pool | None = None
+) -> SimulatedProject:
+    """With its annotator, and any free examples."""
+    annotator_rng, learner_rng = rng.spawn(2)
+    annotator = SimulatedAnnotator(
+        data.train_y, data.class_count, annotator_rng, scenario.error_rate, data.votes
+    )
+    pool = pool or Pool.build(data.train_x, learner_rng)
+    project = SimulatedProject(
+        pool, data.class_count, scenario.rules(), [annotator], learner_rng, hints=data.hints
+    )
+    if not scenario.cold:
+        project.give_examples(annotator.examples())
+    return project
+
+
 def _spend(
     project: SimulatedProject, strategy: str, budget: float, progress: Callable[[float], None]
 ) -> None:
     if strategy == "random-labels":
-        _label_at_random(project, budget, until_classes=None)
+        label_at_random(project, budget)
     elif strategy == "random-pairs":
-        _label_at_random(project, budget, until_classes=project.class_count)
+        label_at_random(project, budget, until_classes=project.class_count)
         while len(project.pool) > 1:
             images = project.rng.choice(len(project.pool), 2, replace=False)
             if not project.answer(Question("pair", tuple(images.tolist()), "random"), budget):
@@ -66,7 +76,9 @@ def _spend(
         project.work_until(budget, progress)
 
 
-def _label_at_random(project: SimulatedProject, budget: float, until_classes: int | None) -> None:
+def label_at_random(
+    project: SimulatedProject, budget: float, until_classes: int | None = None
+) -> None:
     labelled = [image for image, _, _ in project.labels]
     found = {classes[0] for _, classes, _ in project.labels}
     for image in project.rng.permutation(np.setdiff1d(np.arange(len(project.pool)), labelled)):
@@ -82,7 +94,7 @@ def _predict(
 ) -> np.ndarray:
     if strategy == "random-labels":
         rows, labels, _ = project.evidence().labels().T
-        return logistic_regression(train_x, rows, labels, project.rng)(test_x)
+        return logistic_regression(train_x, rows, labels, project.rng, project.named())(test_x)
     return project.fitted().model.probabilities(test_x).argmax(axis=1)
 
 

@@ -20,6 +20,8 @@ class Dataset:
     test_y: np.ndarray
     votes: np.ndarray | None = None
     """[N, K] how many people chose each class for each training image."""
+    hints: np.ndarray | None = None
+    """[N, K] what the class names say of each training image, as for `Evidence`."""
 
     def __post_init__(self) -> None:
         if not len(self.train_x) == len(self.train_y) > 0 < len(self.test_x) == len(self.test_y):

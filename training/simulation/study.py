@@ -1,5 +1,6 @@
 """A simulation from class folders, over several seeds: what `samekind simulate` runs."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -11,10 +12,12 @@ from tqdm import tqdm
 from training.bodies.backbone import Backbone
 from training.bodies.loading import load_backbone
 from training.bodies.names import DEFAULT_BACKBONE, DEFAULT_IMAGE_SIZE
+from training.bodies.text import load_reader
 from training.embedding import embed
+from training.evidence.hints import caption, likeness
 from training.learning import Pool
 from training.simulation.deep_rounds import DeepRounds
-from training.simulation.folders import ClassFolders
+from training.simulation.folders import ClassFolders, cached
 from training.simulation.run import simulate
 from training.simulation.scenario import Dataset, Point, Scenario
 
@@ -33,6 +36,8 @@ class Study:
     deep_seconds: float | None = None
     """Processor time for each deep round; None keeps the body frozen."""
     flips: bool = True
+    names: bool = True
+    """Whether a body that reads text is given the folders' names."""
 
     def run(self, scenario: Scenario, seeds: int) -> list[list[Point]]:
         """One curve for each seed. Bad input is a ValueError whose message is for the user."""
@@ -69,7 +74,20 @@ class Study:
             for part in (train, test)
         )
         train_y, test_y = (np.searchsorted(classes, part.classes) for part in (train, test))
-        return Dataset(train_x, train_y, test_x, test_y, votes)
+        vectors = self._read(classes) if self.names else np.zeros(0)
+        hints = likeness(train_x, vectors) if len(vectors) else None
+        return Dataset(train_x, train_y, test_x, test_y, votes, hints)
+
+    def _read(self, classes: list[str]) -> np.ndarray:
+        """[K, D] the names' vectors, or an empty array from a body that reads no text."""
+        captions = list(map(caption, classes))
+
+        def encode() -> np.ndarray:
+            reader = load_reader(self.body)
+            return reader.encode(captions) if reader else np.zeros(0)
+
+        digest = hashlib.sha256(repr([self._body_stamp(), captions]).encode()).hexdigest()
+        return cached(self.cache / f"{digest}.npy", encode)
 
     def _body_stamp(self) -> str:
         """The body's name; a folder's weights can change under the same one."""

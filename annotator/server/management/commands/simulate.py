@@ -1,4 +1,5 @@
 import json
+from argparse import Action, Namespace
 from dataclasses import fields
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from annotator import home
 from annotator.commands import SameKindCommand
 from annotator.errors import Refusal
 from annotator.tables.votes import read_votes
-from training.bodies.names import DEFAULT_IMAGE_SIZE, BackboneUnavailable
+from training.bodies.names import DEFAULT_IMAGE_SIZE, BackboneUnavailable, usual_size
 from training.planning import USUAL_SECONDS
 from training.simulation import STRATEGIES, Scenario
 
@@ -19,6 +20,13 @@ from training.simulation import STRATEGIES, Scenario
 def budgets(text: str) -> list[float]:
     numbers = [float(part) for part in text.split(",")]
     return [int(number) if number.is_integer() else number for number in numbers]
+
+
+class ChooseSize(Action):
+    """Tells a size that was given from the default, which is the same number."""
+
+    def __call__(self, parser: Any, given: Namespace, size: Any, flag: str | None = None) -> None:
+        given.image_size, given.size_chosen = size, True
 
 
 class Command(SameKindCommand):
@@ -39,7 +47,8 @@ class Command(SameKindCommand):
         add("--votes", type=Path, metavar="FILE", help="answer from this CSV of people's votes")
         add("--cold", action="store_true", help="give no free example of each class")
         add("--seeds", type=int, default=1, metavar="N", help="runs to average")
-        add("--image-size", type=int, default=DEFAULT_IMAGE_SIZE, metavar="PX")
+        add("--image-size", type=int, default=DEFAULT_IMAGE_SIZE, metavar="PX", action=ChooseSize)
+        add("--no-names", action="store_true", help="do not show the body the classes' names")
         add("--deep", action="store_true", help="retrain the body at each budget")
         add("--deep-seconds", type=float, default=300, metavar="T", help="for each deep round")
         add("--no-flips", action="store_true", help="do not mirror images, as for characters")
@@ -70,14 +79,31 @@ class Command(SameKindCommand):
         from training.simulation.study import Study  # --help need not load torch
 
         scenario = Scenario(**{field.name: options[field.name] for field in fields(Scenario)})
+        body, image_size = self._body(options)
         study = Study(
             options["train"].expanduser(),
             options["test"].expanduser(),
             cache=home.create() / "simulations" / "features",
             votes=options["votes"] and partial(read_votes, options["votes"].expanduser()),
-            body=settings.SAMEKIND_BODY,
-            image_size=options["image_size"],
+            body=body,
+            image_size=image_size,
+            names=not options["no_names"],
             deep_seconds=options["deep_seconds"] if options["deep"] else None,
             flips=not options["no_flips"],
         )
         return summary(scenario, study.run(scenario, options["seeds"]))
+
+    def _body(self, options: dict[str, Any]) -> tuple[str, int]:
+        """The one that a new project would end with, and its image size."""
+        from training.bodies.loading import load_backbone
+
+        if options.get("size_chosen") or options["image_size"] != DEFAULT_IMAGE_SIZE:
+            return settings.SAMEKIND_BODY, options["image_size"]
+        if settings.SAMEKIND_AUTOMATIC_BODY:
+            strong = settings.SAMEKIND_STRONG_BODY
+            self.stderr.write(f"Loading {strong}. With --image-size, the fast model is used.")
+            try:
+                return strong, load_backbone(strong, None).image_size
+            except BackboneUnavailable as error:
+                self.stderr.write(f"The fast model is used instead. {error}")
+        return settings.SAMEKIND_BODY, usual_size(settings.SAMEKIND_BODY)
