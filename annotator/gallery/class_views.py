@@ -1,4 +1,4 @@
-"""The list of classes, and the page that renames, merges or removes one."""
+"""The list of classes, and the page that renames, describes, merges or removes one."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -9,6 +9,7 @@ from django.views.decorators.http import require_http_methods
 from annotator.errors import Refusal
 from annotator.gallery.classes import add_classes, class_rows
 from annotator.projects.access import Access, project_page, render_page
+from annotator.projects.classes import describe_classes
 from annotator.projects.models import ImageClass, Role
 from annotator.questions.decisions import merge_classes, remove_class, rename_class
 
@@ -54,6 +55,10 @@ def _change(access: Access, image_class: ImageClass, posted: QueryDict) -> str:
         rename_class(access, image_class, posted.get("name", ""))
         image_class.refresh_from_db()
         return f"Renamed “{name}” to “{image_class.name}”."
+    if action == "describe":
+        description = posted.get("description", "")
+        describe_classes(access.project, {name: description})
+        return f"{'Saved' if description.strip() else 'Removed'} the description of “{name}”."
     if action == "merge":
         classes = {str(each.pk): each for each in access.project.classes.current()}
         if not (kept := classes.get(posted.get("into", ""))):

@@ -10,6 +10,7 @@ from rest_framework.response import Response
 
 from annotator.projects.access import ProjectAPIView, require, visible_projects
 from annotator.projects.changes import BODY_SETTINGS, change_settings, check_body, set_class_list
+from annotator.projects.classes import describe_classes
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project, QuestionKind, Role
 from training.bodies.names import usual_size
@@ -31,6 +32,13 @@ class ClassNamesField(serializers.ListField):
 
 class ProjectSerializer(serializers.ModelSerializer):
     classes = ClassNamesField(required=False, max_length=100_000)
+    class_descriptions = serializers.DictField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        write_only=True,
+        help_text="By class name, what it looks like, for a model that reads text. "
+        "An empty text removes one, and classes that are left out keep theirs.",
+    )
     question_kinds = serializers.ListField(
         child=serializers.ChoiceField(QuestionKind.values), required=False, allow_empty=False
     )
@@ -41,6 +49,7 @@ class ProjectSerializer(serializers.ModelSerializer):
         model = Project
         fields = [
             *OPEN_FIELDS,
+            "class_descriptions",
             *("label_share", "random_pair_share", "check_share", "audit_size", "labellers"),
             *("body", "automatic_body", "head", "flips", "deep_minutes"),
             *("currency", "hourly_rate", "reviewer_hourly_rate"),
@@ -73,13 +82,20 @@ class ProjectSerializer(serializers.ModelSerializer):
         check_body(body, self.user, getattr(self.instance, "body", None))
         return body
 
+    @transaction.atomic
     def create(self, data: dict[str, Any]) -> Project:
-        return create_project(owner=self.user, **data)
+        descriptions = data.pop("class_descriptions", None)
+        project = create_project(owner=self.user, **data)
+        if descriptions:
+            describe_classes(project, descriptions)
+        return project
 
     @transaction.atomic
     def update(self, project: Project, data: dict[str, Any]) -> Project:
         if "classes" in data:
             set_class_list(project, data.pop("classes"))
+        if descriptions := data.pop("class_descriptions", None):
+            describe_classes(project, descriptions)
         if BODY_SETTINGS.intersection(data):
             data.setdefault("automatic_body", False)
         if project.automatic_body and data.get("body", project.body) != project.body:

@@ -1,7 +1,8 @@
 """A project's class list: finding classes by name, adding them, and following merges."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -12,16 +13,21 @@ from annotator.projects.models import ImageClass, Project
 from annotator.projects.revisions import lock_tally, raise_revision
 
 MAX_NAME_LENGTH = 200
+MAX_DESCRIPTION_LENGTH = 300
 
 
 def clean_name(name: str) -> str:
-    cleaned = " ".join(unicodedata.normalize("NFC", name).split())
-    if not cleaned:
-        raise Refusal("A class needs a name.")
-    if len(cleaned) > MAX_NAME_LENGTH:
-        raise Refusal(f"A class name may have at most {MAX_NAME_LENGTH} characters.")
+    if cleaned := _clean(name, "name", MAX_NAME_LENGTH):
+        return cleaned
+    raise Refusal("A class needs a name.")
+
+
+def _clean(text: str, what: str, max_length: int) -> str:
+    cleaned = " ".join(unicodedata.normalize("NFC", text).split())
+    if len(cleaned) > max_length:
+        raise Refusal(f"A class {what} may have at most {max_length} characters.")
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in cleaned):
-        raise Refusal(f"The class name {cleaned!a} holds a control character.")
+        raise Refusal(f"The class {what} {cleaned!a} holds a control character.")
     return cleaned
 
 
@@ -59,6 +65,24 @@ def ensure_classes(project: Project, names: Iterable[str]) -> dict[str, ImageCla
     return {given: known[name] for given, name in cleaned.items()}
 
 
+@transaction.atomic
+def describe_classes(project: Project, descriptions: Mapping[str, str]) -> None:
+    """By class name. An empty text removes a description, and other classes keep theirs."""
+    lock_tally(project)
+    known = {each.name: each for each in project.classes.current()}
+    changed = {}
+    for name, text in descriptions.items():
+        if not (image_class := known.get(clean_name(name))):
+            raise Refusal(f"There is no class called '{clean_name(name)}' to describe.")
+        description = _clean(text, "description", MAX_DESCRIPTION_LENGTH)
+        if description != image_class.description:
+            image_class.description = description
+            changed[image_class.pk] = image_class
+    if changed:
+        ImageClass.objects.bulk_update(changed.values(), ["description"], batch_size=200)
+        raise_revision(project, classes_revision=1)
+
+
 def current_class_ids(project: Project) -> dict[int, int]:
     """Maps each class id ever used to today's, through merges. Removed classes are left out."""
     rows = _fates(project.pk)
@@ -77,3 +101,20 @@ def class_names(project: Project) -> dict[int, str]:
     """Today's name for each class id ever used. Removed classes are left out."""
     names = dict(project.classes.current().values_list("id", "name"))
     return {old: names[new] for old, new in current_class_ids(project).items() if new in names}
+
+
+def names_of(project: Project, class_ids: Iterable[int]) -> dict[int, str]:
+    """`class_names` for just these ids, in one query, or none if there are no ids."""
+    wanted = list(set(class_ids))
+    rows = _names_and_heirs(project.pk, wanted) if wanted else []
+    return {
+        class_id: heir if retired else name
+        for class_id, name, retired, heir, heir_retired in rows
+        if not retired or (heir and not heir_retired)
+    }
+
+
+@prepared
+def _names_and_heirs(project: int, ids: list[int]) -> QuerySet[ImageClass, tuple[Any, ...]]:
+    classes = ImageClass.objects.filter(project=project, id__in=ids)
+    return classes.values_list("id", "name", "retired", "merged_into__name", "merged_into__retired")
