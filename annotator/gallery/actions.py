@@ -27,6 +27,8 @@ def everything_matching(project: Project, query: str, version_id: int | None) ->
     chosen = GalleryFilter(project, QueryDict(query))
     if (version_id is not None and version is None) or not chosen.is_valid():
         raise Refusal("The labels changed while that page was open. Select the images again.")
+    if chosen.cleaned_data["text"]:
+        raise Refusal("A search ranks images that do not match too. Tick the ones that you mean.")
     return Selection(project, load_labelling(project, version), chosen.cleaned_data).image_ids()
 
 

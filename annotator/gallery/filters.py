@@ -6,6 +6,7 @@ from django import forms
 from django.http import QueryDict
 
 from annotator.gallery.labelling import NONE
+from annotator.gallery.search import MAX_TEXT_LENGTH
 from annotator.images.models import ID_LIMIT
 from annotator.projects.models import Project
 from annotator.rounds.versions import latest_version
@@ -44,6 +45,12 @@ def hidden_id() -> forms.IntegerField:
 
 
 class GalleryFilter(forms.Form):
+    text = forms.CharField(
+        label="Search by words",
+        required=False,
+        max_length=MAX_TEXT_LENGTH,
+        widget=forms.SearchInput({"placeholder": "What the images show, such as “red carton”"}),
+    )
     label = _class_field(label="Class")
     state = forms.ChoiceField(choices=STATES, required=False)
     confidence = forms.ChoiceField(choices=CONFIDENCES, required=False)
@@ -59,6 +66,9 @@ class GalleryFilter(forms.Form):
     version = hidden_id()
     # The sort key of the last image on the page before.
     after = forms.IntegerField(required=False, min_value=0, max_value=2**62)
+    # Searches, by job: the one that made the first page, and a failed one to try again.
+    ranking = forms.IntegerField(required=False, min_value=0, max_value=2**62)
+    retry = forms.IntegerField(required=False, min_value=0, max_value=2**62)
 
     def __init__(self, project: Project, query: QueryDict) -> None:
         super().__init__(query)
@@ -83,7 +93,8 @@ class GalleryFilter(forms.Form):
 
     @property
     def narrowed(self) -> bool:
-        return any(self.data.get(name) for name in self.fields if name not in ("order", "after"))
+        others = ("order", "after", "ranking", "retry")
+        return any(self.data.get(name) for name in self.fields if name not in others)
 
     def links(self) -> list[str]:
         """The filters that have no field on the page, in words."""

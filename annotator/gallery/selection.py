@@ -12,6 +12,8 @@ from django.db.models import F
 
 from annotator.gallery.filters import CONFIDENCE_BANDS
 from annotator.gallery.labelling import NONE, Labelling, excluded_ids
+from annotator.gallery.search import Ranking
+from annotator.images.bulk import in_parts
 from annotator.images.models import ID_LIMIT, Image, ImageRole
 from annotator.projects.models import Project
 from annotator.reports.audit import load_audit
@@ -42,10 +44,12 @@ class Selection:
     labelling: Labelling
     # A valid GalleryFilter's cleaned data.
     chosen: dict[str, Any]
+    # Of a search by words. Only its images are shown, in its order.
+    ranking: Ranking | None = None
 
     def page(self) -> Page:
         after = -1 if self.chosen["after"] is None else self.chosen["after"]
-        if self._needs_labels() or self._stored_conditions():
+        if self.ranking or self._needs_labels() or self._stored_conditions():
             keys = self._sort_keys()
             total, ahead = len(keys), keys[keys > after][: PAGE_SIZE + 1].tolist()
         else:
@@ -62,10 +66,13 @@ class Selection:
         return (self._sort_keys() % ID_LIMIT).tolist()
 
     def _needs_labels(self) -> bool:
+        return self._filters_by_label() or bool(self.chosen["order"])
+
+    def _filters_by_label(self) -> bool:
         chosen = self.chosen
         by_id = any(chosen[name] is not None for name in ("label", "group", "truth", "predicted"))
         by_state = chosen["state"] not in ("", *STORED_STATES)
-        return by_id or by_state or bool(chosen["confidence"] or chosen["order"])
+        return by_id or by_state or bool(chosen["confidence"])
 
     def _stored_conditions(self) -> dict[str, Any]:
         conditions = dict(STORED_STATES.get(self.chosen["state"], {}))
@@ -83,7 +90,9 @@ class Selection:
         return np.sort(id_array(images.values_list("id", flat=True)))
 
     def _sort_keys(self) -> np.ndarray:
-        """Ascending. A key is the image's id, with its confidence above it if that is the order."""
+        """Ascending. A key is the image's id, with its rank or confidence above it for an order."""
+        if self.ranking:
+            return self._ranked_keys(id_array(self.ranking.image_ids))
         if not self._needs_labels():
             return self._stored_ids()
         known = self.labelling.image_ids
@@ -96,6 +105,16 @@ class Selection:
             return known[keep]
         steps = (self.labelling.confidence[keep] * CONFIDENCE_STEPS).astype(np.int64)
         return np.sort(steps * ID_LIMIT + known[keep])
+
+    def _ranked_keys(self, ranked: np.ndarray) -> np.ndarray:
+        # By id alone, or SQLite may read the project's whole index. All of them are the project's.
+        images = Image.objects.filter(**{"excluded": False} | self._stored_conditions())
+        ids = images.values_list("id", flat=True)
+        stored = [pk for part in in_parts(ranked.tolist()) for pk in ids.filter(pk__in=part)]
+        keep = np.isin(ranked, stored)
+        if self._filters_by_label():
+            keep &= np.isin(ranked, self.labelling.image_ids[self._label_mask()])
+        return np.flatnonzero(keep) * ID_LIMIT + ranked[keep]
 
     def _label_mask(self) -> np.ndarray:
         labelling, chosen = self.labelling, self.chosen

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotator.gallery import class_views, map_views, views
+from annotator.gallery import api, class_views, map_views, views
 
 app_name = "gallery"
 urlpatterns = [
@@ -11,6 +11,7 @@ urlpatterns = [
     path("projects/<slug:slug>/gallery/map/", map_views.map_page, name="map"),
     path("projects/<slug:slug>/classes/", class_views.classes_page, name="classes"),
     path("projects/<slug:slug>/classes/<int:class_id>/", class_views.class_page, name="class"),
+    path("api/v1/projects/<slug:slug>/images/", api.ImagesView.as_view(), name="list"),
     path("api/v1/projects/<slug:slug>/map/", map_views.MapView.as_view(), name="map-data"),
     path("api/v1/projects/<slug:slug>/map.csv", map_views.MapTableView.as_view(), name="map-csv"),
 ]

@@ -16,14 +16,17 @@ from annotator.gallery.groups import unnamed_groups
 from annotator.gallery.history import chain_to_name, history_of, statements_about
 from annotator.gallery.labelling import excluded_ids, load_labelling, readable_version
 from annotator.gallery.maps import current_map
+from annotator.gallery.search import NO_WORKER, earlier_ranking, search, worker_is_online
 from annotator.gallery.selection import Selection
 from annotator.gallery.tiles import tiles_at, tiles_for
 from annotator.images.models import screen_url
 from annotator.projects.access import Access, project_page, render_page
 from annotator.projects.classes import class_names
-from annotator.projects.models import Role
+from annotator.projects.models import Project, Role
 
 GROUPS_SHOWN = 20
+# Enough for a worker that has its text tower loaded, so that most searches show no spinner.
+SEARCH_SECONDS = 1
 
 
 @project_page(Role.REVIEWER)
@@ -32,12 +35,31 @@ def gallery_page(request: HttpRequest, access: Access) -> HttpResponse:
     project, version = access.project, readable_version(access.project)
     chosen = GalleryFilter(project, request.GET)
     context: dict[str, Any] = {"filter": chosen, "version": version, "names": chosen.names}
-    if chosen.is_valid():
+    searching = chosen.is_valid() and chosen.cleaned_data["text"]
+    if searching:
+        context |= _search_context(project, chosen.cleaned_data)
+    ranking = context.get("ranking")
+    if chosen.is_valid() and (ranking or not searching):
         labelling = load_labelling(project, version)
-        page = Selection(project, labelling, chosen.cleaned_data).page()
+        page = Selection(project, labelling, chosen.cleaned_data, ranking).page()
+        context["ranking_id"] = ranking.job_id if ranking else None
         context |= {"page": page, "tiles": tiles_for(page.images, labelling, chosen.names)}
     status = 200 if chosen.is_valid() else 400
     return render_page(request, access, "gallery/images.html", status, **context)
+
+
+def _search_context(project: Project, chosen: dict[str, Any]) -> dict[str, Any]:
+    """A `ranking`, or else what `gallery/searching.html` needs to say why there is none."""
+    if ranking := earlier_ranking(project, chosen["text"], chosen["ranking"]):
+        return {"ranking": ranking}
+    try:
+        found = search(project, chosen["text"], retry_up_to=chosen["retry"] or 0)
+    except Refusal as refusal:
+        return {"cannot_search": str(refusal)}
+    if not found.ranking:
+        found = found.after_waiting(SEARCH_SECONDS)
+    stalled = not found.ranking and not worker_is_online()
+    return {"ranking": found.ranking, "search": found, "stalled": NO_WORKER if stalled else ""}
 
 
 @project_page(Role.REVIEWER)

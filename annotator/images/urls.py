@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotator.images import api, serving, views
+from annotator.images import serving, views
 from annotator.images.importing import api as importing
 from annotator.images.storage import RENDITIONS
 
@@ -15,7 +15,6 @@ urlpatterns = [
     ),
     path("projects/<slug:slug>/import/", views.import_page, name="import"),
     path("projects/<slug:slug>/import/<int:id>/notes.csv", views.notes_table, name="notes"),
-    path(f"{PROJECT}/images/", api.ImagesView.as_view(), name="list"),
     path(f"{PROJECT}/image-tables/", importing.TableView.as_view(), name="tables"),
     path(f"{PROJECT}/image-imports/", importing.ImportsView.as_view(), name="imports"),
     path(f"{IMPORT}/", importing.ImportView.as_view(), name="one-import"),

@@ -1,5 +1,6 @@
-"""Seeing a job through from a command, whether or not workers are running."""
+"""Waiting for a job: briefly in a request, or to its end in a command, with workers or without."""
 
+import threading
 import time
 
 from tqdm import tqdm
@@ -10,6 +11,23 @@ from annotator.jobs.models import Job, JobState
 from annotator.jobs.recovery import requeue_abandoned
 from annotator.jobs.running import run_job
 from annotator.jobs.status import queues_served_here
+
+POLL_SECONDS = 0.05
+# A waiting request holds one of the server's threads, and annotators need the rest.
+_places_to_wait = threading.BoundedSemaphore(2)
+
+
+def wait_for(job: Job, seconds: float) -> None:
+    """Refresh the job until it ends or the time is up. Returns at once if too many are waiting."""
+    if not _places_to_wait.acquire(blocking=False):
+        return
+    try:
+        deadline = time.monotonic() + seconds
+        while not job.finished and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
+            job.refresh_from_db()
+    finally:
+        _places_to_wait.release()
 
 
 def run_and_wait(job: Job, *, leave_to_workers: bool = False) -> Job:

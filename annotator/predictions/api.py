@@ -7,7 +7,8 @@ from rest_framework.response import Response
 
 from annotator.api import validated
 from annotator.jobs.api import JobSerializer
-from annotator.predictions.uploads import request_predictions, wait_for
+from annotator.jobs.waiting import wait_for
+from annotator.predictions.uploads import request_predictions
 from annotator.projects.access import ProjectAPIView
 from annotator.projects.models import Role
 

@@ -1,7 +1,5 @@
 """Handing uploaded images to a worker, as the web process cannot run a model."""
 
-import threading
-import time
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -19,9 +17,6 @@ from annotator.projects.models import Project
 from training.imaging.files import SourceFile, storable
 
 RESULTS_KEPT = timedelta(days=1)
-POLL_SECONDS = 0.05
-# A waiting request holds one of the server's threads, and annotators need the rest.
-_places_to_wait = threading.BoundedSemaphore(2)
 
 
 def request_predictions(
@@ -38,16 +33,3 @@ def request_predictions(
         for file, name in zip(files, keep_uploads(project, uploads), strict=True)
     ]
     return enqueue(PREDICT, project, {"files": stored, "top": top}, user=user)
-
-
-def wait_for(job: Job, seconds: float) -> None:
-    """Refresh the job until it ends or the time is up. Returns at once if too many are waiting."""
-    if not _places_to_wait.acquire(blocking=False):
-        return
-    try:
-        deadline = time.monotonic() + seconds
-        while not job.finished and time.monotonic() < deadline:
-            time.sleep(POLL_SECONDS)
-            job.refresh_from_db()
-    finally:
-        _places_to_wait.release()

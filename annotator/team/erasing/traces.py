@@ -11,6 +11,7 @@ from django.core.files.storage import default_storage
 from annotator import filestore
 from annotator.exchange.exporting.downloads import archive_name, archives_folder, exports_of
 from annotator.exchange.job_kinds import IMPORT_ANSWERS
+from annotator.gallery.job_kinds import SEARCH
 from annotator.images.job_kinds import TABLE
 from annotator.jobs.models import JobState
 from annotator.jobs.running import Run
@@ -126,7 +127,9 @@ def _delete_exports(project: Project, erased_at: datetime) -> None:
 
 
 def _delete_requests(project: Project, erased_at: datetime) -> None:
-    """Their uploads may hold the images, and their reports quote paths, subjects and classes."""
+    """Their uploads may hold the images, and their reports and words can name what was erased."""
     delete_uploads(project, before=erased_at)
     requests = project.jobs.filter(kind__in=[IMPORT_ANSWERS.name, PREDICT.name, TABLE.name])
     requests.filter(created_at__lte=erased_at, finished_at__isnull=False).delete()
+    # Unfinished ones too: a page that still wants one asks again.
+    project.jobs.filter(kind=SEARCH.name, created_at__lte=erased_at).delete()

@@ -7,11 +7,11 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from annotator import filestore
+from annotator.jobs import waiting
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import cancel
 from annotator.jobs.running import run_job
 from annotator.jobs.uploads import uploads_folder
-from annotator.predictions import uploads
 from tests.factories import run_jobs
 
 URL = "/api/v1/projects/fruit/predict/"
@@ -32,7 +32,7 @@ def kept_files(project):
 
 
 def test_waits_for_a_worker_and_keeps_nothing(trained, reviewer, send, monkeypatch):
-    monkeypatch.setattr(uploads.time, "sleep", lambda seconds: run_jobs())
+    monkeypatch.setattr(waiting.time, "sleep", lambda seconds: run_jobs())
     reply = send(reviewer, SimpleUploadedFile("empty.jpg", b""), top=2)
     assert (reply.status_code, reply.data["state"]) == (200, "done")
     lime, empty = reply.data["result"]["predictions"]
