@@ -175,6 +175,149 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
           description: ''
+  /api/v1/projects/{slug}/body/:
+    get:
+      operationId: projects_body_retrieve
+      description: The pretrained model in use, and how far another has come.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BodyStatus'
+          description: ''
+    post:
+      operationId: projects_body_create
+      description: Switch to this one, with no trial. The present one works until
+        it is ready.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/BodyChoiceRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BodyStatus'
+          description: ''
+    delete:
+      operationId: projects_body_destroy
+      description: Call off any other model, and keep the present one.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BodyStatus'
+          description: ''
+  /api/v1/projects/{slug}/body/comparison/:
+    get:
+      operationId: projects_body_comparison_retrieve
+      description: The comparison of pretrained models that is under way, or else
+        the last one.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BodyComparison'
+          description: ''
+    post:
+      operationId: projects_body_comparison_create
+      description: Start one. To cancel it, delete its job.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/ComparisonChoiceRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BodyComparison'
+          description: ''
+  /api/v1/projects/{slug}/body/strong/:
+    post:
+      operationId: projects_body_strong_create
+      description: Accept the strong model, or try it again now. It has to pass its
+        trial.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/BodyStatus'
+          description: ''
   /api/v1/projects/{slug}/classes/:
     get:
       operationId: projects_classes_list
@@ -613,7 +756,11 @@ paths:
   /api/v1/projects/{slug}/images/:
     get:
       operationId: projects_images_list
-      description: The project's images, with their upright sizes.
+      description: |-
+        The project's images, with their upright sizes.
+
+        With `text`, the 2,000 that fit it best. A 400 then means that the project's model reads no
+        text, and a 503 that there is no ranking yet: ask again after its `Retry-After`.
       parameters:
       - name: cursor
         required: false
@@ -632,6 +779,13 @@ paths:
         schema:
           type: string
         required: true
+      - in: query
+        name: text
+        schema:
+          type: string
+          minLength: 1
+          maxLength: 300
+        description: Words to search by. The images that fit them best come first.
       tags:
       - projects
       security:
@@ -1294,6 +1448,79 @@ components:
           minLength: 1
       required:
       - file
+    BodyChoiceRequest:
+      type: object
+      properties:
+        body:
+          type: string
+          minLength: 1
+          description: A name or a folder.
+          maxLength: 500
+        image_size:
+          type: integer
+          maximum: 1024
+          minimum: 16
+          nullable: true
+          description: Null for its own.
+      required:
+      - body
+    BodyComparison:
+      type: object
+      properties:
+        job:
+          allOf:
+          - $ref: '#/components/schemas/Job'
+          nullable: true
+        rows:
+          type: array
+          items:
+            $ref: '#/components/schemas/ComparedBody'
+        answer_count:
+          type: integer
+          description: How many answers judged the models.
+        held_out:
+          type: boolean
+          description: Whether some were training answers.
+      required:
+      - answer_count
+      - held_out
+      - job
+      - rows
+    BodyStatus:
+      type: object
+      properties:
+        body:
+          type: string
+        image_size:
+          type: integer
+        trained:
+          type: boolean
+        reads_text:
+          type: boolean
+        image_count:
+          type: integer
+        embedded_count:
+          type: integer
+        seconds_left:
+          type: number
+          format: double
+          nullable: true
+        stage:
+          $ref: '#/components/schemas/StageEnum'
+        job:
+          allOf:
+          - $ref: '#/components/schemas/Job'
+          nullable: true
+      required:
+      - body
+      - embedded_count
+      - image_count
+      - image_size
+      - job
+      - reads_text
+      - seconds_left
+      - stage
+      - trained
     Class:
       type: object
       properties:
@@ -1307,7 +1534,11 @@ components:
           type: string
           nullable: true
           readOnly: true
+        description:
+          type: string
+          readOnly: true
       required:
+      - description
       - example_url
       - id
       - name
@@ -1362,6 +1593,62 @@ components:
       - recall_high
       - recall_low
       - right_count
+    ComparedBody:
+      type: object
+      properties:
+        body:
+          type: string
+        image_size:
+          type: integer
+          nullable: true
+        in_use:
+          type: boolean
+        reads_text:
+          type: boolean
+          nullable: true
+        accuracy:
+          type: number
+          format: double
+          nullable: true
+        accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        images_per_second:
+          type: number
+          format: double
+          nullable: true
+        project_seconds:
+          type: number
+          format: double
+          nullable: true
+        error:
+          type: string
+      required:
+      - accuracy
+      - accuracy_high
+      - accuracy_low
+      - body
+      - error
+      - image_size
+      - images_per_second
+      - in_use
+      - project_seconds
+      - reads_text
+    ComparisonChoiceRequest:
+      type: object
+      properties:
+        bodies:
+          type: array
+          items:
+            $ref: '#/components/schemas/BodyChoiceRequest'
+          description: Those to try beside the present one. The short list, if this
+            is left out.
+          maxItems: 10
     Confusion:
       type: object
       properties:
@@ -2478,6 +2765,13 @@ components:
           minimum: 16
         private:
           type: boolean
+        class_descriptions:
+          type: object
+          additionalProperties:
+            type: string
+          writeOnly: true
+          description: By class name, what it looks like, for a model that reads text.
+            An empty text removes one, and classes that are left out keep theirs.
         label_share:
           type: number
           format: double
@@ -2743,6 +3037,13 @@ components:
           minimum: 16
         private:
           type: boolean
+        class_descriptions:
+          type: object
+          additionalProperties:
+            type: string
+          writeOnly: true
+          description: By class name, what it looks like, for a model that reads text.
+            An empty text removes one, and classes that are left out keep theirs.
         label_share:
           type: number
           format: double
@@ -2916,11 +3217,18 @@ components:
         revision:
           type: integer
           description: The highest that you have sent for it, or 0.
+        suggestions:
+          type: array
+          items:
+            type: string
+          description: For a label that the model chose, up to three likely classes,
+            best first.
       required:
       - id
       - images
       - kind
       - revision
+      - suggestions
     QuestionKind:
       enum:
       - pair
@@ -3014,6 +3322,22 @@ components:
       required:
       - bytes
       - files
+    StageEnum:
+      enum:
+      - steady
+      - offered
+      - due
+      - coming
+      - stopped
+      - lost
+      type: string
+      description: |-
+        * `steady` - steady
+        * `offered` - offered
+        * `due` - due
+        * `coming` - coming
+        * `stopped` - stopped
+        * `lost` - lost
     Standing:
       type: object
       properties:

@@ -11,12 +11,16 @@ from rest_framework.response import Response
 from annotator.api import KeysetPagination
 from annotator.images.models import screen_url
 from annotator.prepared import prepared
-from annotator.projects.access import ProjectAPIView
-from annotator.projects.models import ImageClass, Project, Role
+from annotator.projects.access import Access, ProjectAPIView
+from annotator.projects.classes import names_of
+from annotator.projects.models import ImageClass, Project, QuestionKind, Role
 from annotator.questions import serializers
 from annotator.questions.answering import give_answer, undo_answer
 from annotator.questions.leases import lease
-from annotator.questions.models import Question
+from annotator.questions.models import Question, Reason
+
+# What measures the model or a person must not be led by the model.
+UNAIDED = (Reason.AUDIT, Reason.VALIDATION, Reason.CHECK, Reason.SECOND_OPINION)
 
 
 class AnnotatorView(ProjectAPIView):
@@ -40,12 +44,14 @@ class LeaseView(AnnotatorView):
         asked.is_valid(raise_exception=True)
         count = min(asked.validated_data["count"], serializers.MAX_LEASE)
         leased = lease(self.access, count, Random())
+        suggestions = _suggestions(self.access, leased.questions)
         questions = [
             {
                 "id": question.pk,
                 "kind": question.kind,
                 "images": [{"id": pk, "url": screen_url(pk)} for pk in question.image_ids],
                 "revision": leased.revisions[question.pk],
+                "suggestions": suggestions.get(question.pk, []),
             }
             for question in leased.questions
         ]
@@ -64,6 +70,20 @@ class LeaseView(AnnotatorView):
 
     def _count_answers(self) -> int:
         return self.access.project.answers.filter(author=self.access.user).live().count()
+
+
+def _suggestions(access: Access, questions: list[Question]) -> dict[int, list[str]]:
+    """By question, today's names. Two classes that have been merged since are named once."""
+    suggested = {
+        each.pk: each.suggestions
+        for each in questions
+        if each.kind == QuestionKind.LABEL and each.reason not in UNAIDED and access.sees_classes
+    }
+    names = names_of(access.project, (pk for ids in suggested.values() for pk in ids))
+    return {
+        question: list(dict.fromkeys(names[pk] for pk in ids if pk in names))
+        for question, ids in suggested.items()
+    }
 
 
 @prepared

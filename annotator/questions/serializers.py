@@ -30,6 +30,10 @@ class QuestionSerializer(serializers.Serializer):
     kind = serializers.ChoiceField(KIND_NAMES)
     images = ShownImageSerializer(many=True, help_text="In a grid, the first is the reference.")
     revision = serializers.IntegerField(help_text="The highest that you have sent for it, or 0.")
+    suggestions = serializers.ListField(
+        child=serializers.CharField(),
+        help_text="For a label that the model chose, up to three likely classes, best first.",
+    )
 
 
 class LeaseSerializer(serializers.Serializer):
@@ -99,7 +103,8 @@ class ClassSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = ImageClass
-        fields = ["id", "name", "example_url"]
+        fields = ["id", "name", "example_url", "description"]
+        read_only_fields = ["description"]
 
     def get_example_url(self, image_class: ImageClass) -> str | None:
         image_id = image_class.example_image_id

@@ -165,7 +165,7 @@ def test_typing_among_500_classes_and_a_refused_answer(queue, project, page_as, 
     ensure_classes(project, [f"Kind {number}" for number in range(496)] + ["Crème-Fraîche"])
     page = page_as(annotator, viewport={"width": 2000, "height": 1100})
     screen = Screen(page, queue(*["label"] * 4))
-    expect(page.get_by_role("option").nth(40)).to_be_in_viewport()
+    expect(page.get_by_role("option").nth(32)).to_be_in_viewport()
     assert page.get_by_role("option").count() < 200
     screen.on(0, *"creme f", "Enter")
     screen.on(1, *"kind 41", "ArrowDown", "Enter")

@@ -115,7 +115,12 @@ export class Feed {
         (question) =>
           !this.outbox.hasAnswered(question) && !kept.some(({ id }) => id === question.id),
       )
-      .map((question) => before.get(question.id) ?? withPictures(question));
+      .map((question) => {
+        const known = before.get(question.id);
+        // A suggested class may have been renamed or merged since.
+        if (known) known.suggestions = question.suggestions;
+        return known ?? withPictures(question);
+      });
     this.held = [...kept, ...rest];
     for (const question of this.held) question.pictures.forEach((picture) => picture.load());
   }

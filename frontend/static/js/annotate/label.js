@@ -18,10 +18,11 @@ const PROMPTS = {
  * @param {boolean} allowNew
  * @returns {import("./types.js").View}
  */
-export function labelView({ pictures: [picture] }, host, classes, allowNew) {
+export function labelView({ pictures: [picture], suggestions }, host, classes, allowNew) {
   /** @type {Mode} */
   let mode = "is";
-  const picker = new Picker(classes, allowNew, pick);
+  const suggested = suggestions.flatMap((name) => classes.find((item) => item.name === name) ?? []);
+  const picker = new Picker(classes, suggested, allowNew, pick);
 
   /** @param {string} name */
   function pick(name) {
@@ -35,6 +36,7 @@ export function labelView({ pictures: [picture] }, host, classes, allowNew) {
   function setMode(chosen) {
     mode = chosen;
     picker.allowNew = allowNew && mode === "is";
+    picker.confirms = mode === "is";
     picker.selected.clear();
     picker.reset();
     host.redraw();
@@ -63,7 +65,7 @@ export function labelView({ pictures: [picture] }, host, classes, allowNew) {
 
   return {
     element: el("div", { class: "label" }, picture.frame("The image to name"), picker.element),
-    prompt: () => PROMPTS[mode],
+    prompt: () => (mode === "is" && suggested[0] ? `Is this ${suggested[0].name}?` : PROMPTS[mode]),
     choices,
     unusable: () => host.answer({ unusable: [picture.id] }, "Unusable"),
     mounted: () => picker.focusIfNeeded(),

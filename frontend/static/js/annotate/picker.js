@@ -1,4 +1,4 @@
-/** The searchable list of classes beside an image to name. */
+/** The suggested classes, and the searchable list of all, beside an image to name. */
 
 import { el, fill } from "../dom.js";
 import { numberKeys, search } from "./classes.js";
@@ -8,24 +8,31 @@ import { numberKeys, search } from "./classes.js";
 /** Rows are added as the last one nears the view, so 500 classes paint as quickly as 20. */
 const ROWS_AT_A_TIME = 24;
 
-/** @type {WeakMap<ImageClass, HTMLElement>} Kept from one question to the next, ready to paint. */
-const thumbnails = new WeakMap();
+/**
+ * Kept from one question to the next, ready to paint. A class can be in both places at once.
+ * @type {Record<"suggestion" | "class", WeakMap<ImageClass, HTMLElement>>}
+ */
+const thumbnails = { suggestion: new WeakMap(), class: new WeakMap() };
 
 export class Picker {
   /** @type {Set<string>} The names shown as selected. */
   selected = new Set();
+  /** Whether Enter picks the first suggestion, until something is typed. */
+  confirms = true;
   /** @type {ImageClass[]} */
   #matches = [];
-  /** The row that Enter picks, or -1. */
+  /** The row that Enter picks, counting the suggestions first, or -1. */
   #active = -1;
 
   /**
    * @param {ImageClass[]} classes
+   * @param {ImageClass[]} suggested
    * @param {boolean} allowNew
    * @param {(name: string) => void} pick
    */
-  constructor(classes, allowNew, pick) {
+  constructor(classes, suggested, allowNew, pick) {
     this.classes = classes;
+    this.suggested = suggested;
     this.allowNew = allowNew;
     this.pick = pick;
     this.keys = numberKeys(classes);
@@ -33,7 +40,7 @@ export class Picker {
       type: "text",
       role: "combobox",
       "aria-label": "Class",
-      "aria-controls": "classes",
+      "aria-controls": "suggestions classes",
       "aria-expanded": "true",
       placeholder: allowNew
         ? classes.length
@@ -54,10 +61,16 @@ export class Picker {
       },
       { root: this.list, rootMargin: "200px" },
     );
+    // Its place is kept when there are none, so that the search and the list never move.
+    this.strip = suggested.length
+      ? el("div", { id: "suggestions", role: "listbox", "aria-label": "Suggested classes" })
+      : el("p", { id: "suggestions", class: "muted small" }, "No suggestion for this image");
+    this.strip.append(...suggested.map((item, index) => this.#row(item, index, "suggestion")));
     this.hint = el("p", { class: "muted small", role: "status" });
     this.element = el(
       "div",
       { class: "picker" },
+      this.strip,
       el("div", { class: "search" }, this.field, el("kbd", {}, "/")),
       this.hint,
       this.list,
@@ -80,17 +93,25 @@ export class Picker {
       this.field.value = "";
       this.#filter();
     }
-    this.#highlight(-1);
+    this.#highlight(this.#resting);
+  }
+
+  get #resting() {
+    return this.confirms && this.suggested.length ? 0 : -1;
   }
 
   /** @param {string} key */
   press(key) {
+    const choices = [...this.suggested, ...this.#matches];
+    // Once something is typed, the arrows keep to what it found.
+    const first = this.field.value.trim() ? this.suggested.length : 0;
     const numbered = this.field.value ? undefined : this.keys.get(key);
     if (numbered) this.pick(numbered.name);
-    else if (key === "Enter" && this.#active >= 0) this.pick(this.#matches[this.#active].name);
-    else if (key === "ArrowDown")
-      this.#highlight(Math.min(this.#active + 1, this.#matches.length - 1));
-    else if (key === "ArrowUp") this.#highlight(Math.max(this.#active - 1, -1));
+    else if (key === "Enter" && this.#active >= 0) this.pick(choices[this.#active].name);
+    else if (key === "ArrowDown") {
+      const next = Math.max(this.#active + 1, first);
+      if (next < choices.length) this.#highlight(next);
+    } else if (key === "ArrowUp") this.#highlight(this.#active > first ? this.#active - 1 : -1);
     else if (key === "/") this.field.focus();
     else if (key === "Escape" && this.field.value) this.reset();
     else if (key === "Escape" && document.activeElement === this.field) this.field.blur();
@@ -108,7 +129,9 @@ export class Picker {
     this.field.ariaExpanded = String(!this.list.hidden);
     fill(this.list);
     this.#extend(ROWS_AT_A_TIME);
-    this.#highlight(text && this.#matches.length ? 0 : -1);
+    this.strip.classList.toggle("typing", Boolean(this.field.value));
+    if (text) this.#highlight(this.#matches.length ? this.suggested.length : -1);
+    else this.#highlight(this.#resting);
   }
 
   /** @param {string} text */
@@ -124,7 +147,9 @@ export class Picker {
     const start = this.list.children.length;
     if (start >= Math.min(count, this.#matches.length)) return;
     this.list.append(
-      ...this.#matches.slice(start, count).map((item, offset) => this.#row(item, start + offset)),
+      ...this.#matches
+        .slice(start, count)
+        .map((item, offset) => this.#row(item, start + offset, "class")),
     );
     this.lastRow.disconnect();
     this.lastRow.observe(this.list.children[this.list.children.length - 1]);
@@ -133,20 +158,22 @@ export class Picker {
   /**
    * @param {ImageClass} item
    * @param {number} index
+   * @param {keyof typeof thumbnails} place
    */
-  #row(item, index) {
+  #row(item, index, place) {
     const isNew = !this.classes.includes(item);
     const key = this.field.value ? null : [...this.keys].find(([, keyed]) => keyed === item)?.[0];
     return el(
       "div",
       {
-        id: `class-${index}`,
+        id: `${place}-${index}`,
         role: "option",
+        title: place === "suggestion" && item.name, // A long name is cut short there.
         "aria-selected": String(this.selected.has(item.name)),
         onclick: () => this.pick(item.name),
       },
       item.example_url
-        ? thumbnail(item)
+        ? thumbnail(item, thumbnails[place])
         : el("span", { class: "example", "aria-hidden": "true" }, isNew && "+"),
       el("span", { class: "name" }, isNew ? `New class “${item.name}”` : item.name),
       key && el("kbd", { "aria-hidden": "true" }, key),
@@ -157,28 +184,33 @@ export class Picker {
   /** @param {number} active */
   #highlight(active) {
     this.#active = active;
-    this.#extend(active + 1);
-    [...this.list.children].forEach((row, index) => {
+    this.#extend(active + 1 - this.suggested.length);
+    const choices = [...this.suggested, ...this.#matches];
+    const rows = [...this.strip.children, ...this.list.children];
+    rows.forEach((row, index) => {
       row.classList.toggle("active", index === active);
-      row.ariaSelected = String(this.selected.has(this.#matches[index].name));
+      row.ariaSelected = String(this.selected.has(choices[index].name));
     });
     if (active < 0) return this.field.removeAttribute("aria-activedescendant");
-    this.field.setAttribute("aria-activedescendant", `class-${active}`);
-    this.list.children[active].scrollIntoView({ block: "nearest" });
+    this.field.setAttribute("aria-activedescendant", rows[active].id);
+    rows[active].scrollIntoView({ block: "nearest" });
   }
 }
 
-/** @param {ImageClass} item */
-function thumbnail(item) {
+/**
+ * @param {ImageClass} item
+ * @param {WeakMap<ImageClass, HTMLElement>} kept
+ */
+function thumbnail(item, kept) {
   const image =
-    thumbnails.get(item) ??
+    kept.get(item) ??
     el("img", {
       class: "example",
       src: item.example_url,
       alt: "",
       loading: "lazy",
-      onerror: () => thumbnails.delete(item),
+      onerror: () => kept.delete(item),
     });
-  thumbnails.set(item, image);
+  kept.set(item, image);
   return image;
 }

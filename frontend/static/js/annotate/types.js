@@ -6,6 +6,7 @@
  * @property {"pair" | "label" | "grid"} kind
  * @property {{id: number, url: string}[]} images In a grid, the first is the reference.
  * @property {number} revision The last one that the server saw from this person.
+ * @property {string[]} suggestions For a label, the names of its likeliest classes, best first.
  *
  * @typedef {LeasedQuestion & {pictures: import("./picture.js").Picture[]}} Question
  *
