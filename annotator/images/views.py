@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
@@ -14,7 +15,7 @@ from annotator.images.models import FileNote, ImageImport, Labels
 from annotator.images.roles import imbalance
 from annotator.jobs.models import JobState
 from annotator.projects.access import Access, project_page, render_page
-from annotator.projects.models import Role
+from annotator.projects.models import Project, Role
 from annotator.tables import csv_lines
 from training.imaging.limits import MEGA, current_limits, describe_bytes
 
@@ -64,10 +65,17 @@ def import_page(request: HttpRequest, access: Access) -> HttpResponseBase:
             "largeFiles": LARGE_FILES,
             "largeBytes": LARGE_BYTES,
             "imageSize": project.image_size,
+            "strongBody": _strong_body_standing(project),
             "sizes": sorted({*USUAL_SIZES, project.image_size}),
             "previewUrls": [reverse("images:model", args=[pk]) for pk in preview_ids],
         },
     )
+
+
+def _strong_body_standing(project: Project) -> str:
+    if project.body == settings.SAMEKIND_STRONG_BODY:
+        return "in use"
+    return "coming" if project.automatic_body else "off"
 
 
 @project_page(Role.OWNER)

@@ -1,8 +1,8 @@
 """Changing a project's settings and class list."""
 
+import os
 import re
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from django.conf import settings
@@ -32,7 +32,8 @@ def check_body(body: str, user: User, current: str | None) -> None:
         settings.SAMEKIND_STRONG_BODY,
     ):
         return
-    if not HUB_NAME.fullmatch(body) or Path(body).exists():
+    # Unlike `Path.exists`, this does not raise for a name that is too long.
+    if not HUB_NAME.fullmatch(body) or os.path.exists(body):  # noqa: PTH110
         raise ValidationError("Give a model's name. Only an administrator may give a folder.")
 
 

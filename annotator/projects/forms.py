@@ -126,7 +126,8 @@ class SettingsForm(forms.ModelForm):
             self.fields[name].show_hidden_initial = not self.data or f"initial-{name}" in self.data
 
     def clean_body(self) -> str:
-        check_body(self.cleaned_data["body"], self.user, self.initial["body"])
+        if BODY_SETTINGS.intersection(self.changed_data):
+            check_body(self.cleaned_data["body"], self.user, self.initial["body"])
         return self.cleaned_data["body"]
 
     def sections(self) -> Iterator[tuple[str, list[forms.BoundField]]]:
@@ -134,4 +135,7 @@ class SettingsForm(forms.ModelForm):
             yield title, [self[name] for name in names]
 
     def changes(self) -> dict[str, Any]:
-        return {name: self.cleaned_data[name] for name in self.changed_data}
+        changed = set(self.changed_data)
+        if changed & BODY_SETTINGS:  # The owner chose the two as they stood on the page.
+            changed |= BODY_SETTINGS
+        return {name: self.cleaned_data[name] for name in changed}

@@ -36,11 +36,18 @@ def standing(report: Report) -> str:
     newest = report.newest
     if not report.tally.image_count:
         return "This project has no images yet."
-    if not report.tally.answer_count:
-        return f"{counted(report.tally.image_count, 'image')} and no answers yet."
+    if not report.tally.answer_count and not (report.from_names_alone and report.leading):
+        images = counted(report.tally.image_count, "image")
+        if newest and report.from_names_alone:
+            if (seen := newest.version.image_count) < report.tally.image_count:
+                images = f"{seen:,} of {images}"
+            return f"A first model has labelled {images} from the class names alone."
+        return f"{images} and no answers yet."
     if newest is None:
         return f"{counted(report.tally.answer_count, 'answer')} so far, and no model yet."
     effort = _effort(newest.spent, report.ledger)
+    if report.from_names_alone:
+        effort = " from the class names alone"
     if report.leading:
         measure = report.project.get_lead_measure_display()
         return f"{measure} is {with_margin(report.leading)}{effort}."
@@ -187,7 +194,10 @@ def _on_examples(report: Report) -> Advice | None:
     if more := len(lacking[CLASSES_NAMED:]):
         names += f" and {more:,} more"
     text = (
-        f"The model has no example yet of {names}, so it may ask for more names than the cap "
+        f"The model knows {names} only by name so far, so it may ask for more names than the cap "
+        "allows. Confirming one training image of each ends that."
+        if report.reads_names
+        else f"The model has no example yet of {names}, so it may ask for more names than the cap "
         "allows. Labelling one training image of each ends its search."
     )
     return Advice("examples", "info", text)

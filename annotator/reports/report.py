@@ -21,6 +21,7 @@ from annotator.reports.comparison import (
 from annotator.reports.curve import Point, curve_points, point_of
 from annotator.reports.scoring import NOT_PREDICTED, predicted_classes
 from annotator.reports.spending import Ledger
+from annotator.rounds.features import reading_body
 from annotator.rounds.job_kinds import EMBEDDING
 from annotator.rounds.models import ModelVersion
 from training.evaluation.forecast import Forecast, fit_forecast, spread_rows
@@ -93,6 +94,16 @@ class Report:
     @property
     def newest(self) -> Point | None:
         return self.points[-1] if self.points else None
+
+    @cached_property
+    def reads_names(self) -> bool:
+        """Whether the newest model had the class names to go on."""
+        reader = self.newest and reading_body(self.newest.version.body)
+        return bool(reader and reader.phrases.exists())
+
+    @property
+    def from_names_alone(self) -> bool:
+        return bool(self.newest and not self.newest.version.answer_count and self.reads_names)
 
     @property
     def leading(self) -> Estimate | None:

@@ -25,7 +25,9 @@ from annotator.reports.report import Report
 from annotator.reports.scoring import for_scoring
 from annotator.reports.wording import counted
 from annotator.rounds import pruning
-from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND
+from annotator.rounds.job_kinds import EMBEDDING, NEW_BODY, QUICK_ROUND
+from annotator.rounds.new_body.short_list import others_listed
+from annotator.rounds.new_body.status import body_comparison, body_status
 from annotator.rounds.versions import latest_version, pin_version, serving_version
 
 VERSIONS_PER_PAGE = 25
@@ -57,6 +59,7 @@ def _dashboard_context(report: Report) -> dict[str, Any]:
         "on_order": report.audit.on_order(report.project.audit_size),
         "pinned": next((point for point in report.points if point.version.pinned), None),
         "workers": workers,
+        "body": body_status(report.project),
         "jobs": [(KINDS[job.kind], job) for job in workers.active],
         "failures": [(KINDS[job.kind], job) for job in workers.failures if _still_matters(job)],
         "axes": Axis.choices,
@@ -66,6 +69,8 @@ def _dashboard_context(report: Report) -> dict[str, Any]:
 
 def _still_matters(failure: Job) -> bool:
     """Learning stays stopped until it succeeds. Anything else is old news after a while."""
+    if failure.kind == NEW_BODY.name:
+        return False  # It has a calmer notice of its own, as the present model goes on.
     recent = failure.finished_at and timezone.now() - failure.finished_at < FAILURE_SHOWN_FOR
     return bool(recent) or failure.kind in (QUICK_ROUND.name, EMBEDDING.name)
 
@@ -87,6 +92,10 @@ def models(request: HttpRequest, access: Access) -> HttpResponse:
         "audit_count": len(report.audit),
         "only_kept": only_kept,
         "pruning_rule": pruning.RULE,
+        "body": body_status(project),
+        "short_list": others_listed(project),
+        "comparison": body_comparison(project),
+        "days_kept": pruning.CONTENDERS_KEPT.days,
     }
     return render_page(request, access, "reports/models.html", **context)
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from django.db import transaction
@@ -27,6 +28,7 @@ from annotator.rounds.lanes import in_lane, share_out
 from annotator.rounds.models import Body
 from annotator.rounds.new_body.requests import consider_strong_body
 from annotator.rounds.order import answered_ids
+from training.bodies.backbone import Backbone
 from training.devices import reuse_freed_memory
 from training.embedding import embed
 
@@ -44,7 +46,7 @@ NO_BODY_NOTICE = (
 )
 
 
-def run(job: Run) -> dict[str, str] | None:
+def run(job: Run) -> dict[str, Any] | None:
     project = job.project
     body = active_body(project)
     image_ids = share_out(body)
@@ -65,7 +67,7 @@ def run(job: Run) -> dict[str, str] | None:
     reopen(project)
     if not _take_turn(body, image_ids, job) or reading_body(body) not in (body, None):
         enqueue(EMBEDDING, project)
-    return {"device": backbone.device.type}
+    return job.job.result | {"device": backbone.device.type}
 
 
 def run_lane(job: Run) -> None:
@@ -132,8 +134,7 @@ def embed_shard(body: Body, waiting: list[int], report: Callable[[int], None]) -
     """Take images off the front of the list for a few seconds, and save their features."""
     reuse_freed_memory()
     backbone = open_backbone(body)
-    batch = max(1, min(BATCH, BATCH_PIXELS // body.image_size**2))
-    batch = batch if backbone.device.type == "cpu" else BATCH
+    batch = _batch_size(backbone)
     ends = time.monotonic() + SHARD_SECONDS
     image_ids: list[int] = []
     parts: list[np.ndarray] = []
@@ -144,6 +145,22 @@ def embed_shard(body: Body, waiting: list[int], report: Callable[[int], None]) -
         image_ids += readable
         parts.append(embed(backbone, pixels))
     add_features(body, image_ids, np.concatenate(parts))
+
+
+def images_per_second(body: Body, image_ids: list[int]) -> float:
+    """On one batch, reading included. Kept features say nothing of this machine's speed now."""
+    backbone = open_backbone(body)
+    batch = image_ids[: _batch_size(backbone)]
+    embed(backbone, _read(body, batch)[1])  # The first batch sets things up, and is slower.
+    started = time.perf_counter()
+    embed(backbone, _read(body, batch)[1])
+    return len(batch) / (time.perf_counter() - started)
+
+
+def _batch_size(backbone: Backbone) -> int:
+    if backbone.device.type != "cpu":
+        return BATCH
+    return max(1, min(BATCH, BATCH_PIXELS // backbone.image_size**2))
 
 
 def _read(body: Body, image_ids: list[int]) -> tuple[list[int], np.ndarray]:

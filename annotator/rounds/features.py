@@ -65,8 +65,8 @@ def active_body(project: Project) -> Body:
     if active.update(active=False):
         earlier = project.bodies.filter(source=source, image_size=size).stored()
         if body := earlier.order_by("pk").last():
-            body.active, body.contending = True, False
-            body.save(update_fields=["active", "contending"])
+            body.active, body.kept_until = True, None
+            body.save(update_fields=["active", "kept_until"])
             # It may lack no image, but this also ends the last body's failure and its notice.
             enqueue(EMBEDDING, project)
             return body
@@ -80,8 +80,8 @@ def hand_over(present: Body, successor: Body) -> bool:
     lock_tally(project)
     if active_body(project) != present:
         return False
-    project.bodies.update(active=False, contending=False)
-    project.bodies.filter(pk=successor.pk).update(active=True)
+    project.bodies.update(active=False)
+    project.bodies.filter(pk=successor.pk).update(active=True, kept_until=None)
     chosen = {"body": successor.source, "image_size": successor.image_size}
     Project.objects.filter(pk=project.pk).update(**chosen)
     return True

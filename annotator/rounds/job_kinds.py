@@ -30,6 +30,13 @@ NEW_BODY = JobKind(
     Queue.SLOW,
     coalesces=True,
 )
+TRY_BODIES = JobKind(
+    "try_bodies",
+    "Trying other models",
+    "annotator.rounds.new_body.comparison.run_comparison",
+    Queue.SLOW,
+    coalesces=True,
+)
 QUICK_ROUND = JobKind(
     "quick_round",
     "Learning from the answers",

@@ -23,8 +23,8 @@ class Body(models.Model):
     # Where storage keeps its text tower, if it has one.
     reader_folder = models.CharField(max_length=500, blank=True)
     active = models.BooleanField(default=False)
-    # Being compared with the active body, or prepared to follow it, and so not to be pruned.
-    contending = models.BooleanField(default=False)
+    # One that was compared with the active body, or prepared to follow it, is not pruned till then.
+    kept_until = models.DateTimeField(null=True)
     # Images whose stored file could not be read, so that one bad file does not hold up the rest.
     unreadable_ids = models.JSONField(default=list)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -36,5 +36,7 @@ def name_hints(body: Body, class_ids: list[int], image_ids: np.ndarray) -> np.nd
         return None
     vectors = np.stack([np.frombuffer(vector, "<f4") for vector in found if vector is not None])
     hints = np.full((len(image_ids), len(class_ids)), np.nan, np.float32)
-    hints[np.ix_(rows >= 0, columns)] = likeness(features.matrix, vectors)[rows[rows >= 0]]
+    hints[np.ix_(np.flatnonzero(rows >= 0), np.array(columns))] = likeness(
+        features.matrix, vectors
+    )[rows[rows >= 0]]
     return hints

@@ -1,14 +1,19 @@
 """The images to embed before the others."""
 
+from itertools import chain
+
 import numpy as np
+from django.db.models import Q
 
 from annotator.images.models import ImageRole
 from annotator.projects.models import Project
-from annotator.questions.models import Lane
+from annotator.questions.models import Lane, Statement
 from annotator.rounds.ids import id_array
+from annotator.rounds.validation import validation_answers
 
 POOL_SAMPLE = 1000
 HELD_OUT_SAMPLE = 300
+MOST_JUDGED = 500
 
 
 def first_images(project: Project) -> np.ndarray:
@@ -27,6 +32,23 @@ def first_images(project: Project) -> np.ndarray:
         sample(ImageRole.POOL, POOL_SAMPLE),
     ]
     return id_array(dict.fromkeys(np.concatenate(parts).tolist()))
+
+
+def comparison_sample(project: Project) -> np.ndarray:
+    """A bounded choice that hardly changes as answers come, so features serve more than once."""
+    answers = validation_answers(project)
+    judging = [*answers.labels, *(image for pair in answers.pairs for image in pair[:2])]
+    said = Statement.objects.in_force(project).filter(image__role=ImageRole.POOL)
+    said = said.filter(Q(other=None) | Q(other__role=ImageRole.POOL)).order_by("image_id")
+    named = list(said.filter(other=None).values_list("image_id", flat=True)[:POOL_SAMPLE])
+    paired = said.exclude(other=None).values_list("image_id", "other_id")[:POOL_SAMPLE]
+    pool = project.images.filter(role=ImageRole.POOL, excluded=False).order_by("id")
+    half = POOL_SAMPLE // 2
+    unanswered = pool.values_list("id", flat=True)[:POOL_SAMPLE]
+    teaching = chain(named[:half], *paired, named[half:], unanswered)
+    return id_array(
+        [*list(dict.fromkeys(judging))[:MOST_JUDGED], *list(dict.fromkeys(teaching))[:POOL_SAMPLE]]
+    )
 
 
 def answered_ids(project: Project) -> np.ndarray:

@@ -1,9 +1,11 @@
 """Deleting old weights. A pruned version keeps its row, its figures and its audit predictions."""
 
+from datetime import timedelta
 from functools import partial
 
 from django.db import transaction
 from django.db.models import Q
+from django.utils import timezone
 
 from annotator.filestore import delete_folder
 from annotator.projects.models import Project
@@ -13,6 +15,8 @@ from annotator.rounds.models import Body, VersionKind
 
 NEWEST_KEPT = 10
 NEWEST_DEEP_KEPT = 3
+# Time for an owner to choose a body, or to try again, without embedding anything twice.
+CONTENDERS_KEPT = timedelta(days=3)
 RULE = (
     f"Weights are kept for the newest {NEWEST_KEPT} versions, the newest {NEWEST_DEEP_KEPT} deep "
     "ones, the pinned one, and versions 1, 2, 4, 8 and so on. All figures are kept."
@@ -31,10 +35,17 @@ def prune(project: Project) -> None:
         transaction.on_commit(partial(delete_folder, version.folder))
     needed = {version.body_id for version in kept}
     needed.update(each.pk for each in map(reading_body, project.bodies.filter(active=True)) if each)
+    project.bodies.filter(kept_until__lte=timezone.now()).update(kept_until=None)
     for body in (
-        project.bodies.filter(active=False, contending=False).stored().exclude(pk__in=needed)
+        project.bodies.filter(active=False, kept_until=None).stored().exclude(pk__in=needed)
     ):
         delete_body_files(body)
+
+
+def prune_expired_contenders() -> None:
+    """Of every project, as one that nobody works on has no rounds to prune it."""
+    for project in Project.objects.filter(bodies__kept_until__lte=timezone.now()).distinct():
+        prune(project)
 
 
 def delete_body_files(body: Body) -> None:

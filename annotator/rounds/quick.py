@@ -9,19 +9,21 @@ from annotator.projects.models import Project
 from annotator.projects.revisions import raise_classes_revision
 from annotator.rounds.candidates import Candidate, train_candidate
 from annotator.rounds.features import active_body, unembedded_ids
-from annotator.rounds.job_kinds import DEEP_ROUND, EMBEDDING, EMBEDDING_LANE, NEW_BODY
+from annotator.rounds.job_kinds import DEEP_ROUND, EMBEDDING, EMBEDDING_LANE, NEW_BODY, TRY_BODIES
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.new_body.requests import consider_strong_body
 from annotator.rounds.planning import replan
 from annotator.rounds.predictions import ANSWERED
+from annotator.rounds.pruning import prune_expired_contenders
 from annotator.rounds.publishing import publish
 from annotator.rounds.triggers import request_embedding, request_names
 from annotator.rounds.versions import is_intact, latest_version
 
-CORE_TAKERS = [kind.name for kind in (EMBEDDING, EMBEDDING_LANE, NEW_BODY, DEEP_ROUND)]
+CORE_TAKERS = [kind.name for kind in (EMBEDDING, EMBEDDING_LANE, NEW_BODY, TRY_BODIES, DEEP_ROUND)]
 
 
 def run(job: Run) -> dict[str, int]:
+    prune_expired_contenders()
     # Threads that wait for one another spin, and waste the cores that they share with embedding.
     crowded = Job.objects.filter(kind__in=CORE_TAKERS, state__in=UNFINISHED).exists()
     with threadpool_limits(1 if crowded else None):

@@ -33,6 +33,7 @@ def take_over(body: Body, present: Body, run: Run, **figures: Any) -> ModelVersi
     project = run.project
     get_ready(body, run)
     run.progress(0, 0, "Switching to the new model")
+    run.stop_if_cancelled()  # It saves those words, which would otherwise wait for the fit.
     candidate, version = train_candidate(project, body), None
     run.stop_if_cancelled()
     if candidate and (candidate.has_learned or project.versions.exists()):

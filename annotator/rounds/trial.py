@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from annotator.projects.models import Project
 from annotator.rounds.evidence import load_evidence
 from annotator.rounds.features import load_features
+from annotator.rounds.holding_out import hold_out_answers
 from annotator.rounds.models import Body
 from annotator.rounds.names import name_hints
 from annotator.rounds.validation import validation_answers
@@ -18,21 +20,30 @@ from training.learning import Fit, fit
 MOST_IMAGES = 10_000
 
 
+class PreparedTrial(NamedTuple):
+    trial: Trial
+    image_ids: list[int]  # Of each of its rows.
+    class_ids: list[int]
+
+
 def judge_pretrained(body: Body, present: Body) -> Verdict:
     """On the images that both have embedded, each with the names that it can read."""
-    features = load_features(body)
-    trial, image_ids, class_ids = prepare_trial(present, MOST_IMAGES, features.image_ids)
+    return judge_in(prepare_trial(present, MOST_IMAGES, load_features(body).image_ids), body)
+
+
+def judge_in(prepared: PreparedTrial, body: Body) -> Verdict:
+    """For a body that has embedded the trial's images."""
+    trial, image_ids, class_ids = prepared
     hints = name_hints(body, class_ids, np.array(image_ids))
-    return trial.judge(features.of(image_ids), hints)
+    if hints is None:  # Otherwise it would borrow what the present body has read.
+        hints = np.full((len(image_ids), len(class_ids)), np.nan, np.float32)
+    return trial.judge(load_features(body).of(image_ids), hints)
 
 
 def prepare_trial(
-    present: Body, most_images: int, among: np.ndarray | None = None
-) -> tuple[Trial, list[int], list[int]]:
-    """The trial, the id of each image in its rows, and its classes' ids.
-
-    Audit images are never among them.
-    """
+    present: Body, most_images: int, among: np.ndarray | None = None, hold_out: bool = False
+) -> PreparedTrial:
+    """Audit images are never in it. With `hold_out`, some training answers help to judge."""
     project, features = present.project, load_features(present)
     if among is not None:
         features = features.among(among)
@@ -59,12 +70,16 @@ def prepare_trial(
     validation = Evidence(
         [Pairs.of(pairs), OneOf.of((row_of[image], [label], 0) for image, label in labels.items())]
     )
+    rng = np.random.default_rng(project.seed)
+    if hold_out:
+        held, copied = hold_out_answers(training_set.evidence, len(image_ids), rng)
+        validation = Evidence([*validation.answers, *held])
+        image_ids += [image_ids[row] for row in copied]
     hints = name_hints(present, training_set.class_ids, np.array(image_ids, np.int64))
     evidence = replace(training_set.evidence, hints=hints)
     quick_round = partial(_quick_round, project, len(column_of))
-    rng = np.random.default_rng(project.seed)
     trial = Trial(features.of(image_ids), evidence, validation, quick_round, rng, most_images)
-    return trial, [image_ids[row] for row in trial.rows], training_set.class_ids
+    return PreparedTrial(trial, [image_ids[row] for row in trial.rows], training_set.class_ids)
 
 
 def _quick_round(

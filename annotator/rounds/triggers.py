@@ -16,6 +16,7 @@ from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE, QUICK_ROUND, R
 from annotator.rounds.models import Body
 from annotator.rounds.names import unread_names
 from annotator.rounds.new_body.requests import consider_strong_body
+from annotator.rounds.pruning import prune_expired_contenders
 from annotator.rounds.storage import DamagedFile
 
 RETRY_EMBEDDING_AFTER = timedelta(minutes=1)
@@ -62,6 +63,7 @@ def replace_damaged_model(job: Job, refusal: Exception | None, **signal: Any) ->
 
 def catch_up() -> None:
     """On start: try again whatever failed last time. It costs little where nothing is due."""
+    prune_expired_contenders()
     for project in Project.objects.filter(tally__image_count__gt=0):
         for kind in (EMBEDDING, READ_NAMES, QUICK_ROUND):
             if last_failure(project, kind.name):

@@ -12,9 +12,11 @@ from annotator.reports import wording
 from annotator.reports.breakdown import Cell
 from annotator.rounds.models import ModelVersion
 from training.evaluation.intervals import Estimate
+from training.imaging.limits import describe_bytes
 
 register = template.Library()
 
+register.filter(describe_bytes)
 register.filter(wording.counted)
 register.filter(wording.duration)
 register.filter(wording.money)
@@ -27,6 +29,14 @@ register.filter(wording.with_margin)
 def percent(share: float | str | None) -> str:
     """A template reads a missing figure as the empty string."""
     return wording.percent(None if isinstance(share, str) else share)
+
+
+@register.filter
+def roughly(seconds: float) -> str:
+    """For an estimate, which should not change on every fetch of a live page."""
+    if seconds < 90:
+        return "under a minute" if seconds < 60 else "about a minute"
+    return f"about {wording.duration(seconds)}"
 
 
 @register.filter

@@ -13,8 +13,8 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name='body',
-            name='contending',
-            field=models.BooleanField(default=False),
+            name='kept_until',
+            field=models.DateTimeField(null=True),
         ),
         migrations.AddField(
             model_name='body',

@@ -1,20 +1,25 @@
 """Getting a pretrained model onto this machine, if there is room for it. Workers only."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 from django.db import transaction
+from django.utils import timezone
 from huggingface_hub import constants
 
 from annotator.errors import Refusal
 from annotator.images.importing.disk import RESERVE, room
 from annotator.jobs.running import Run
 from annotator.projects.revisions import lock_tally
-from annotator.rounds.backbones import from_source, store_backbone
+from annotator.rounds.backbones import free_memory, from_source, store_backbone
 from annotator.rounds.models import Body
+from annotator.rounds.pruning import CONTENDERS_KEPT
 from training.bodies import hub
 from training.bodies.names import BackboneUnavailable
+from training.devices import is_out_of_memory
 from training.imaging.limits import describe_bytes
 
 # The memory that loading and copying a model takes, in multiples of its files' size.
@@ -22,7 +27,7 @@ MEMORY_RATIO = 2
 
 
 def fetch_contender(run: Run, source: str, image_size: int | None = None) -> Body:
-    """The project's untrained body from that source, with its weights stored and safe from pruning.
+    """The project's untrained body from that source, with its weights stored and kept for a while.
 
     One that the project has already comes back with its features. With no size given, the model
     runs at its own. While it downloads, the job's progress counts bytes.
@@ -33,15 +38,39 @@ def fetch_contender(run: Run, source: str, image_size: int | None = None) -> Bod
         _download(run, source)
     except BackboneUnavailable as error:
         raise Refusal(str(error)) from error
-    run.progress(0, 0, "Loading the model", run.job.result | {"seconds_left": None})
+    finally:
+        run.job.result = run.job.result | {"downloading": False}
+    announce(run, "Loading the model")
     backbone = from_source(source, image_size)
     if body := _existing(run, source, backbone.image_size):
         return body
-    body, _ = run.project.bodies.get_or_create(
-        source=source, image_size=backbone.image_size, folder="", active=False, contending=True
-    )
+    alike = {"source": source, "image_size": backbone.image_size, "folder": "", "active": False}
+    # A row with no weights yet is from a try that ended while it was storing them.
+    body = run.project.bodies.filter(**alike).exclude(kept_until=None).first()
+    body = body or Body(project=run.project, **alike)
+    body.kept_until = timezone.now() + CONTENDERS_KEPT
+    body.save()
     store_backbone(body, backbone)
     return body
+
+
+def announce(run: Run, message: str) -> None:
+    """A long step that reports nothing, so its name is saved at once."""
+    run.progress(0, 0, message, run.job.result | {"seconds_left": None})
+    run.stop_if_cancelled()
+
+
+@contextmanager
+def memory_for_one_model() -> Iterator[None]:
+    """Gives the memory back afterwards, and says in plain words if there was too little."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and not is_out_of_memory(error):
+            raise
+        raise Refusal("This machine ran out of memory for this model.") from error
+    finally:
+        free_memory()
 
 
 @transaction.atomic
@@ -49,15 +78,15 @@ def _existing(run: Run, source: str, image_size: int) -> Body | None:
     lock_tally(run.project)  # Pruning takes it too.
     alike = run.project.bodies.filter(source=source, image_size=image_size, trained=False)
     if body := alike.stored().order_by("active", "pk").last():
-        alike.filter(pk=body.pk, active=False).update(contending=True)
+        alike.filter(pk=body.pk, active=False).update(kept_until=timezone.now() + CONTENDERS_KEPT)
     return body
 
 
 def _download(run: Run, source: str) -> None:
     missing = hub.download_size(source)
     _require_room(missing, missing or _local_size(source))
-    message = f"Downloading {describe_bytes(missing)}"
-    hub.download(source, lambda done, total: run.paced_progress(done, total, message))
+    run.job.result = run.job.result | {"downloading": True}
+    hub.download(source, lambda done, total: run.paced_progress(done, total, "Downloading"))
 
 
 def _local_size(source: str) -> int:

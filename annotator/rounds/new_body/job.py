@@ -3,12 +3,11 @@
 from dataclasses import asdict
 from typing import Any
 
-from annotator.jobs.running import Cancelled, Run
+from annotator.jobs.running import Run
 from annotator.projects.models import Project
-from annotator.rounds.backbones import free_memory
 from annotator.rounds.features import active_body
 from annotator.rounds.models import Body
-from annotator.rounds.new_body.fetching import fetch_contender
+from annotator.rounds.new_body.fetching import announce, fetch_contender, memory_for_one_model
 from annotator.rounds.new_body.requests import wants_strong_body
 from annotator.rounds.takeover import get_ready, take_over
 from annotator.rounds.trial import judge_pretrained
@@ -24,8 +23,8 @@ def run_new_body(run: Run) -> dict[str, Any]:
     if automatic:
         run.still_wanted = lambda: wants_strong_body(project)
         run.stop_if_cancelled()
-    present, body = active_body(project), None
-    try:
+    present = active_body(project)
+    with memory_for_one_model():
         body = fetch_contender(run, run.params["source"], run.params.get("image_size"))
         if body == present:
             return {"summary": f"{body.source} is in use already.", "switched": False}
@@ -33,20 +32,15 @@ def run_new_body(run: Run) -> dict[str, Any]:
         verdict = _judge(body, present, run) if automatic else None
         if verdict and not _passes(verdict):
             Project.objects.filter(pk=project.pk).update(automatic_body=False)
-            _release(body)
             summary = f"The present model stays. {verdict.against(body.source)}"
-            return {"summary": summary, "switched": False, "verdict": asdict(verdict)}
+            lost = {"verdict": asdict(verdict), "lost_to": present.pk}
+            return {"summary": summary, "switched": False, **lost}
         take_over(body, present, run)
-    except Cancelled:
-        _release(body)
-        raise
-    finally:
-        free_memory()
     return {"summary": f"{body.source} has taken over.", "switched": True}
 
 
 def _judge(body: Body, present: Body, run: Run) -> Verdict | None:
-    run.progress(0, 0, "Comparing it with the present model", {})
+    announce(run, "Comparing it with the present model")
     try:
         return judge_pretrained(body, present)
     except NotEnoughAnswers:
@@ -55,9 +49,3 @@ def _judge(body: Body, present: Body, run: Run) -> Verdict | None:
 
 def _passes(verdict: Verdict) -> bool:
     return verdict.wins if verdict.answer_count >= ENOUGH_VALIDATION_ANSWERS else not verdict.loses
-
-
-def _release(body: Body | None) -> None:
-    """The next pruning takes its files. After a failure they stay, for the next try."""
-    if body:
-        Body.objects.filter(pk=body.pk).update(contending=False)

@@ -7,11 +7,14 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from annotator.errors import Refusal
 from annotator.jobs.models import UNFINISHED, Job, JobState
 from annotator.jobs.queueing import cancel, enqueue, latest_job
 from annotator.projects.changes import change_settings
 from annotator.projects.models import Project
-from annotator.rounds.job_kinds import NEW_BODY
+from annotator.projects.revisions import lock_tally
+from annotator.rounds.job_kinds import NEW_BODY, TRY_BODIES
+from annotator.rounds.new_body.short_list import Contender
 
 RETRY_AFTER = timedelta(minutes=30)
 
@@ -49,6 +52,10 @@ def keep_present_body(project: Project) -> None:
     change_settings(project, {"automatic_body": False})
     for job in unfinished_jobs(project):
         cancel(job)
+    if (
+        last := latest_job(NEW_BODY, project)
+    ) and last.finished:  # The owner has seen how it ended.
+        project.jobs.filter(pk=last.pk).update(result=last.result | {"dismissed": True})
 
 
 @transaction.atomic
@@ -56,6 +63,17 @@ def switch_body(project: Project, source: str, user: User, image_size: int | Non
     """The owner's choice, so there is no trial. With no size given, the model runs at its own."""
     keep_present_body(project)
     return enqueue(NEW_BODY, project, {"source": source, "image_size": image_size}, user=user)
+
+
+@transaction.atomic
+def request_comparison(project: Project, contenders: list[Contender], user: User) -> Job:
+    """The present body is always in it."""
+    if not lock_tally(project).image_count:
+        raise Refusal("There are no images to try a model on. Import some first.")
+    if (last := latest_job(TRY_BODIES, project)) and not (last.finished or last.cancel_requested):
+        raise Refusal("Other models are being tried already. Wait for that, or cancel it.")
+    listed = [list(each) for each in dict.fromkeys(contenders)]
+    return enqueue(TRY_BODIES, project, {"contenders": listed}, user=user)
 
 
 def unfinished_jobs(project: Project) -> list[Job]:

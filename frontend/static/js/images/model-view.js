@@ -3,8 +3,19 @@
 import { describe, request } from "../api.js";
 import { el, fill, pageData } from "../dom.js";
 
-/** @type {{slug: string, imageSize: number, sizes: number[]}} */
+/** @type {{slug: string, imageSize: number, sizes: number[], strongBody: "coming" | "in use" | "off"}} */
 const project = pageData("import-data");
+
+const NOW = {
+  coming: "This size is in use until a stronger model takes over, at its own size.",
+  "in use": "This size is in use.",
+  off: "This size is in use.",
+};
+const IF_CHOSEN = {
+  coming: "Choosing a size keeps the fast model: the stronger one, which is usually more accurate, will not take over.",
+  "in use": "The model will read every image again. It is made for one size, and is usually less accurate at any other.",
+  off: "The model will read every image again.",
+};
 
 /**
  * @param {string[]} urls Each takes a `size` parameter.
@@ -24,13 +35,14 @@ export function modelView(urls) {
   function show() {
     pictures.forEach((picture, index) => (picture.src = `${urls[index]}?size=${select.value}`));
     button.hidden = Number(select.value) === project.imageSize;
-    fill(status, button.hidden ? "This size is in use." : "The model will read every image again.");
+    fill(status, (button.hidden ? NOW : IF_CHOSEN)[project.strongBody]);
   }
 
   async function keep() {
     try {
       const saved = await request("PATCH", `projects/${project.slug}/`, { image_size: Number(select.value) });
       project.imageSize = saved.image_size;
+      if (project.strongBody === "coming") project.strongBody = "off";
       show();
     } catch (error) {
       fill(status, describe(error));

@@ -119,6 +119,7 @@ export function tracesOf({ name, colour, dash, y, band, symbols, notes, ...serie
     mode: symbols ? "lines+markers" : "lines",
     line: { color: colour, width: symbols ? 2.5 : 2, dash: dash.map((length) => `${length}px`).join(",") || "solid" },
     marker: { symbol: symbols, size: symbols?.map((symbol) => (symbol.startsWith("diamond") ? 11 : 6)), opacity: 1, line: { width: 0 } },
+    cliponaxis: false, // A model from the class names alone sits on the axis.
     text: notes ?? "",
     hovertemplate: `${name.replace(/, with.*| and its.*/, "")}: <b>%{y:.0%}</b>${notes ? "%{text}" : ""}<extra></extra>`,
   };
