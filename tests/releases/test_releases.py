@@ -121,6 +121,7 @@ def test_it_opens_whole_and_work_goes_on(release, opened, photos, tmp_path):
     check_predictions(release, command("predict", "fruit", photos, "--top", 2))
     check_pages()
     check_work_goes_on()
+    check_body_is_kept()
 
 
 def check_rows(release, left_out):
@@ -167,6 +168,12 @@ def check_predictions(release, printed):
     found = {row["path"]: row for row in read_csv(printed)}
     assert len(recorded) > 5
     assert_holds([found[row["path"]] for row in recorded], recorded)
+
+
+def check_body_is_kept():
+    """Rounds have run by now, and any of them would have sent for the strong body."""
+    assert set(Project.objects.values_list("body", flat=True)) == {"tiny"}
+    assert not Job.objects.filter(kind="new_body").exists()
 
 
 def check_pages():

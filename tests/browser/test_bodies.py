@@ -1,0 +1,32 @@
+from playwright.sync_api import expect
+
+from annotator.jobs.models import Job
+from annotator.projects.models import Project
+from tests.factories import make_images
+
+
+def test_an_owner_accepts_watches_and_stops_the_strong_model(
+    project, owner, page_as, assert_accessible
+):
+    Project.objects.update(automatic_body=None)
+    make_images(project, 3)
+    page = page_as(owner)
+    page.goto("/projects/fruit/models/")
+    card = page.get_by_role("region", name="The model that looks at the images")
+    card.get_by_role("button", name="Use the stronger model").click()
+    expect(card).to_contain_text("Waiting for a worker")
+
+    job, result = Job.objects.filter(kind="new_body"), {"downloading": True, "seconds_left": 240}
+    job.update(state="running", done=3e8, total=15e8, message="Downloading", result=result)
+    expect(card).to_contain_text("300 MB of 1.5 GB, about 4 minutes left")
+    assert_accessible(page)
+    card.get_by_role("button", name="Stay with the fast model").click()
+    expect(card).to_contain_text("A stronger model is available")
+    assert job.get().cancel_requested
+
+    page.get_by_label("DINOv2 base").uncheck()
+    page.get_by_label("Other models", exact=True).fill("someone/birds")
+    page.get_by_role("button", name="Try these models").click()
+    expect(page.get_by_role("button", name="Try these models")).to_be_hidden()
+    contenders = Job.objects.get(kind="try_bodies").params["contenders"]
+    assert len(contenders) == 4 and contenders[-1] == ["someone/birds", None]
