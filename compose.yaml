@@ -24,7 +24,7 @@ x-samekind: &samekind
     SAMEKIND_URL: ${SAMEKIND_URL:-http://127.0.0.1:8000}
     SAMEKIND_LOG_LEVEL: INFO
   volumes:
-    # Scratch space and the downloaded pretrained model: nothing that needs keeping.
+    # Scratch space and the downloads of pretrained models: nothing that needs keeping.
     - /data
     - ${IMAGES:-./images}:/images:ro
   depends_on:
