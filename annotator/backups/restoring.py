@@ -84,11 +84,9 @@ def _replace_with_older_rows(
     everything = executor.migration_plan(graph.leaf_nodes(), clean_start=True)
     later = [step for step, _ in everything if (step.app_label, step.name) not in applied]
     tables.empty(apps)
-    executor.migrate([], plan=[(step, True) for step in reversed(later)])
+    state = executor.migrate([], plan=[(step, True) for step in reversed(later)])
     try:
-        _replace_rows(
-            executor.loader.project_state(list(applied & graph.nodes.keys())).apps, archive
-        )
+        _replace_rows(state.apps, archive)
     finally:
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
 

@@ -77,6 +77,10 @@ def _prepared(fields: list[Field], row: list[Any], database: Any) -> list[Any]:
 
 def empty(apps: Apps) -> None:
     """Sessions too: one names its user by an id, which may now be somebody else's."""
-    tables = [model._meta.db_table for model in backed_up(apps)] + ["django_session"]
-    statements = connection.ops.sql_flush(no_style(), tables, allow_cascade=True)
+    models = backed_up(apps)
+    tables = [model._meta.db_table for model in models] + ["django_session"]
+    tables += [field.m2m_db_table() for model in models for field in model._meta.many_to_many]
+    # For SQLite, Django caches where a cascade leads, even once a migration has dropped a table.
+    cascade = connection.vendor != "sqlite"
+    statements = connection.ops.sql_flush(no_style(), tables, allow_cascade=cascade)
     connection.ops.execute_sql_flush(statements)
