@@ -80,10 +80,13 @@ def store_backbone(body: Body, backbone: Backbone) -> None:
     reader_folder = "" if body.trained else _store_reader(body.source)
     files = to_files(backbone)
     folder = new_name(body.project_id, "bodies") if body.trained else _shared_name(files)
-    _write(folder, files)
     stored = {"folder": folder, "checksum": _checksum(files), "reader_folder": reader_folder}
-    if not Body.objects.filter(pk=body.pk, folder="").update(**stored):
-        delete_unused_weights(folder)
+    try:
+        _write(folder, files)
+        Body.objects.filter(pk=body.pk, folder="").update(**stored)
+    finally:  # Nothing would ever prune what no row names, as after a full disk.
+        for name in filter(None, (folder, reader_folder)):
+            delete_unused_weights(name)
     body.refresh_from_db(fields=list(stored))
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -13,9 +14,8 @@ from annotator.images.models import ImageRole
 from annotator.projects.revisions import lock_tally
 from annotator.questions.labels import given_labels
 from annotator.rounds.candidates import Candidate
-from annotator.rounds.features import hand_over
 from annotator.rounds.ids import id_array, rows_in
-from annotator.rounds.models import AuditRoster, Body, ModelVersion, VersionKind
+from annotator.rounds.models import AuditRoster, ModelVersion, VersionKind
 from annotator.rounds.predictions import (
     ANSWERED,
     BY_IMAGE,
@@ -39,15 +39,15 @@ def publish(
     candidate: Candidate,
     kind: VersionKind = VersionKind.QUICK,
     *,
-    replacing: Body | None = None,
+    switch: Callable[[], bool] = lambda: True,
     device: str = "cpu",
     losses: dict[str, list[float]] | None = None,
     extra_seconds: float = 0,
 ) -> ModelVersion | None:
     """Files first, then the row, so no reader meets half a version.
 
-    Its body takes the place of the one that it is `replacing` in the same transaction. None if
-    another body took over while the round ran.
+    `switch` puts its body in use in the same transaction, or says that it cannot. None if another
+    body took over while the round ran.
     """
     project, model = candidate.project, candidate.fit.model
     audit_ids = _embedded(candidate, ImageRole.AUDIT)
@@ -72,7 +72,7 @@ def publish(
         write_arrays(f"{version.folder}/{WEIGHTS_FILE}", model.tensors())
         write_bytes(f"{version.folder}/{SETTINGS_FILE}", json.dumps(model.metadata()).encode())
         write_arrays(f"{version.folder}/{PREDICTIONS_FILE}", vars(_predictions(candidate)))
-        saved = _save(version, audit_ids, replacing)
+        saved = _save(version, audit_ids, switch)
     finally:
         if not saved:
             delete_folder(version.folder)
@@ -84,12 +84,10 @@ def publish(
 
 
 @transaction.atomic
-def _save(version: ModelVersion, audit_ids: np.ndarray, replacing: Body | None) -> bool:
+def _save(version: ModelVersion, audit_ids: np.ndarray, switch: Callable[[], bool]) -> bool:
     project = version.project
     lock_tally(project)
-    if replacing and not hand_over(replacing, version.body):
-        return False
-    if not project.bodies.filter(pk=version.body_id, active=True).exists():
+    if not (switch() and project.bodies.filter(pk=version.body_id, active=True).exists()):
         return False
     packed = audit_ids.astype("<i8").tobytes()
     version.audit_roster, _ = AuditRoster.objects.get_or_create(

@@ -3,14 +3,18 @@
 It takes over once it has seen the images that matter most, and embeds the rest as any body does.
 """
 
+from functools import partial
 from typing import Any
+
+from django.db import transaction
 
 from annotator.errors import Refusal
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import Run
+from annotator.projects.revisions import lock_tally
 from annotator.rounds.candidates import train_candidate
 from annotator.rounds.embedding import embed_all
-from annotator.rounds.features import hand_over, unembedded_ids
+from annotator.rounds.features import hand_over
 from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND
 from annotator.rounds.models import Body, ModelVersion, VersionKind
 from annotator.rounds.order import answered_ids, first_images
@@ -35,15 +39,24 @@ def take_over(body: Body, present: Body, run: Run, **figures: Any) -> ModelVersi
     run.progress(0, 0, "Switching to the new model")
     run.stop_if_cancelled()  # It saves those words, which would otherwise wait for the fit.
     candidate, version = train_candidate(project, body), None
-    run.stop_if_cancelled()
+    switch = partial(_switch, body, present, run)
     if candidate and (candidate.has_learned or project.versions.exists()):
         kind = VersionKind.DEEP if body.trained else VersionKind.QUICK
-        switched = bool(version := publish(candidate, kind, replacing=present, **figures))
+        switched = bool(version := publish(candidate, kind, switch=switch, **figures))
     else:
-        switched = not body.trained and hand_over(present, body)
+        switched = not body.trained and switch()
     if not switched:
         raise Refusal("The project's images or model settings changed meanwhile. Try again.")
-    enqueue(QUICK_ROUND, project)  # It plans the next questions with the new model.
-    if len(unembedded_ids(body)):
-        enqueue(EMBEDDING, project)
     return version
+
+
+@transaction.atomic
+def _switch(body: Body, present: Body, run: Run) -> bool:
+    """Under the lock, no owner's choice comes too late, and no crash loses what must follow."""
+    lock_tally(run.project)
+    run.stop_if_cancelled()
+    if not hand_over(present, body):
+        return False
+    enqueue(QUICK_ROUND, run.project)  # It plans the next questions with the new model.
+    enqueue(EMBEDDING, run.project)
+    return True

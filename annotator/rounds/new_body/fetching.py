@@ -14,9 +14,10 @@ from annotator.errors import Refusal
 from annotator.images.importing.disk import RESERVE, room
 from annotator.jobs.running import Run
 from annotator.projects.revisions import lock_tally
-from annotator.rounds.backbones import free_memory, from_source, store_backbone
+from annotator.rounds.backbones import free_memory, from_source, open_backbone, store_backbone
 from annotator.rounds.models import Body
 from annotator.rounds.pruning import CONTENDERS_KEPT
+from annotator.rounds.storage import DamagedFile
 from training.bodies import hub
 from training.bodies.names import BackboneUnavailable
 from training.devices import is_out_of_memory
@@ -73,12 +74,19 @@ def memory_for_one_model() -> Iterator[None]:
         free_memory()
 
 
-@transaction.atomic
 def _existing(run: Run, source: str, image_size: int) -> Body | None:
-    lock_tally(run.project)  # Pruning takes it too.
+    """Not one with damaged weights, which would fail every try."""
     alike = run.project.bodies.filter(source=source, image_size=image_size, trained=False)
-    if body := alike.stored().order_by("active", "pk").last():
-        alike.filter(pk=body.pk, active=False).update(kept_until=timezone.now() + CONTENDERS_KEPT)
+    with transaction.atomic():
+        lock_tally(run.project)  # Pruning takes it too.
+        body = alike.stored().order_by("active", "pk").last()
+        if body is None or body.active:
+            return body
+        alike.filter(pk=body.pk).update(kept_until=timezone.now() + CONTENDERS_KEPT)
+    try:
+        open_backbone(body)
+    except DamagedFile:
+        return None
     return body
 
 

@@ -8,7 +8,7 @@ from annotator.projects.models import Project
 from annotator.rounds.features import active_body
 from annotator.rounds.models import Body
 from annotator.rounds.new_body.fetching import announce, fetch_contender, memory_for_one_model
-from annotator.rounds.new_body.requests import wants_strong_body
+from annotator.rounds.new_body.requests import is_wanted
 from annotator.rounds.takeover import get_ready, take_over
 from annotator.rounds.trial import judge_pretrained
 from training.deep.trial import NotEnoughAnswers, Verdict
@@ -20,9 +20,8 @@ ENOUGH_VALIDATION_ANSWERS = 100
 def run_new_body(run: Run) -> dict[str, Any]:
     """The result has a `summary` for people, and says whether the project `switched`."""
     project, automatic = run.project, run.params.get("automatic")
-    if automatic:
-        run.still_wanted = lambda: wants_strong_body(project)
-        run.stop_if_cancelled()
+    run.still_wanted = lambda: is_wanted(run.job)
+    run.stop_if_cancelled()
     present = active_body(project)
     with memory_for_one_model():
         body = fetch_contender(run, run.params["source"], run.params.get("image_size"))

@@ -24,6 +24,13 @@ def wants_strong_body(project: Project) -> bool:
     return wanting.exclude(body=settings.SAMEKIND_STRONG_BODY).filter(pk=project.pk).exists()
 
 
+def is_wanted(job: Job) -> bool:
+    """Not once somebody has set a body or a size since it was asked for."""
+    if job.params.get("automatic"):
+        return wants_strong_body(job.project)
+    return Project.objects.filter(pk=job.project_id, **job.params["replacing"]).exists()
+
+
 def consider_strong_body(project: Project, rested: bool = False) -> None:
     """Start it where it is due. A failed or cancelled try is given a rest, unless `rested`."""
     if not wants_strong_body(project):
@@ -52,9 +59,8 @@ def keep_present_body(project: Project) -> None:
     change_settings(project, {"automatic_body": False})
     for job in unfinished_jobs(project):
         cancel(job)
-    if (
-        last := latest_job(NEW_BODY, project)
-    ) and last.finished:  # The owner has seen how it ended.
+    last = latest_job(NEW_BODY, project)
+    if last and last.finished:  # The owner has seen how it ended.
         project.jobs.filter(pk=last.pk).update(result=last.result | {"dismissed": True})
 
 
@@ -62,7 +68,9 @@ def keep_present_body(project: Project) -> None:
 def switch_body(project: Project, source: str, user: User, image_size: int | None = None) -> Job:
     """The owner's choice, so there is no trial. With no size given, the model runs at its own."""
     keep_present_body(project)
-    return enqueue(NEW_BODY, project, {"source": source, "image_size": image_size}, user=user)
+    replacing = {"body": project.body, "image_size": project.image_size}
+    params = {"source": source, "image_size": image_size, "replacing": replacing}
+    return enqueue(NEW_BODY, project, params, user=user)
 
 
 @transaction.atomic

@@ -10,7 +10,7 @@ from annotator.projects.models import Project, Tally
 from annotator.rounds.features import embedded_count, reading_body
 from annotator.rounds.job_kinds import EMBEDDING, NEW_BODY, TRY_BODIES
 from annotator.rounds.models import Body
-from annotator.rounds.new_body.requests import wants_strong_body
+from annotator.rounds.new_body.requests import is_wanted
 from annotator.rounds.new_body.short_list import Contender, strong_contender
 from training.evaluation.intervals import Estimate
 
@@ -48,7 +48,7 @@ def body_status(project: Project) -> BodyStatus:
     embedding = embedded < image_count and any(turn.state in UNFINISHED for turn in turns)
     estimates = (turn.result.get("seconds_left") for turn in turns if embedding)
     job = latest_job(NEW_BODY, project)
-    stage = job and _stage_of(job, project, body)
+    stage = job and _stage_of(job, body)
     job = job if stage else None
     asked = job and not job.params.get("automatic") and job.params
     return BodyStatus(
@@ -71,21 +71,17 @@ def _body_in_use(project: Project) -> Body | None:
     return chosen.filter(active=True).first()
 
 
-def _stage_of(job: Job, project: Project, body: Body | None) -> Stage | None:
+def _stage_of(job: Job, body: Body | None) -> Stage | None:
     """None where the job is no longer news."""
     if job.result.get("dismissed"):
         return None
     if job.state == JobState.DONE:
         return Stage.LOST if body and job.result.get("lost_to") == body.pk else None
-    automatic = job.params.get("automatic")
-    if automatic and not wants_strong_body(project):
+    if not is_wanted(job):
         return None
     if job.cancel_requested or job.state == JobState.CANCELLED:
-        return Stage.STOPPED if automatic else None  # Only the automatic one is tried again.
-    if job.state == JobState.FAILED:
-        replaced = not automatic and body and body.created_at > job.created_at
-        return None if replaced else Stage.STOPPED
-    return Stage.COMING
+        return Stage.STOPPED if job.params.get("automatic") else None  # Only that is tried again.
+    return Stage.STOPPED if job.state == JobState.FAILED else Stage.COMING
 
 
 def _stage_at_rest(project: Project) -> Stage:

@@ -11,7 +11,7 @@ from annotator.gallery.classes import class_rows
 from annotator.jobs import waiting
 from annotator.jobs.models import Job, Worker
 from annotator.jobs.running import run_job, runner_name
-from annotator.rounds import embedding, order
+from annotator.rounds import embedding, order, publishing
 from annotator.rounds.features import active_body, add_features, embedded_count
 from annotator.rounds.job_kinds import NEW_BODY, QUICK_ROUND
 from annotator.rounds.new_body import fetching, job
@@ -147,6 +147,33 @@ def test_after_a_killed_worker_nothing_is_embedded_twice(
     run_jobs()
     assert body_of(taught) == strong
     assert len(embedded[strong]) == len(set(embedded[strong])) == 36
+
+
+def test_staying_counts_up_to_the_last_moment(taught, owner, as_user, monkeypatch):
+    client = as_user(owner)
+    monkeypatch.setattr(publishing, "write_bytes", lambda *_: client.delete(f"{API}body/"))
+    run_jobs(NEW_BODY)
+    assert (last_try(taught).state, body_of(taught)) == ("cancelled", "tiny")
+
+
+def test_a_worker_killed_just_after_the_switch_leaves_no_image_unembedded(
+    taught, strong, monkeypatch, kill_worker
+):
+    monkeypatch.setattr(order, "POOL_SAMPLE", 6)
+    with monkeypatch.context() as patch:
+        patch.setattr(publishing, "prune", sys.exit)
+        kill_worker(last_try(taught))
+    run_jobs()
+    assert (body_of(taught), embedded_count(active_body(taught))) == (strong, 36)
+
+
+def test_a_waiting_switch_gives_way_to_a_later_setting(taught, owner, as_user, strong):
+    client = as_user(owner)
+    client.post(f"{API}body/", {"body": strong})
+    client.patch(API, {"image_size": 48})
+    assert client.get(f"{API}body/").json()["stage"] == "steady"
+    run_jobs()
+    assert (body_of(taught), active_body(taught).image_size) == ("tiny", 48)
 
 
 def fail_with(error):
