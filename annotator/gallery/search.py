@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
+from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -115,7 +116,8 @@ def _reader_of(project: Project) -> Body:
         raise TooEarly(NOT_LOOKED)
     if reader := reading_body(body):
         return reader
-    raise Refusal(NO_READER_YET if project.automatic_body else NO_READER)
+    coming = project.automatic_body and body.source != settings.SAMEKIND_STRONG_BODY
+    raise Refusal(NO_READER_YET if coming else NO_READER)
 
 
 def _searches(project: Project) -> QuerySet[Job]:

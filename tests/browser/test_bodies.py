@@ -30,3 +30,17 @@ def test_an_owner_accepts_watches_and_stops_the_strong_model(
     expect(page.get_by_role("button", name="Try these models")).to_be_hidden()
     contenders = Job.objects.get(kind="try_bodies").params["contenders"]
     assert len(contenders) == 4 and contenders[-1] == ["someone/birds", None]
+
+
+def test_a_badge_does_not_cover_the_interval_beside_it(project, owner, page_as):
+    accuracy = {"value": 0.99, "low": 0.97, "high": 1.0}
+    row = {"source": "tiny", "image_size": 32, "accuracy": None}
+    judged = {"accuracy": accuracy, "standing": "level", "project_seconds": 9}
+    rows = [row | judged | {"images_per_second": 9}, row | {"error": "A long reason. " * 20}]
+    result = {"rows": [each | {"body_id": None} for each in rows], "sample_size": 9}
+    Job.objects.create(project=project, kind="try_bodies", state="done", result=result)
+    page = page_as(owner)
+    page.goto("/projects/fruit/models/")
+    interval = page.locator("#contenders .interval small").bounding_box()
+    badge = page.get_by_text("Too close to call").bounding_box()
+    assert interval["x"] + interval["width"] <= badge["x"]

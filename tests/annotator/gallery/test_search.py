@@ -76,7 +76,7 @@ def test_the_api_ranks_and_pages_one_ranking_while_images_arrive(worker, client,
     assert client.get(API, {"text": "red", "cursor": "x"}).status_code == 404
 
 
-def test_the_api_says_why_it_cannot_search(project, client):
+def test_the_api_says_why_it_cannot_search(project, client, settings):
     for text in ("", "  ", "a\0b", "a" * 301):
         reply = client.get(API, {"text": text})
         assert (reply.status_code, list(reply.json())) == (400, ["text"])
@@ -89,6 +89,8 @@ def test_the_api_says_why_it_cannot_search(project, client):
         reply = client.get(API, {"text": "red"})
         assert (reply.status_code, reply.json()) == (400, {"detail": sentence})
         assert client.get(PAGE, {"text": "red"}).context["cannot_search"] == sentence
+    settings.SAMEKIND_STRONG_BODY = project.body  # It has taken over, and reads no text either.
+    assert client.get(API, {"text": "red"}).json() == {"detail": search.NO_READER}
     assert not SEARCHES.exists()
 
 

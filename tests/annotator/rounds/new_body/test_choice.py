@@ -4,6 +4,7 @@ import importlib.util
 import re
 
 import pytest
+from django.utils.html import strip_tags
 
 from annotator.projects.forms import SettingsForm
 from annotator.projects.models import Project
@@ -87,6 +88,7 @@ def test_a_project_of_an_earlier_release_gets_an_offer(project, owner, reviewer,
     assert not is_sent_for(project)
     assert "A stronger model is available" in watched and "No thanks" not in watched
     assert "No thanks" in client.get(DASHBOARD).text
+    assert "is available: /" in strip_tags(watched)  # The dashboard drops spaces between tags.
 
     reply = client.post(f"{DASHBOARD}body/{'accept' if accepts else 'keep'}/?back=dashboard")
     assert reply.url == DASHBOARD and bool(last_try(project)) == accepts
