@@ -9,34 +9,38 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from benchmarks.savings.baselines import INDEPENDENT
 from benchmarks.savings.curves import CONDITIONS, Curve, measure, read_curves
 from benchmarks.savings.datasets import MARK_SECONDS, TITLES
-from benchmarks.savings.ratios import interval, times
+from benchmarks.savings.ratios import interval, time_to_reach, times
 from training.simulation.report import draw_curve
 
 Results = dict[tuple[str, str], dict[str, Curve]]
 
 
-def print_ratios(results: Results) -> None:
-    print("| Data | Annotator | Mark | Strategy | Seconds to the mark ", end="")
-    print(
-        "| Against `random-labels` | 95% interval | Against `active-labels` |\n" + "|---" * 8 + "|"
-    )
+def print_times(results: Results) -> None:
+    """Seconds to the mark of `random-labels`, and on grocery to 90% too."""
+    shown = ("random-labels", *INDEPENDENT, "active-labels", "pairs", "grids")
+    print("| Data | Start | Mark |", *(f"`{name}` |" for name in shown), "`pairs`: 95% interval |")
+    print("|---" * (len(shown) + 4) + "|")
     for (name, condition), curves in results.items():
-        taken, mark = times(curves), curves["random-labels"][1][:, -1].mean()
-        rows = [("`active-labels`", "active-labels", 1), ("`pairs`", "pairs", 1)]
-        rows += [("`grids`", "grids", 1), ("`grids` at twice the time", "grids", 2)]
-        for title, strategy, slowness in (row for row in rows if row[1] in curves):
-            ours, (low, high) = taken[strategy] * slowness, interval(curves, strategy) / slowness
-            print(
-                f"| {TITLES[name]} | {condition} | {mark:.1%} | {title} | {ours:,.0f} "
-                f"| {taken['random-labels'] / ours:.1f} | {low:.1f} to {high:.1f} "
-                f"| {taken['active-labels'] / ours:.2f} |"
-            )
+        mark = curves["random-labels"][1][:, -1].mean()
+        low, high = interval(curves, "pairs")
+        rows = [(mark, times(curves), f"{low:.1f} to {high:.1f} |")]
+        if name == "grocery":
+            taken = {s: time_to_reach(t, runs.mean(axis=0), 0.9) for s, (t, runs) in curves.items()}
+            rows.append((0.9, taken, "|"))
+        for accuracy, taken, spread in rows:
+            cells = (_seconds(taken.get(strategy)) for strategy in shown)
+            print(f"| {TITLES[name]} | {condition} | {accuracy:.1%} |", *cells, spread)
+
+
+def _seconds(seconds: float | None) -> str:
+    return "|" if seconds is None else "never |" if np.isinf(seconds) else f"{seconds:,.0f} |"
 
 
 def print_curves(results: Results, name: str) -> None:
-    columns = [round(MARK_SECONDS[name] / 2**step) for step in range(5, -1, -1)]
+    columns = [0, *(round(MARK_SECONDS[name] / 2**step) for step in range(5, -1, -1))]
     print(f"\n| {TITLES[name]} |", *(f"{column:,} s |" for column in columns))
     print("|---" * (len(columns) + 1) + "|")
     for condition in CONDITIONS:
@@ -46,21 +50,12 @@ def print_curves(results: Results, name: str) -> None:
             print(f"| `{strategy}`, {condition} |", *cells)
 
 
-def print_worst_gaps(results: Results) -> None:
-    print("\nThe most that `pairs` falls below `active-labels` at one time, in points:")
-    for (name, condition), curves in results.items():
-        gaps = 100 * (curves["active-labels"][1].mean(axis=0) - curves["pairs"][1].mean(axis=0))
-        print(
-            f"- {name}, {condition}: {gaps.max():.1f} at {curves['pairs'][0][gaps.argmax()]:,.0f} s"
-        )
-
-
 def write_plot(results: Results, names: list[str], path: Path) -> None:
     figure = Figure(figsize=(4 * len(names), 4), layout="constrained")
     for axes, name in zip(np.atleast_1d(figure.subplots(1, len(names))), names, strict=True):
-        curves = results[name, "no errors"]
+        curves = results[name, "class list only"]
         for strategy, (seconds, runs) in curves.items():
-            draw_curve(axes, strategy, seconds, runs)
+            draw_curve(axes, strategy, seconds[1:], runs[:, 1:])
         axes.axhline(100 * curves["random-labels"][1][:, -1].mean(), color="grey", linestyle=":")
         axes.set_title(TITLES[name])
     figure.axes[0].legend()
@@ -72,20 +67,22 @@ def main() -> None:
     parser.add_argument("features", type=Path)
     parser.add_argument("results", type=Path)
     parser.add_argument("--data", nargs="+", choices=TITLES, default=list(TITLES))
+    parser.add_argument("--conditions", nargs="+", choices=CONDITIONS, default=list(CONDITIONS))
     parser.add_argument("--votes", type=Path, help="CIFAR-10H's table of votes")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()
     results: Results = {}
     for name in options.data:
-        measure(options.features, name, options.votes, options.seeds, options.results)
-        for condition in CONDITIONS:
+        for condition in options.conditions:
+            measure(
+                options.features, name, condition, options.votes, options.seeds, options.results
+            )
             if curves := read_curves(options.results, name, condition):
                 results[name, condition] = curves
-    print_ratios(results)
+    print_times(results)
     for name in options.data:
         print_curves(results, name)
-    print_worst_gaps(results)
     if options.plot:
         write_plot(results, options.data, options.plot)
 

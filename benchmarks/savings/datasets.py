@@ -5,16 +5,24 @@ from pathlib import Path
 import numpy as np
 
 from annotator.tables.votes import read_votes
+from training.evidence.hints import likeness
 from training.simulation import Dataset
 
-LABEL_SECONDS = {"fashion": 4.2, "grocery": 17.6, "cifar10h": 4.2}
-MARK_SECONDS = {"fashion": 9600, "grocery": 14_400, "cifar10h": 9600}
-TITLES = {"fashion": "Fashion-MNIST", "grocery": "Grocery", "cifar10h": "CIFAR-10H"}
+TITLES = {
+    "grocery": "Grocery",
+    "fashion": "Fashion-MNIST",
+    "cifar10h": "CIFAR-10H",
+    "omniglot": "Omniglot",
+}
+LABEL_SECONDS = {"grocery": 17.6, "fashion": 4.2, "cifar10h": 4.2, "omniglot": 17.6}
+MARK_SECONDS = {"grocery": 14_400, "fashion": 2400, "cifar10h": 2400, "omniglot": 7200}
 
 
-def load(features: Path, name: str, votes: Path | None = None) -> Dataset:
+def load(features: Path, name: str, votes: Path | None = None, names: str = "names") -> Dataset:
+    """`names` picks the vectors that give the hints: "names", or the meaningless "codes"."""
     with np.load(features / f"{name}.npz") as file:
         counts = None
         if votes:
             counts = read_votes(votes, file["train_paths"].tolist(), file["classes"].tolist())
-        return Dataset(file["train_x"], file["train_y"], file["test_x"], file["test_y"], counts)
+        x, y = file["train_x"], file["train_y"]
+        return Dataset(x, y, file["test_x"], file["test_y"], counts, likeness(x, file[names]))

@@ -27,7 +27,8 @@ def unequal_bursts(data: Dataset, rng: np.random.Generator) -> Dataset:
     rows = np.repeat(rows, rng.integers(1, 6, len(rows)))
     noise = rng.standard_normal((len(rows), data.train_x.shape[1]), dtype=np.float32)
     features = data.train_x[rows] + 0.1 * data.train_x.std(axis=0) * noise
-    return replace(data, train_x=features, train_y=data.train_y[rows])
+    hints = None if data.hints is None else data.hints[rows]
+    return replace(data, train_x=features, train_y=data.train_y[rows], hints=hints)
 
 
 def main() -> None:

@@ -14,6 +14,8 @@ def time_to_reach(seconds: np.ndarray, accuracy: np.ndarray, mark: float) -> flo
         return np.inf
     if reached[0] == 0:
         return float(seconds[0])
+    if not seconds[reached[0] - 1]:  # Log time has no zero, so this errs on the slow side.
+        return float(seconds[reached[0]])
     span = slice(reached[0] - 1, reached[0] + 1)
     return float(np.exp(np.interp(mark, accuracy[span], np.log(seconds[span]))))
 
@@ -33,4 +35,5 @@ def interval(curves: dict[str, Curve], strategy: str) -> np.ndarray:
     """[2] a 95% bootstrap interval, over seeds, for the ratio to `random-labels`."""
     rng = np.random.default_rng(0)
     draws = [times(curves, rng) for _ in range(RESAMPLES)]
-    return np.quantile([draw["random-labels"] / draw[strategy] for draw in draws], [0.025, 0.975])
+    ratios = [draw["random-labels"] / max(draw[strategy], 1) for draw in draws]
+    return np.quantile(ratios, [0.025, 0.975], method="nearest")

@@ -20,7 +20,7 @@ class Evidence:
     unusable: Sequence[int] | np.ndarray = ()
     sources: Sequence[Source] = ()
     hints: np.ndarray | None = None
-    """[N, K] log scores from a source of unknown worth, such as the class names. NaN is no opinion."""
+    """[N, K] log scores of unknown worth, such as the class names give. NaN is no opinion."""
 
     def check(self, image_count: int, class_count: int) -> None:
         """Raise ValueError if anything refers to an image, class or source that cannot exist."""

@@ -25,11 +25,16 @@ def log_frequency(evidence: Evidence, known: np.ndarray, rates: ErrorRates) -> n
     counts = np.ones(len(known), dtype=np.float32)
     for _ in range(COUNTING_STEPS):
         counts = 1 + shares(likelihood * counts).sum(axis=0)
-    *others, most = np.sort(counts[known])
+    return dominant_frequency(counts[known])
+
+
+def dominant_frequency(counts: np.ndarray) -> np.ndarray | None:
+    """The log of `counts` [K] over the largest, or None unless that one dominates."""
+    *others, most = np.sort(counts)
     if not others:
         return None
     needed = max(LEAST_COUNT, LEAST_SHARE * counts.sum(), LEAST_RATIO * np.mean(others))
-    return np.log(counts[known] / most) if most > needed else None
+    return np.log(counts / most) if most > needed else None
 
 
 def _asked_about(evidence: Evidence) -> np.ndarray:

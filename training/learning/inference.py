@@ -11,8 +11,8 @@ from training.learning.arrays import shares, softmax, unit
 from training.learning.beliefs import AnswerGraph
 from training.learning.calibration import calibrate
 from training.learning.carelessness import find_careless
-from training.learning.dominance import log_frequency
-from training.learning.names import Names, balancing_bias
+from training.learning.dominance import dominant_frequency, log_frequency
+from training.learning.names import STAND_IN_WEIGHT, Names, evened, stand_ins
 from training.learning.pool import Pool
 from training.learning.reliability import estimate_rates
 
@@ -75,17 +75,16 @@ def _infer(
     # Labels go to the oddest images. First looks taught by those alone can give a whole class
     # to its neighbour, and EM stays there, so the labels spread along the pairs beforehand.
     graph.propagate(prior[rows], rates, SWEEPS)
-    named, guessed = None, np.zeros(classes, dtype=bool)
+    exemplified, named = known.copy(), None
     if names:
-        guessed[: len(names.standing_in)] = names.standing_in
-        named = names.view(rows, _placed_by_answers(graph) * known)
-        known = known | guessed
+        known[: len(names.standing_in)] |= names.standing_in
+        named = names.view(rows, _placed_by_answers(graph) * exemplified)[:, known]
     frequency = log_frequency(evidence, known, rates) if known.any() else None
+    if frequency is None and named is not None:
+        frequency = dominant_frequency(1 + softmax(named).sum(axis=0))
     if known.any():
-        labelled = evidence.labels()[:, 0]
-        named = None if named is None else named[:, known]
-        looks = _Looks(pool, graph, known, labelled, frequency, named, guessed[known])
-        prior = looks.first_prior()
+        looks = _Looks(pool, graph, known, evidence.labels()[:, 0], frequency, named)
+        prior = looks.first_prior(exemplified[known])
         for _ in range(PASSES - (len(rows) > MANY_IMAGES) if len(rows) else 0):
             graph.propagate(prior[rows], rates, SWEEPS)
             prior = looks.learned_prior(prior, rng)
@@ -116,19 +115,17 @@ class _Looks:
     frequency: np.ndarray | None
     named: np.ndarray | None
     """[N, known] what the class names say."""
-    guessed: np.ndarray
-    """[known] the classes that only their names make known."""
 
-    def first_prior(self) -> np.ndarray:
+    def first_prior(self, exemplified: np.ndarray) -> np.ndarray:
         """From the mean of the images that the answers alone place in each class."""
         votes = self.graph.log_likelihood
         votes = (votes - np.median(votes, axis=1, keepdims=True)).clip(0, 3)[:, self.known]
-        means = unit((votes * ~self.guessed).T @ self.pool.points[self.graph.rows])
+        means = unit((votes * exemplified).T @ self.pool.points[self.graph.rows])
         logits = self.pool.points @ (FIRST_SHARPNESS * means.T)
-        if self.frequency is not None:
-            logits += self.frequency
         if self.named is not None:
-            logits += self.named
+            logits += self.named  # It has a frequency of its own.
+        elif self.frequency is not None:
+            logits += self.frequency
         return self._prior(logits, np.ones(len(self.known)))
 
     def learned_prior(self, last: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -136,8 +133,12 @@ class _Looks:
         rows, known = self.graph.rows, self.known
         belief = self.graph.posterior(last[rows])
         targets, examples = belief[:, known], belief.sum(axis=0)
-        linear = linear_view(self.pool.points, rows, targets)
-        near = neighbour_view(self.pool, rows, targets / np.maximum(examples[known], 1), rng)
+        taught = rows
+        if self.named is not None:
+            extra, guesses = stand_ins(last[:, known], rows)
+            taught, targets = np.append(rows, extra), np.vstack([targets, guesses])
+        linear = linear_view(self.pool.points, taught, targets)
+        near = neighbour_view(self.pool, taught, targets / np.maximum(targets.sum(axis=0), 1), rng)
         likelihood = softmax(self.graph.log_likelihood)
         floor = likelihood @ np.where(known, _first_example_floor(examples), 0.02) + 1e-6
         every = (linear, near, self.frequency, self.named)
@@ -149,11 +150,12 @@ class _Looks:
     def _prior(self, logits: np.ndarray, examples: np.ndarray) -> np.ndarray:
         """Chances from `logits` of the known classes, with room for those barely or never seen."""
         known = self.known
-        if self.guessed.any():  # A class whose images another has taken looks for its own.
-            logits = logits + balancing_bias(logits, self.guessed)
+        if self.named is not None and self.frequency is None:
+            logits = evened(logits)  # Or a class swallows a look-alike that has fewer examples.
         prior = softmax(logits) + np.float32(1e-3 / len(known))
         if not known.all():
-            novelty = _novelty(logits, examples[known], examples[~known].sum())[:, None]
+            seen = examples[known] + STAND_IN_WEIGHT * (self.named is not None)
+            novelty = _novelty(logits, seen, examples[~known].sum())[:, None]
             chances, prior = prior, np.repeat(novelty / np.float32(np.sum(~known)), len(known), 1)
             prior[:, known] = chances * (1 - novelty)
         # Left out, a class's only example looks like nothing: no reason to doubt its label.

@@ -12,101 +12,118 @@ import numpy as np
 
 from training.evidence import Evidence
 from training.learning.arrays import shares, softmax
+from training.learning.dominance import dominant_frequency
 from training.learning.pool import Pool
 
-LEAST_GAP = 1.2  # between an image's best two scores; flatter ones could never be proved wrong
-BALANCE = 3.0  # log odds that a class gains for each factor of e by which it is short of its share
-MOST_BIAS = 6.0
-BALANCING_STEPS = 8
-SMOOTHING, SMOOTHING_STEPS = 0.8, 5
 # The share of labels that the names foretell, and how likely each share is before any label.
 TRUSTS, TRUST_PRIOR = np.array([0, 0.3, 0.6, 0.85, 0.98]), np.array([0.2, 0.1, 0.15, 0.25, 0.3])
-LEAST_TRUST = 0.2
-NAME_WEIGHT = 0.5  # in examples
+NEAR_MISS = 0.07  # a label is foretold if it is among this share of the names, the best ones
+LEAST_CHANCE = 0.25  # that they foretell most labels; below it they are set aside
+NAME_WEIGHT = 2.0  # in examples, for what a class's images are guessed to be
+STAND_INS, STAND_IN_WEIGHT = 10, 4.0  # images for each class, and their worth in examples
+MOST_BIAS = 1.5  # in log odds: more would hand a common class's images to the rare ones
+SMOOTHING, SMOOTHING_STEPS = 0.8, 5
 FLOOR = 0.02
 
 
 @dataclass(frozen=True, eq=False)
 class Names:
     chances: np.ndarray
-    """[N, K] the names' guess, for the K listed classes."""
+    """[N, K] the names' guess, for the K listed classes. A name with no scores has zeros."""
     trust: float
     standing_in: np.ndarray
     """[K] the classes that have a name to go by, and no example."""
 
     @classmethod
     def weigh(cls, pool: Pool, evidence: Evidence) -> Self | None:
-        """None where there are no hints, or the labels have shown that they mislead."""
+        """None where there are no hints, or the labels have shown that they mislead.
+
+        Only labels can tell: pairs fit names that are swapped as well as they fit the right ones.
+        """
         if evidence.hints is None:
             return None
         read = ~np.isnan(evidence.hints).all(axis=0)
         if read.sum() < 2:
             return None
-        chances = guess(pool, evidence.hints)
+        chances = np.zeros(evidence.hints.shape, dtype=np.float32)
+        scores = np.nan_to_num(evidence.hints[:, read])
+        dominated = dominant_frequency(1 + softmax(scores).sum(axis=0)) is not None
+        chances[:, read] = _smoothed(pool, softmax(scores if dominated else evened(scores)))
         images, labels, _ = evidence.labels().T
         images, labels = images[read[labels]], labels[read[labels]]
-        # A near miss still shows that the names mean something.
-        broad = shares(np.sqrt(chances[images]))[np.arange(len(images)), labels]
-        likelihood = np.log(np.outer(TRUSTS, broad * read.sum()) + 1 - TRUSTS[:, None]).sum(axis=1)
-        trust = float(softmax(np.log(TRUST_PRIOR) + likelihood) @ TRUSTS)
-        standing_in = read & ~evidence.exemplified(len(read))
-        return cls(chances, trust, standing_in) if trust >= LEAST_TRUST else None
+        near = max(1, round(NEAR_MISS * read.sum()))
+        hits = np.sum(np.sum(chances[images] >= chances[images, labels, None], axis=1) <= near)
+        rates = TRUSTS + (1 - TRUSTS) * near / read.sum()
+        likelihood = hits * np.log(rates) + (len(labels) - hits) * np.log(1 - rates)
+        posterior = softmax(np.log(TRUST_PRIOR) + likelihood)
+        if posterior[TRUSTS > 0.5].sum() < LEAST_CHANCE:
+            return None
+        return cls(chances, float(posterior @ TRUSTS), read & ~evidence.exemplified(len(read)))
 
     def view(self, rows: np.ndarray, examples: np.ndarray) -> np.ndarray:
-        """[N, C] log likelihoods of C >= K classes, given weights [E, C] of the images in `rows`.
+        """[N, C] log scores of C >= K classes, given the weights [E, C] of the images in `rows`.
 
         Each image's own weight is left out.
         """
-        usual = self.chances.mean(axis=0) + 1e-9
-        named = np.eye(examples.shape[1], len(usual), dtype=np.float32) * (usual > 2e-9)
-        expected = self.trust * named + (1 - self.trust * named.sum(axis=1, keepdims=True)) * usual
+        usual = self.chances.mean(axis=0)
+        named = np.eye(examples.shape[1], len(usual), dtype=np.float32) * (usual > 0)
+        has_name = named.sum(axis=1)
+        expected = self.trust * named + np.outer(1 - self.trust * has_name, usual)
+        # Row c, over its count, is the transformation: what images of class c are guessed to be.
         guesses = NAME_WEIGHT * expected + examples.T @ self.chances[rows]
         counts = NAME_WEIGHT + examples.sum(axis=0)
-        lift = self.chances / usual
-        totals = lift @ guesses.T
+        lift = self.chances / (usual + 1e-9)
+        scores = lift @ guesses.T
         own = np.einsum("ij,ij->i", lift[rows], self.chances[rows])[:, None] * examples
-        left_out = (totals[rows] - own).clip(0) / (counts - examples)
-        totals /= counts
-        totals[rows] = left_out
-        return np.log(totals + FLOOR, dtype=np.float32)
+        left_out = (scores[rows] - own).clip(0) / (counts - examples)
+        scores /= counts
+        scores[rows] = left_out
+        commonness = np.where(has_name, named @ usual * has_name.sum(), 1)
+        return np.log(scores * commonness + FLOOR, dtype=np.float32)
 
     def doubt(self, belief: np.ndarray) -> np.ndarray:
         """[K] the chance that the images believed to be of a class do not go by its name."""
         members = belief[:, : len(self.standing_in)]
         backing = np.einsum("ij,ij->j", members, self.chances) / (members.sum(axis=0) + 1e-6)
-        return self.standing_in * (1 - self.trust * backing)
+        # Squared, as a group is misnamed far less often than one of its images is.
+        return self.standing_in * (1 - self.trust * backing) ** 2
 
     def unclaimed(self, anchors: np.ndarray) -> np.ndarray:
         """Less the first group that each name without an example points to: that is its class."""
-        best = self.chances[anchors].argmax(axis=1)
-        names, first = np.unique(best, return_index=True)
+        names, first = np.unique(self.chances[anchors].argmax(axis=1), return_index=True)
         return np.delete(anchors, first[self.standing_in[names]])
 
 
-def guess(pool: Pool, hints: np.ndarray) -> np.ndarray:
-    """[N, K] chances from scores [N, K], evened out over the classes and among neighbours."""
-    missing = np.isnan(hints)
-    read = ~missing.all(axis=0)
-    scores = np.where(missing, 0, hints)[:, read]
-    centred = np.partition(scores - scores.mean(axis=0), -2, axis=1)
-    gaps = (centred[:, -1] - centred[:, -2])[~missing.all(axis=1)]
-    scores *= max(1, LEAST_GAP / max(float(np.median(gaps)), 1e-3))
-    # Some names score high with any image, by far more than any class is commoner than another.
-    own = softmax(scores + balancing_bias(scores, np.ones(read.sum(), dtype=bool)))
+def stand_ins(chances: np.ndarray, answered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Rows [S] and weighted targets [S, K]: each class's likeliest images, of those unanswered.
+
+    They teach the looks a little of every class, so that those with examples gain no head start.
+    """
+    free = np.setdiff1d(np.arange(len(chances)), answered)
+    count, classes = min(STAND_INS, len(free)), chances.shape[1]
+    if not count:
+        return free, np.zeros((0, classes), dtype=np.float32)
+    best = free[np.argpartition(-chances[free], count - 1, axis=0)[:count]]
+    rows, places = np.unique(best, return_inverse=True)
+    targets = np.zeros((len(rows), classes), dtype=np.float32)
+    weights = shares(np.take_along_axis(chances, best, axis=0).T ** 3).T
+    targets[places.reshape(best.shape), np.arange(classes)] = STAND_IN_WEIGHT * weights
+    return rows, targets
+
+
+def evened(logits: np.ndarray) -> np.ndarray:
+    """[N, K] with a small bias towards equal classes: some names score high with any image."""
+    sample = logits[:: len(logits) // 5000 + 1]
+    bias = np.zeros(logits.shape[1], dtype=np.float32)
+    for _ in range(8):
+        shortfall = -np.log(softmax(sample + bias).mean(axis=0) * len(bias))
+        bias = (0.75 * (bias + shortfall)).clip(-MOST_BIAS, MOST_BIAS)
+    return logits + bias
+
+
+def _smoothed(pool: Pool, own: np.ndarray) -> np.ndarray:
+    """[N, K] chances, each image's mixed with its neighbours'."""
     smoothed = own
     for _ in range(SMOOTHING_STEPS):
         smoothed = (1 - SMOOTHING) * own + SMOOTHING * (pool.graph @ smoothed)
-    chances = np.zeros(hints.shape, dtype=np.float32)
-    chances[:, read] = shares(smoothed)
-    return chances
-
-
-def balancing_bias(logits: np.ndarray, movable: np.ndarray) -> np.ndarray:
-    """[K] that moves the `movable` classes of `logits` [N, K] some way to equal shares."""
-    logits = logits[:: -(-len(logits) // 5000)]
-    bias = np.zeros(logits.shape[1], dtype=np.float32)
-    for _ in range(BALANCING_STEPS):
-        shortfall = -np.log(softmax(logits + bias).mean(axis=0) * len(bias))
-        bias += movable * (BALANCE * shortfall - bias) / (BALANCE + 1)
-        bias = bias.clip(-MOST_BIAS, MOST_BIAS)
-    return bias
+    return shares(smoothed)

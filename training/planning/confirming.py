@@ -1,15 +1,14 @@
 """Asking whether a class that rests on its name alone is rightly named."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from training.learning import Fit
 from training.planning.history import History
 from training.planning.request import GRID_SIZE, Rules
 
-PAIR_REACH = 4.0  # the images that a comparison puts right, for each that it is about
-NEXT_COMPARISONS = 50
+# A comparison puts right about PACE / (comparisons + HEAD_START a class) of the wrong labels.
+PACE, HEAD_START = 5.0, 2.0
+HIGHEST_BAR = 0.8  # in classes: a name that is nearly sure to mislead is due at any price
 SUGGESTIONS = 3
 
 
@@ -19,13 +18,15 @@ def examples_to_confirm(fit: Fit, history: History, rules: Rules) -> tuple[list[
     A wrong name costs a whole class. One is due when its label should put more images right for
     each second than the next comparisons would.
     """
-    at_stake = fit.name_doubt * fit.belief[:, : fit.class_count].sum(axis=0)
-    doubts = np.sort(1 - fit.confidence[history.open])[-NEXT_COMPARISONS:]
+    classes = fit.class_count
+    at_stake = fit.name_doubt * np.maximum(fit.belief[:, :classes].mean(axis=0) * classes, 1)
+    wrong = np.mean(1 - fit.confidence) * classes
     kind = "grid" if rules.allows("grid") else "pair"
     seconds = rules.price(kind) / (GRID_SIZE if kind == "grid" else 1)
-    bar = PAIR_REACH * doubts.sum() / NEXT_COMPARISONS * rules.price("label") / seconds
+    gain = PACE * wrong / (len(history.pairs) + HEAD_START * classes + 1)
+    bar = min(gain * rules.price("label") / seconds, HIGHEST_BAR)
     askable = history.usable & history.free & ~history.named
-    due, others = [], []
+    due, others = list[int](), list[int]()
     for index in np.argsort(-at_stake)[: np.count_nonzero(at_stake)]:
         merit = fit.belief[:, index] * (1 + fit.pool.typicality + (history.placed == index))
         if askable[image := int(np.argmax(merit * askable))]:

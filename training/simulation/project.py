@@ -59,9 +59,14 @@ class SimulatedProject:
         names = Names.weigh(self.pool, self.evidence())
         return names.chances if names else None
 
-    def work_until(self, budget: float, progress: Callable[[float], None] | None = None) -> None:
+    def work_until(
+        self,
+        budget: float,
+        progress: Callable[[float], None] | None = None,
+        most_questions: float = np.inf,
+    ) -> None:
         """Answer planned questions until the next does not fit the budget, or none is left."""
-        while True:
+        while self.question_count < most_questions:
             kind = "grid" if self.rules.allows("grid") else self.rules.kinds[0]
             least = LEAST_BATCH * self.rules.price(kind, 1)
             stop = self.seconds + max(least, GROWTH * self.seconds)
@@ -72,7 +77,7 @@ class SimulatedProject:
             asked = Asked(question_count=self.question_count, label_count=self.label_count)
             batch = plan(self.fitted(), self.rules, asked, count=count, rng=self.rng).questions
             for question in batch:
-                if self.seconds >= stop:
+                if self.seconds >= stop or self.question_count >= most_questions:
                     break
                 if not self.answer(question, budget):
                     return
