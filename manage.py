@@ -1,7 +1,7 @@
 #!/usr/bin/env python
 """Django's entry point. `samekind X` and `python manage.py X` run the same commands."""
 
-from annotator.cli import run_django_command
+from annotator.core.cli import run_django_command
 
 if __name__ == "__main__":
     run_django_command()

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from django.utils.functional import lazy
 
-from annotator import backends, home
-from annotator.hosts import allowed_hosts, is_loopback
+from annotator.core import backends, home
+from annotator.core.hosts import allowed_hosts, is_loopback
 from training.bodies.names import DEFAULT_BACKBONE, STRONG_BACKBONE
 
 
@@ -67,6 +67,9 @@ INSTALLED_APPS = [
     "annotator.gallery",
     "annotator.exchange",
     "annotator.team",
+    "annotator.review",
+    "annotator.erasing",
+    "annotator.demo",
     "annotator.backups",
     "annotator.server",
 ]
@@ -143,9 +146,9 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
-    "DEFAULT_PAGINATION_CLASS": "annotator.api.KeysetPagination",
+    "DEFAULT_PAGINATION_CLASS": "annotator.core.api.KeysetPagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "annotator.api.exception_handler",
+    "EXCEPTION_HANDLER": "annotator.core.api.exception_handler",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
     "URL_FORMAT_OVERRIDE": None,
 }

@@ -17,9 +17,12 @@ urlpatterns = [
     path("", include("annotator.gallery.urls")),
     path("", include("annotator.exchange.urls")),
     path("", include("annotator.team.urls")),
+    path("", include("annotator.review.urls")),
+    path("", include("annotator.erasing.urls")),
+    path("", include("annotator.demo.urls")),
     path("", include("annotator.server.urls")),
 ]
 
-handler400 = "annotator.api.bad_request"
-handler404 = "annotator.api.not_found"
-handler500 = "annotator.api.server_error"
+handler400 = "annotator.core.api.bad_request"
+handler404 = "annotator.core.api.not_found"
+handler500 = "annotator.core.api.server_error"

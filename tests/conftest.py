@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 from django.contrib.auth.models import User
+from django.test import Client
 from hypothesis.internal.conjecture import providers
 from rest_framework.test import APIClient
 
@@ -56,7 +57,7 @@ def _same_draws(monkeypatch):
         "images.importing.batch.secrets": SimpleNamespace(randbelow=ids.randrange),
         "projects.models.secrets": SimpleNamespace(randbits=seeds.getrandbits),
         "questions.api.Random": lambda: deals,
-        "server.simulated_annotator.Random": lambda: deals,
+        "demo.simulated_annotator.Random": lambda: deals,
     }.items():
         monkeypatch.setattr(f"annotator.{name}", stand_in)
 
@@ -111,6 +112,18 @@ def as_user(db):
 
     def sign_in(user):
         client = APIClient()
+        client.force_login(user)
+        return client
+
+    return sign_in
+
+
+@pytest.fixture
+def browse(db):
+    """`browse(user)` is a signed-in client that posts forms."""
+
+    def sign_in(user):
+        client = Client()
         client.force_login(user)
         return client
 

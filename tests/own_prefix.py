@@ -1,6 +1,6 @@
 from django.conf import settings
 
-from annotator.object_store import ObjectStore
+from annotator.core.object_store import ObjectStore
 
 
 class OwnPrefix(ObjectStore):

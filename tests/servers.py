@@ -189,7 +189,7 @@ class ObjectStore(Server):
     def is_ready(self):
         from botocore.exceptions import BotoCoreError, ClientError
 
-        from annotator import backends, object_store
+        from annotator.core import backends, object_store
 
         store = object_store.ObjectStore(**backends.file_storage(self.variables())["OPTIONS"])
         with suppress(BotoCoreError, ClientError):

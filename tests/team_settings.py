@@ -3,7 +3,7 @@
 import atexit
 from contextlib import ExitStack
 
-from annotator import backends
+from annotator.core import backends
 from tests import servers
 from tests.settings import *  # noqa: F403
 from tests.settings import SAMEKIND_HOME, STORAGES

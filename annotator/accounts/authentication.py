@@ -4,7 +4,7 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions
 
 from annotator.accounts.tokens import digest_of
-from annotator.prepared import prepared
+from annotator.core.prepared import prepared
 
 
 @prepared

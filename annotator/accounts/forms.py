@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 from annotator.accounts import throttle
 from annotator.accounts.users import MAX_NAME_LENGTH, find_user, free_name
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 
 THROTTLED = "throttled"
 

@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
 
 from annotator.accounts.simulated import SIMULATED_USERNAME
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 
 MAX_NAME_LENGTH = 150
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import mkstemp
 from zipfile import BadZipFile, ZipFile
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from training.formats import BACKUP, UnreadableFormat
 
 MANIFEST = BACKUP.manifest

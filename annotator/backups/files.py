@@ -11,9 +11,9 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from tqdm import tqdm
 
-from annotator import filestore
 from annotator.backups.archive import FILES
-from annotator.errors import Refusal
+from annotator.core import filestore
+from annotator.core.errors import Refusal
 
 # An object store takes about as long over many small files at once as over one.
 AT_ONCE = 16

@@ -13,8 +13,8 @@ from django.db.migrations.executor import MigrationExecutor
 
 from annotator.backups import files, tables
 from annotator.backups.archive import Manifest, reading, verify
-from annotator.commands import migration_lock, unknown_migrations
-from annotator.errors import Refusal
+from annotator.core.commands import migration_lock, unknown_migrations
+from annotator.core.errors import Refusal
 from annotator.jobs.models import Job, JobState
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.recovery import release_jobs_of, stop_jobs

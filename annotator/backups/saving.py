@@ -12,9 +12,9 @@ from django.utils import timezone
 
 from annotator.backups import files, tables
 from annotator.backups.archive import FILES, Manifest, writing
-from annotator.errors import Refusal
-from annotator.filestore import is_local
-from annotator.frozen import frozen_reads
+from annotator.core.errors import Refusal
+from annotator.core.filestore import is_local
+from annotator.core.frozen import frozen_reads
 from annotator.images.models import Image
 from annotator.images.storage import original_name
 from annotator.projects.models import Project

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.exchange import anonymous
 from annotator.exchange.destination import filling
 from annotator.exchange.manifest import write_manifest

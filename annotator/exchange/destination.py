@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.exchange.manifest import MANIFEST, read_manifest
 
 DRAFT_PREFIX = ".samekind-unfinished-"

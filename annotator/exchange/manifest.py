@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from training.formats import EXPORT, UnreadableFormat
 
 MANIFEST = EXPORT.manifest

@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.exchange.exporting.downloads import KEPT_EXPORTS, exports_of, is_ready, start_export
 from annotator.exchange.exporting.options import PAIR_FORMATS, SPLIT_FORMATS, ExportOptions, Format
 from annotator.exchange.forms import DoubtForm, ExportForm, UploadForm

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.http import QueryDict
 from django.template.defaultfilters import pluralize
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.gallery.filters import GalleryFilter
 from annotator.gallery.labelling import load_labelling
 from annotator.gallery.selection import Selection

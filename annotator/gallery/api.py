@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from annotator.api import KeysetPagination, validated
+from annotator.core.api import KeysetPagination, validated
 from annotator.gallery.search import (
     MAX_TEXT_LENGTH,
     NO_WORKER,

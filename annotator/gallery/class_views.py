@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_http_methods
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.gallery.classes import add_classes, class_rows
 from annotator.projects.access import Access, project_page, render_page
 from annotator.projects.classes import describe_classes

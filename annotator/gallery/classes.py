@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.gallery.labelling import excluded_ids, load_labelling, readable_version
 from annotator.images.models import thumbnail_url
 from annotator.projects.classes import ensure_classes

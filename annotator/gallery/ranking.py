@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.jobs.running import Run
 from annotator.rounds.backbones import open_reader
 from annotator.rounds.features import embedded_count, load_features

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.gallery.job_kinds import SEARCH
 from annotator.jobs.models import Job, JobState
 from annotator.jobs.queueing import enqueue

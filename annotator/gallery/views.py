@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.gallery.actions import ACTIONS, act_on_images, everything_matching
 from annotator.gallery.filters import GalleryFilter, hidden_id
 from annotator.gallery.groups import unnamed_groups

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from PIL import Image as Picture
 
-from annotator import filestore
+from annotator.core import filestore
 from annotator.images import storage
 from annotator.images.models import Image
 from training.imaging import decode, decode_square

@@ -7,7 +7,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from annotator.api import validated
+from annotator.core.api import validated
 from annotator.images.models import ID_LIMIT, Image
 from annotator.images.renditions import content_type, model_view, rendition_of
 from annotator.images.storage import read_original

@@ -8,7 +8,7 @@ from pathlib import Path
 from django.conf import settings
 from django.core.files.storage import default_storage
 
-from annotator.filestore import delete_folder, is_local, project_folder, put, read
+from annotator.core.filestore import delete_folder, is_local, project_folder, put, read
 from annotator.images.models import Image, ImageImport
 from training.imaging import UnreadableImage
 

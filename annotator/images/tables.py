@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.core.files import File
 from django.db import transaction
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.images.bulk import images_with_ids, save_images
 from annotator.images.importing.summary import counted
 from annotator.images.job_kinds import TABLE

@@ -5,7 +5,7 @@ from functools import cache
 from celery import Celery
 from django.conf import settings
 
-from annotator import home
+from annotator.core import home
 from annotator.jobs import broker
 from annotator.jobs.kinds import Queue
 

@@ -8,9 +8,9 @@ from django.db import IntegrityError, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from annotator.core.prepared import prepared
 from annotator.jobs.kinds import KINDS, JobKind
 from annotator.jobs.models import Job, JobState
-from annotator.prepared import prepared
 from annotator.projects.models import Project
 
 logger = logging.getLogger(__name__)

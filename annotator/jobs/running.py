@@ -15,12 +15,12 @@ from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
+from annotator.core.outages import Outage, outage_behind
 from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import Job, JobState
 from annotator.jobs.queueing import wake
 from annotator.jobs.recovery import requeue
-from annotator.outages import Outage, outage_behind
 
 logger = logging.getLogger(__name__)
 

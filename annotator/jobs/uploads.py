@@ -9,9 +9,9 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from annotator import filestore
-from annotator.errors import Refusal
-from annotator.outages import outage_behind
+from annotator.core import filestore
+from annotator.core.errors import Refusal
+from annotator.core.outages import outage_behind
 from annotator.projects.models import Project
 
 KEPT_FOR = timedelta(days=1)

@@ -5,7 +5,7 @@ import time
 
 from tqdm import tqdm
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import Job, JobState
 from annotator.jobs.recovery import requeue_abandoned

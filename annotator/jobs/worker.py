@@ -13,7 +13,8 @@ from celery.exceptions import SecurityWarning
 from django.db import close_old_connections, connection
 from django.utils import timezone
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
+from annotator.core.outages import outage_behind
 from annotator.jobs.celery import TASK_NAME, application
 from annotator.jobs.kinds import KINDS, NEEDS_PATH, Queue
 from annotator.jobs.models import Job, JobState, Worker
@@ -25,7 +26,6 @@ from annotator.jobs.recovery import (
 )
 from annotator.jobs.running import run_job, runner_name
 from annotator.jobs.status import queues_served_here
-from annotator.outages import outage_behind
 from training.deep.supervisor import lower_priority
 
 logger = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api import validated
+from annotator.core.api import validated
 from annotator.jobs.api import JobSerializer
 from annotator.jobs.waiting import wait_for
 from annotator.predictions.uploads import request_predictions

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.images.models import ImageRole
 from annotator.predictions.serving import output_names, version_to_serve
 from annotator.projects.classes import class_names

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.predictions.classifiers import project_classifier
 from annotator.projects.models import Project
 from training.bundle.onnx_export import OnnxUnavailable, export_onnx

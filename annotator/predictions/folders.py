@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from annotator.commands import prepare_data_folder
-from annotator.errors import Refusal
+from annotator.core.commands import prepare_data_folder
+from annotator.core.errors import Refusal
 from annotator.predictions.classifiers import project_classifier
 from annotator.projects.creation import existing_project
 from annotator.tables import csv_lines

@@ -1,6 +1,6 @@
 """Which model version predicts, and under which class names."""
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.projects.classes import class_names
 from annotator.projects.models import Project
 from annotator.rounds.models import ModelVersion

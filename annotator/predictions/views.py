@@ -1,6 +1,6 @@
 from django.http import HttpRequest, HttpResponse
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.predictions.api import MAX_IMAGES
 from annotator.predictions.serving import version_to_serve
 from annotator.projects.access import Access, project_page, render_page

@@ -14,7 +14,7 @@ from django.shortcuts import render
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 
-from annotator.prepared import prepared
+from annotator.core.prepared import prepared
 from annotator.projects.models import Labellers, Membership, Project, Role
 
 NO_SUCH_PROJECT = "There is no such project, or you are not one of its members."

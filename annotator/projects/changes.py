@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.projects.classes import ensure_classes
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally, raise_revision

@@ -7,8 +7,8 @@ from typing import Any
 from django.db import transaction
 from django.db.models import QuerySet
 
-from annotator.errors import Refusal
-from annotator.prepared import prepared
+from annotator.core.errors import Refusal
+from annotator.core.prepared import prepared
 from annotator.projects.models import ImageClass, Project
 from annotator.projects.revisions import lock_tally, raise_revision
 

@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.text import slugify
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.projects.changes import BODY_SETTINGS
 from annotator.projects.classes import ensure_classes
 from annotator.projects.models import Membership, Project, Role, Tally

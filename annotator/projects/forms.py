@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 from django.contrib.auth.models import User
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.projects.changes import BODY_SETTINGS, check_body
 from annotator.projects.classes import clean_name
 from annotator.projects.models import Project, QuestionKind

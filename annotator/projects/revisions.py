@@ -3,7 +3,7 @@
 from django.db.models import F, QuerySet
 from django.dispatch import Signal
 
-from annotator.prepared import Change, prepared, prepared_update
+from annotator.core.prepared import Change, prepared, prepared_update
 from annotator.projects.models import Project, Tally
 
 # Sent with `project` and `new_images`, inside the transaction that made the change.

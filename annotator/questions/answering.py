@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
 
-from annotator.prepared import Change, prepared, prepared_update
+from annotator.core.prepared import Change, prepared, prepared_update
 from annotator.projects.access import Access
 from annotator.projects.revisions import lock_tally
 from annotator.questions.leases import LEASE, hold, release, revisions_of

@@ -8,9 +8,9 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api import KeysetPagination
+from annotator.core.api import KeysetPagination
+from annotator.core.prepared import prepared
 from annotator.images.models import screen_url
-from annotator.prepared import prepared
 from annotator.projects.access import Access, ProjectAPIView
 from annotator.projects.classes import names_of
 from annotator.projects.models import ImageClass, Project, QuestionKind, Role

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from annotator.core.prepared import prepared
 from annotator.images.bulk import in_parts
 from annotator.images.models import Image, ImageRole
-from annotator.prepared import prepared
 from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import QuestionKind

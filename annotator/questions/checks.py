@@ -14,8 +14,8 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
+from annotator.core.prepared import prepared
 from annotator.images.models import ID_LIMIT, Image, ImageRole
-from annotator.prepared import prepared
 from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Membership, Project, QuestionKind, Role

@@ -5,7 +5,7 @@ from random import Random
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from annotator.prepared import prepared
+from annotator.core.prepared import prepared
 from annotator.projects.access import Access
 from annotator.projects.classes import classes_without_example
 from annotator.projects.models import ImageClass, Project, QuestionKind

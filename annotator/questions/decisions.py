@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.images.bulk import in_parts
 from annotator.images.models import Image
 from annotator.projects.access import Access

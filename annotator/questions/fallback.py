@@ -7,8 +7,8 @@ from random import Random
 
 from django.db.models import QuerySet
 
+from annotator.core.prepared import Row, prepared
 from annotator.images.models import ID_LIMIT, Image
-from annotator.prepared import Row, prepared
 from annotator.projects.models import Project, QuestionKind
 from annotator.questions.models import Claim, Question, QuestionState, Reason, Statement, key_for
 from annotator.questions.queue import Draft, showable_images

@@ -1,6 +1,6 @@
 """Names that reviewers have done away with, which an answer on its way may still use."""
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.projects.classes import clean_name, current_class_ids
 from annotator.projects.models import ImageClass, Project
 from annotator.questions.models import DecisionKind

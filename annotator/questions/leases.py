@@ -8,10 +8,10 @@ from random import Random
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from annotator.core.prepared import Change, insert, prepared, prepared_update
 from annotator.images.importing.starting import import_is_running
 from annotator.jobs.kinds import KINDS, Queue
 from annotator.jobs.models import UNFINISHED
-from annotator.prepared import Change, insert, prepared, prepared_update
 from annotator.projects.access import Access
 from annotator.projects.models import QuestionKind, Tally
 from annotator.projects.revisions import lock_tally

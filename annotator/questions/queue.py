@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotator.core.prepared import prepared
 from annotator.images.bulk import in_parts
 from annotator.images.models import Image, ImageRole
-from annotator.prepared import prepared
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
 from annotator.questions.models import (

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 from django.utils import timezone
 
+from annotator.core.prepared import insert
 from annotator.images.models import Image, ImageRole
-from annotator.prepared import insert
 from annotator.projects.classes import classes_without_example, current_class_ids
 from annotator.projects.models import ImageClass, Project
 from annotator.projects.revisions import lock_tally, raise_classes_revision, raise_revision

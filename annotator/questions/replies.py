@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.projects.access import Access
 from annotator.projects.classes import ensure_classes, find_class
 from annotator.projects.models import ImageClass, QuestionKind

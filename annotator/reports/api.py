@@ -4,7 +4,7 @@ from rest_framework import status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator.api import KeysetPagination
+from annotator.core.api import KeysetPagination
 from annotator.projects.access import ProjectAPIView
 from annotator.projects.models import Role
 from annotator.reports import rows, serializers

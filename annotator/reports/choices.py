@@ -3,7 +3,7 @@
 from django import forms
 from django.db import transaction
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.projects.models import Measure, Project, QuestionKind
 from annotator.projects.revisions import lock_tally
 from annotator.reports.audit import Audit

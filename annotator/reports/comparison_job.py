@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from django.db.models import Count, Min
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.images.models import ImageRole
 from annotator.jobs.running import Run
 from annotator.projects.models import Project

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import Job
 from annotator.jobs.status import worker_status

@@ -11,8 +11,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 
-from annotator import filestore
-from annotator.errors import Refusal
+from annotator.core import filestore
+from annotator.core.errors import Refusal
 from annotator.jobs.queueing import enqueue
 from annotator.rounds.job_kinds import EMBEDDING
 from annotator.rounds.models import Body

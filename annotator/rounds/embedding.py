@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.images.models import Image
 from annotator.images.pixels import model_pixels
 from annotator.jobs.kinds import KINDS, Queue

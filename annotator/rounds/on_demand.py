@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue

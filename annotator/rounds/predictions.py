@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.rounds.ids import rows_in
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.storage import read_arrays

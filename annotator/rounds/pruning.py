@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from annotator.filestore import delete_folder
+from annotator.core.filestore import delete_folder
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
 from annotator.rounds.features import drop_shard, reading_body

@@ -9,7 +9,7 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Max
 
-from annotator.filestore import delete_folder
+from annotator.core.filestore import delete_folder
 from annotator.images.models import ImageRole
 from annotator.projects.revisions import lock_tally
 from annotator.questions.labels import given_labels

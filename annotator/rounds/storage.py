@@ -10,8 +10,8 @@ from django.core.files.storage import default_storage
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from annotator import filestore
-from annotator.errors import Refusal
+from annotator.core import filestore
+from annotator.core.errors import Refusal
 
 CHECKSUM = "crc32"
 REMEDY = "The next round replaces it. If a version is pinned, unpin it."

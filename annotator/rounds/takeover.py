@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db import transaction
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import Run
 from annotator.projects.revisions import lock_tally

@@ -8,7 +8,7 @@ import numpy as np
 from django.db import transaction
 from django.dispatch import Signal
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
 from annotator.rounds.models import ModelVersion

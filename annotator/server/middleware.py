@@ -5,7 +5,7 @@ import time
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-from annotator.outages import outage_behind
+from annotator.core.outages import outage_behind
 from annotator.server.policy import Handler
 
 logger = logging.getLogger("annotator.requests")

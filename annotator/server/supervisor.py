@@ -18,12 +18,12 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import Error, connection
 
-from annotator.commands import needs_migrating, prepare_data_folder
-from annotator.errors import Refusal
+from annotator.core.commands import needs_migrating, prepare_data_folder
+from annotator.core.errors import Refusal
+from annotator.core.outages import outage_behind
 from annotator.jobs.models import Worker
 from annotator.jobs.recovery import release_jobs_of
 from annotator.jobs.running import runner_name
-from annotator.outages import outage_behind
 
 logger = logging.getLogger(__name__)
 

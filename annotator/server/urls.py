@@ -5,5 +5,4 @@ from annotator.server import views
 app_name = "server"
 urlpatterns = [
     path("healthz", views.health, name="health"),
-    path("projects/<slug:slug>/simulate-answers/", views.simulate_answers, name="simulate-answers"),
 ]

@@ -1,13 +1,7 @@
 from django.db import Error, connection
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import redirect
-from django.views.decorators.http import require_POST
+from django.http import HttpRequest, JsonResponse
 
-from annotator.jobs.queueing import enqueue
-from annotator.outages import Outage
-from annotator.projects.access import Access, project_page
-from annotator.projects.models import Role
-from annotator.server.job_kinds import SIMULATED_ANSWERS
+from annotator.core.outages import Outage
 
 
 def health(request: HttpRequest) -> JsonResponse:
@@ -17,12 +11,3 @@ def health(request: HttpRequest) -> JsonResponse:
     except Error:
         return JsonResponse({"status": Outage.DATABASE}, status=503)
     return JsonResponse({"status": "ok"})
-
-
-@project_page(Role.OWNER)
-@require_POST
-def simulate_answers(request: HttpRequest, access: Access) -> HttpResponse:
-    if not access.project.is_demo:
-        raise Http404("Only the demo takes simulated answers.")
-    enqueue(SIMULATED_ANSWERS, access.project, user=access.user)
-    return redirect("reports:dashboard", access.project.slug)

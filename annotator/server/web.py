@@ -16,8 +16,8 @@ from django.db import connection
 from django.urls import get_resolver
 
 from annotator.accounts.address import network_host
-from annotator.errors import Refusal
-from annotator.hosts import allowed_hosts, is_loopback
+from annotator.core.errors import Refusal
+from annotator.core.hosts import allowed_hosts, is_loopback
 from annotator.server.models import SigningKey
 
 DEFAULT_PORT = 8000

@@ -8,10 +8,10 @@ from django.urls import reverse
 
 from annotator.accounts.links import sign_in_link
 from annotator.accounts.users import create_user, find_user
+from annotator.demo.digits import open_demo
 from annotator.images.importing.starting import start_import
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project
-from annotator.server.demo import open_demo
 
 
 def prepare_welcome(folder: Path | None, demo: bool) -> str:

@@ -1,1 +1,1 @@
-"""Members, the quality of their answers, review and erasure."""
+"""Members, and the quality of their answers."""

@@ -1,12 +1,10 @@
 from django.urls import path
 
-from annotator.team.erasing import pages as erasing
 from annotator.team.people import pages as people
 from annotator.team.people.api import MembersView, MemberView
 from annotator.team.people.joining import join
 from annotator.team.quality.api import ExclusionView, QualityView
 from annotator.team.quality.progress import progress
-from annotator.team.review import pages as review
 
 PROJECT = "projects/<slug:slug>"
 TEAM = f"{PROJECT}/team"
@@ -23,11 +21,6 @@ urlpatterns = [
     path(f"{TEAM}/<int:user_id>/password-link/", people.reset, name="reset"),
     path(f"{TEAM}/<int:user_id>/exclusion/", people.exclude, name="exclude"),
     path(f"{PROJECT}/progress/", progress, name="progress"),
-    path(f"{PROJECT}/review/", review.review, name="review"),
-    path(f"{PROJECT}/review/<int:id>/undo/", review.undo, name="undo-ruling"),
-    path(f"{PROJECT}/settings/erase/", erasing.project, name="erase-project"),
-    path(f"{PROJECT}/settings/erase/image/<int:image_id>/", erasing.image, name="erase-image"),
-    path(f"{PROJECT}/settings/erase/subject/", erasing.subject, name="erase-subject"),
     path(f"{API}/members/", MembersView.as_view(), name="api-members"),
     path(f"{API}/members/<str:username>/", MemberView.as_view(), name="api-member"),
     path(f"{API}/quality/", QualityView.as_view(), name="api-quality"),

@@ -30,7 +30,7 @@ def main() -> None:
 def report(sources: list[Path], seeds: range) -> None:
     from django.db import transaction
 
-    from annotator.commands import prepare_data_folder
+    from annotator.core.commands import prepare_data_folder
     from benchmarks.flagging.trial import Yardstick, run_trial
 
     prepare_data_folder()

@@ -25,7 +25,7 @@ def measure(options: argparse.Namespace) -> None:
     from django.contrib.auth.models import User
     from django.test import Client
 
-    from annotator.commands import prepare_data_folder
+    from annotator.core.commands import prepare_data_folder
     from benchmarks.reports.large_project import answer_once, build_project, import_labels
 
     prepare_data_folder()

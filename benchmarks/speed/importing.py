@@ -38,7 +38,7 @@ def product_import(folder: Path, name: str) -> None:
 
 
 def measure(folder: Path, repeats: int, home: Path) -> None:
-    from annotator.commands import prepare_data_folder
+    from annotator.core.commands import prepare_data_folder
 
     prepare_data_folder()
     files = sorted(path for path in folder.rglob("*") if path.is_file())

@@ -44,7 +44,7 @@ def open_data_folder(home: Path) -> None:
 
 def _fill(home: Path, shape: Shape) -> dict[int, str]:
     open_data_folder(home)
-    from annotator.commands import prepare_data_folder
+    from annotator.core.commands import prepare_data_folder
     from benchmarks.speed.made_up import build_project
 
     prepare_data_folder()

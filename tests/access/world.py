@@ -23,13 +23,13 @@ from annotator.projects.creation import create_project
 from annotator.projects.models import Project, Role
 from annotator.questions.models import Lane, Reason, Turn
 from annotator.questions.queue import Draft
+from annotator.review.queue import waiting_items
+from annotator.review.settling import settle, settlements
 from annotator.rounds.job_kinds import QUICK_ROUND
 from annotator.rounds.versions import latest_version
 from annotator.tables import csv_lines
 from annotator.team.people.invitations import invite
 from annotator.team.people.members import set_role
-from annotator.team.review.queue import waiting_items
-from annotator.team.review.settling import settle, settlements
 from tests.access.rules import RULES, Who
 from tests.factories import CLASSES, give_label, give_pair, run_jobs, write_photos
 
@@ -51,7 +51,7 @@ class World:
         parts = {part: things[thing] for part, thing in RULES[name].parts.items()}
         if "<slug:slug>" in str(ROUTES[name].pattern):
             parts["slug"] = slug
-        query = f"?{urlencode({'subject': HOSTILE})}" if name == "team:erase-subject" else ""
+        query = f"?{urlencode({'subject': HOSTILE})}" if name == "erasing:subject" else ""
         return reverse(name, kwargs=parts) + query
 
 

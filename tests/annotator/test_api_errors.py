@@ -21,7 +21,7 @@ def test_an_oversized_request_is_refused_in_json(owner, as_user):
 
 
 def test_a_crash_is_told_in_json_without_its_details(owner, as_user, monkeypatch):
-    monkeypatch.setattr("annotator.api.KeysetPagination.get_next_link", lambda self: 1 / 0)
+    monkeypatch.setattr("annotator.core.api.KeysetPagination.get_next_link", lambda self: 1 / 0)
     client = as_user(owner)
     client.raise_request_exception = False
     reply = client.get("/api/v1/projects/")

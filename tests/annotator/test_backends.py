@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from annotator import backends
+from annotator.core import backends
 
 
 def test_options_in_the_database_url_win_over_ours():

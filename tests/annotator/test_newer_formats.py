@@ -11,8 +11,8 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.test.utils import CaptureQueriesContext
 
-from annotator import cli, home
-from annotator.errors import Refusal
+from annotator.core import cli, home
+from annotator.core.errors import Refusal
 from annotator.server import supervisor
 from tests.factories import make_images, run_jobs
 from training.formats import DATA_FOLDER, EXPORT, MODEL, UnreadableFormat

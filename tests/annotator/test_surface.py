@@ -15,7 +15,7 @@ import yaml
 from django.core.management import BaseCommand, CommandError, call_command, get_commands
 from django.core.management import load_command_class as load_command
 
-from annotator import cli
+from annotator.core import cli
 from annotator.projects.models import Project
 from tests.factories import give_pair, write_photos
 from tests.releases import openapi, surface

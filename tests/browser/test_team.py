@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from annotator.images.importing.starting import start_import
 from annotator.images.job_kinds import IMPORT
 from annotator.questions.models import Claim, Reason, Statement
-from annotator.team.job_kinds import FIND_CONFLICTS
+from annotator.review.job_kinds import FIND_CONFLICTS
 from tests.access.rules import Who
 from tests.access.world import build_world
 from tests.factories import give_pair, run_jobs, write_photos

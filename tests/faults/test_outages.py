@@ -3,7 +3,7 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from annotator.outages import Outage
+from annotator.core.outages import Outage
 from tests.faults.load import annotating
 from tests.faults.rig import wait_for
 from tests.servers import ObjectStore, PostgreSQL, Redis

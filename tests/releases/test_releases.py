@@ -19,7 +19,7 @@ from django.db.migrations.loader import MigrationLoader
 from rest_framework.test import APIClient
 
 from annotator.backups.tables import LEFT_OUT
-from annotator.commands import prepare_data_folder
+from annotator.core.commands import prepare_data_folder
 from annotator.images.models import Image
 from annotator.images.storage import read_original
 from annotator.jobs.models import Job

@@ -9,9 +9,9 @@ from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from annotator.core.filestore import project_folder
 from annotator.exchange.exporting.options import PAIR_FORMATS, ExportOptions
 from annotator.exchange.job_kinds import EXPORT
-from annotator.filestore import project_folder
 from annotator.jobs.models import Job, JobState
 from annotator.jobs.queueing import enqueue
 from annotator.projects.access import Access

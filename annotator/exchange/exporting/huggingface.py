@@ -5,7 +5,7 @@ from pathlib import Path
 
 from django.template.loader import render_to_string
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.exchange.exporting.selection import ChosenPairs
 from annotator.exchange.pairing.splits import SPLITS
 from annotator.projects.models import Project

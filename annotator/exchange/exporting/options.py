@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.db import models
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 
 MAX_INFERRED = 5_000_000
 

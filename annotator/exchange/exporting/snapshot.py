@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from annotator import filestore
-from annotator.errors import Refusal
-from annotator.frozen import frozen_reads
+from annotator.core import filestore
+from annotator.core.errors import Refusal
+from annotator.core.frozen import frozen_reads
 from annotator.images.paths import all_paths
 from annotator.images.storage import original_name
 from annotator.projects.classes import current_class_ids

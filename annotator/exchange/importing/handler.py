@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.exchange.importing.importer import import_answers
 from annotator.exchange.importing.sources import table_in
 from annotator.exchange.parsing.options import Ambiguous, Options

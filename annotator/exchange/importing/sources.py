@@ -4,7 +4,7 @@ import io
 import zipfile
 from pathlib import Path, PurePosixPath
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.exchange.manifest import MANIFEST, read_manifest
 from annotator.tables.reading import MAX_BYTES
 

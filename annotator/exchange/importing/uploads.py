@@ -5,7 +5,7 @@ from dataclasses import asdict
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.exchange.job_kinds import IMPORT_ANSWERS
 from annotator.exchange.parsing.options import Options
 from annotator.jobs.models import Job

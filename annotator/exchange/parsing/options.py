@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.tables import TableError
 
 

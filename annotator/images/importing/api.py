@@ -8,8 +8,8 @@ from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotator import filestore
-from annotator.api import validated
+from annotator.core import filestore
+from annotator.core.api import validated
 from annotator.images.importing.estimate import preview_name
 from annotator.images.importing.serializers import (
     ImportSerializer,

@@ -1,6 +1,6 @@
 """An import stops short of filling the disk, so that answers can still be saved."""
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.images.storage import free_bytes
 from training.imaging.limits import MEGA, describe_bytes
 

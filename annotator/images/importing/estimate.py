@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from annotator import filestore
-from annotator.errors import Refusal
+from annotator.core import filestore
+from annotator.core.errors import Refusal
 from annotator.images import storage
 from annotator.images.importing.disk import room
 from annotator.images.importing.files import known_hashes, open_files

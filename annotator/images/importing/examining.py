@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 
-from annotator import filestore
+from annotator.core import filestore
 from annotator.images import storage
 from annotator.images.renditions import render
 from training.imaging import SourceFile, UnreadableImage, decode_with_details

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from annotator import home
-from annotator.errors import Refusal
+from annotator.core import home
+from annotator.core.errors import Refusal
 from annotator.images.bulk import in_parts
 from annotator.images.importing.uploads import uploaded_files
 from annotator.images.models import ImageImport, ImagePath

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from annotator import filestore
-from annotator.errors import Refusal
+from annotator.core import filestore
+from annotator.core.errors import Refusal
 from annotator.images import storage
 from annotator.images.importing.batch import MORE_PAGES, save_batch
 from annotator.images.importing.disk import require_room

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from annotator import filestore
-from annotator.errors import Refusal
+from annotator.core import filestore
+from annotator.core.errors import Refusal
 from annotator.images.importing.starting import subject_table_name
 from annotator.images.models import MAX_SUBJECT_LENGTH, ImageImport, Labels
 from annotator.images.tables import read_subjects

@@ -10,8 +10,8 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotator import filestore
-from annotator.errors import Refusal
+from annotator.core import filestore
+from annotator.core.errors import Refusal
 from annotator.images import storage
 from annotator.images.job_kinds import IMPORT
 from annotator.images.models import ImageImport, Labels

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 from django.db import IntegrityError
 
-from annotator import filestore
-from annotator.errors import Refusal
+from annotator.core import filestore
+from annotator.core.errors import Refusal
 from annotator.images import storage
 from annotator.images.importing.disk import require_room
 from annotator.images.models import ImageImport, UploadedPiece

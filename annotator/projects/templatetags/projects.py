@@ -16,7 +16,7 @@ TABS = [
     ("Gallery", "gallery:images", Role.REVIEWER),
     ("Classes", "gallery:classes", Role.REVIEWER),
     ("Models", "reports:models", Role.REVIEWER),
-    ("Review", "team:review", Role.REVIEWER),
+    ("Review", "review:review", Role.REVIEWER),
     ("Team", "team:members", Role.OWNER),
     ("Import", "images:import", Role.OWNER),
     ("Export", "exchange:export", Role.OWNER),

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.jobs.running import Run
 from annotator.rounds.backbones import open_backbone
 from annotator.rounds.deep.bodies import discard_unfinished_bodies, new_body

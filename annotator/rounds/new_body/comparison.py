@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
+from annotator.core.outages import Outage, outage_behind
 from annotator.jobs.running import Run
-from annotator.outages import Outage, outage_behind
 from annotator.rounds.embedding import embed_all, images_per_second
 from annotator.rounds.features import active_body, reading_body
 from annotator.rounds.models import Body

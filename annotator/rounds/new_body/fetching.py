@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 from huggingface_hub import constants
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.images.importing.disk import RESERVE, room
 from annotator.jobs.running import Run
 from annotator.projects.revisions import lock_tally

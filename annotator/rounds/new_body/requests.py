@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.jobs.models import UNFINISHED, Job, JobState
 from annotator.jobs.queueing import cancel, enqueue, latest_job
 from annotator.projects.changes import change_settings

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.jobs.queueing import cancel, latest_job
 from annotator.projects.access import Access, View, project_page
 from annotator.projects.models import Role

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.accounts.users import existing_user, find_user
-from annotator.api import validated
+from annotator.core.api import validated
 from annotator.projects.access import ProjectAPIView
 from annotator.projects.models import Membership, Role
 from annotator.team.people.members import remove_member, set_role

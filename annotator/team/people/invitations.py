@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from annotator.accounts.tokens import digest_of, new_secret
 from annotator.accounts.users import create_user
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.projects.access import Access, role_of
 from annotator.projects.models import Role
 from annotator.team.models import Invitation

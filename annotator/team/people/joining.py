@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 
 from annotator.accounts.forms import NewAccountForm
 from annotator.accounts.tokens import digest_of
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.team.people import invitations
 
 

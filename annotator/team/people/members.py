@@ -3,7 +3,7 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.projects.models import Membership, Project, Role
 from annotator.projects.revisions import lock_tally
 from annotator.questions.leases import release

@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 
 from annotator.accounts.address import reachable_by_others, shared_url
 from annotator.accounts.users import existing_user
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.projects.access import Access, View, project_page, render_page, role_of
 from annotator.projects.models import Role
 from annotator.team.people import invitations

@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from annotator.accounts.links import password_link
 from annotator.accounts.models import Link
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.projects.models import Membership, Role
 
 

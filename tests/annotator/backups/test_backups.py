@@ -10,10 +10,10 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.db import connection
 
-from annotator import backends
 from annotator.backups import files, tables
 from annotator.backups.archive import MANIFEST
-from annotator.filestore import delete_folder
+from annotator.core import backends
+from annotator.core.filestore import delete_folder
 from annotator.images import storage
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import claim

@@ -12,7 +12,7 @@ from tests.factories import write_photos
 
 @pytest.fixture(autouse=True)
 def _already_migrated(monkeypatch):
-    monkeypatch.setattr("annotator.commands.prepare_data_folder", lambda: None)
+    monkeypatch.setattr("annotator.core.commands.prepare_data_folder", lambda: None)
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from annotator.erasing.images import erase_images
+from annotator.erasing.job_kinds import SCRUB
 from annotator.gallery import api, search, selection
 from annotator.gallery.job_kinds import SEARCH
 from annotator.images.importing.starting import start_import
@@ -14,8 +16,6 @@ from annotator.rounds.features import active_body
 from annotator.rounds.job_kinds import EMBEDDING
 from annotator.rounds.models import Body
 from annotator.rounds.on_demand import embed_now
-from annotator.team.erasing.images import erase_images
-from annotator.team.job_kinds import SCRUB
 from tests.factories import give_label, make_images, run_jobs, write_photos
 from tests.tiny_models import write_tiny_siglip
 

@@ -2,11 +2,11 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 
+from annotator.erasing.images import erase_images
 from annotator.images import storage
 from annotator.images.importing import estimate
 from annotator.projects.access import Access
 from annotator.projects.models import Project, Role
-from annotator.team.erasing.images import erase_images
 
 pytestmark = pytest.mark.django_db
 

@@ -6,7 +6,7 @@ import pytest
 from django.core.files.storage import default_storage
 from PIL import Image as Picture
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.images import storage
 from annotator.images.importing import disk, examining, import_is_running, job, start_import
 from annotator.images.importing.starting import begin

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.images.importing import job
 from annotator.images.models import FileNote, ImageRole
 from annotator.images.roles import drawn_role, imbalance, make_references

@@ -1,7 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.images.job_kinds import TABLE
 from annotator.images.models import ImageRole
 from annotator.images.tables import import_references, import_subjects

@@ -8,10 +8,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from annotator.backups.files import walk
+from annotator.erasing.leftovers import delete_leftovers
 from annotator.images.importing import estimate
 from annotator.images.job_kinds import ESTIMATE, IMPORT
 from annotator.images.models import FileNote
-from annotator.team.erasing.leftovers import delete_leftovers
 from tests.factories import run_jobs
 
 IMPORTS = "/api/v1/projects/fruit/image-imports/"

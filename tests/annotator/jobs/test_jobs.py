@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.jobs.kinds import JobKind, Queue
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import cancel, enqueue

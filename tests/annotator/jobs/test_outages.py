@@ -4,11 +4,11 @@ import threading
 import pytest
 from django.db import OperationalError, connection, transaction
 
+from annotator.core.outages import Outage, outage_behind
 from annotator.jobs.kinds import NEEDS_PATH, JobKind, Queue
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import claim, run_job
 from annotator.jobs.worker import handle_message
-from annotator.outages import Outage, outage_behind
 
 ASKED_FOR = JobKind("asked_for", "Asked for", f"{__name__}.handle", Queue.FILES)
 AUTOMATIC = JobKind(

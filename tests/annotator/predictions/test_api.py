@@ -6,7 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError
 from django.utils import timezone
 
-from annotator import filestore
+from annotator.core import filestore
 from annotator.jobs import waiting
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import cancel

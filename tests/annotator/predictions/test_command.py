@@ -78,7 +78,7 @@ def test_the_pinned_version_predicts_under_todays_names(trained, owner, new_phot
 
 def test_an_exported_model_needs_no_data_folder(trained, new_photos, tmp_path):
     call_command("export", "fruit", str(tmp_path / "model"), "--format", "model")
-    command = "from annotator.cli import main; main()"
+    command = "from annotator.core.cli import main; main()"
     result = subprocess.run(
         [sys.executable, "-c", command, "predict", tmp_path / "model", new_photos],
         env=os.environ | {"SAMEKIND_HOME": str(tmp_path / "home"), "HF_HUB_OFFLINE": "1"},

@@ -1,6 +1,6 @@
 import pytest
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.projects.creation import existing_project, find_or_create_project
 from annotator.projects.forms import SettingsForm
 from annotator.projects.models import Project, Tally

@@ -1,6 +1,6 @@
 import pytest
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.projects.access import Access
 from annotator.projects.classes import class_names, ensure_classes
 from annotator.projects.models import Role

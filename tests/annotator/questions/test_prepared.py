@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from annotator.prepared import FEW_ROWS, insert, prepared, prepared_update
+from annotator.core.prepared import FEW_ROWS, insert, prepared, prepared_update
 from annotator.questions.models import Lane, Question, QuestionState, Reason
 from annotator.questions.queue import Draft
 

@@ -5,7 +5,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 
-from annotator.filestore import listing, put, read
+from annotator.core.filestore import listing, put, read
 from annotator.images.models import ImageRole
 from annotator.images.pixels import model_pixels
 from annotator.jobs.status import worker_status

@@ -1,6 +1,6 @@
 import pytest
 
-from annotator.errors import Refusal
+from annotator.core.errors import Refusal
 from annotator.projects.models import Project
 from annotator.server.welcome import open_folder, prepare_welcome
 

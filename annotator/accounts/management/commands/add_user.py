@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 from annotator.accounts.address import remembered_address
 from annotator.accounts.links import password_link
 from annotator.accounts.users import create_user, find_user, make_administrator
-from annotator.commands import SameKindCommand
+from annotator.core.commands import SameKindCommand
 
 
 class Command(SameKindCommand):

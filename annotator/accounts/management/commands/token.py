@@ -4,7 +4,7 @@ from django.core.management import CommandParser
 
 from annotator.accounts.tokens import issue_token
 from annotator.accounts.users import existing_user
-from annotator.commands import SameKindCommand
+from annotator.core.commands import SameKindCommand
 
 
 class Command(SameKindCommand):

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotator.backups.saving import back_up
-from annotator.commands import SameKindCommand
+from annotator.core.commands import SameKindCommand
 
 
 class Command(SameKindCommand):

@@ -5,7 +5,7 @@ import numpy as np
 from django.core.management import CommandParser
 from tqdm import tqdm
 
-from annotator.commands import SameKindCommand
+from annotator.core.commands import SameKindCommand
 from annotator.exchange.converting import Recipe, convert
 from annotator.exchange.exporting.summary import describe_counts
 

@@ -6,8 +6,8 @@ from typing import Any
 from django.core.management import CommandParser
 from tqdm import tqdm
 
-from annotator.commands import SameKindCommand
-from annotator.errors import Refusal
+from annotator.core.commands import SameKindCommand
+from annotator.core.errors import Refusal
 from annotator.exchange.destination import filling
 from annotator.exchange.exporting.building import build_export
 from annotator.exchange.exporting.options import ExportOptions, Format

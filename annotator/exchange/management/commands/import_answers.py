@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.commands import SameKindCommand
-from annotator.errors import Refusal
+from annotator.core.commands import SameKindCommand
+from annotator.core.errors import Refusal
 from annotator.exchange.importing.importer import import_answers
 from annotator.exchange.importing.reports import describe
 from annotator.exchange.importing.sources import table_at

@@ -3,9 +3,9 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.commands import SameKindCommand
-from annotator.errors import Refusal
-from annotator.filestore import delete_folder, project_folder
+from annotator.core.commands import SameKindCommand
+from annotator.core.errors import Refusal
+from annotator.core.filestore import delete_folder, project_folder
 from annotator.images.importing.estimate import estimate_import
 from annotator.images.importing.starting import existing_path, start_import
 from annotator.images.importing.summary import describe

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.commands import SameKindCommand
+from annotator.core.commands import SameKindCommand
 from annotator.images.management.arguments import TableFile, table_file
 from annotator.images.tables import import_subjects
 from annotator.projects.creation import existing_project

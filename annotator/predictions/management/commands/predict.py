@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.commands import SameKindCommand
-from annotator.errors import Refusal
+from annotator.core.commands import SameKindCommand
+from annotator.core.errors import Refusal
 
 
 class Command(SameKindCommand):

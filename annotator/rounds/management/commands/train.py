@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator.commands import SameKindCommand
+from annotator.core.commands import SameKindCommand
 from annotator.projects.creation import existing_project
 from annotator.rounds.on_demand import train_deep_now, train_now
 

@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotator.accounts.address import remember_address
-from annotator.commands import SameKindCommand
+from annotator.core.commands import SameKindCommand
 from annotator.server import web
 from annotator.server.supervisor import get_ready
 

@@ -7,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandParser
 
-from annotator.commands import SameKindCommand
+from annotator.core.commands import SameKindCommand
 from annotator.jobs.kinds import Queue
 from annotator.rounds.triggers import catch_up
 from annotator.server import web

@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from annotator import home
-from annotator.commands import SameKindCommand, needs_migrating
-from annotator.errors import Refusal
+from annotator.core import home
+from annotator.core.commands import SameKindCommand, needs_migrating
+from annotator.core.errors import Refusal
 from annotator.jobs.kinds import Queue
 from annotator.jobs.worker import require_workers_here, run_worker
 from annotator.rounds.triggers import catch_up

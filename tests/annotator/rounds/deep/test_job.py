@@ -1,6 +1,6 @@
 import pytest
 
-from annotator import home
+from annotator.core import home
 from annotator.images.models import ImageRole
 from annotator.images.storage import delete_files
 from annotator.jobs.queueing import cancel

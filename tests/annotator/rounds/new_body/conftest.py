@@ -26,7 +26,7 @@ def some_photos(tmp_path_factory):
 def strong(settings, monkeypatch, tiny_siglip):
     settings.SAMEKIND_STRONG_BODY, settings.SAMEKIND_AUTOMATIC_BODY = tiny_siglip, True
     monkeypatch.setattr("annotator.rounds.new_body.short_list.SHORT_LIST", [])
-    monkeypatch.setattr("annotator.commands.prepare_data_folder", lambda: None)
+    monkeypatch.setattr("annotator.core.commands.prepare_data_folder", lambda: None)
     monkeypatch.setattr("annotator.jobs.running.PROGRESS_SECONDS", 0)
     return tiny_siglip
 

@@ -6,14 +6,14 @@ from zipfile import ZipFile
 import pytest
 from safetensors import safe_open
 
-from annotator import filestore
 from annotator.backups import files
+from annotator.core import filestore
+from annotator.erasing.project import erase_project
 from annotator.jobs.queueing import cancel
 from annotator.projects.creation import create_project
 from annotator.rounds.backbones import SHARED_FOLDER
 from annotator.rounds.features import active_body
 from annotator.rounds.new_body.requests import accept_strong_body
-from annotator.team.erasing.project import erase_project
 from tests.annotator.rounds.new_body.scenes import body_of, command, last_try
 from tests.factories import run_jobs
 from training.bodies.loading import WEIGHTS_FILE

@@ -1,0 +1,1 @@
+"""Trying the product with no annotator: the demo project, and simulated answers."""

@@ -1,0 +1,109 @@
+import json
+from argparse import Action, Namespace
+from dataclasses import fields
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandParser
+
+from annotator.core import home
+from annotator.core.commands import SameKindCommand
+from annotator.core.errors import Refusal
+from annotator.tables.votes import read_votes
+from training.bodies.names import DEFAULT_IMAGE_SIZE, BackboneUnavailable, usual_size
+from training.planning import USUAL_SECONDS
+from training.simulation import STRATEGIES, Scenario
+
+
+def budgets(text: str) -> list[float]:
+    numbers = [float(part) for part in text.split(",")]
+    return [int(number) if number.is_integer() else number for number in numbers]
+
+
+class ChooseSize(Action):
+    """Tells a size that was given from the default, which is the same number."""
+
+    def __call__(self, parser: Any, given: Namespace, size: Any, flag: str | None = None) -> None:
+        given.image_size, given.size_chosen = size, True
+
+
+class Command(SameKindCommand):
+    help = "Label class folders with a simulated annotator, and print accuracy against time."
+    needs_data_folder = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add = parser.add_argument
+        add("train", metavar="TRAIN", type=Path, help="class folders to annotate")
+        add("test", metavar="TEST", type=Path, help="class folders to measure accuracy on")
+        add("--strategy", choices=STRATEGIES, required=True)
+        add("--seconds", type=budgets, required=True, metavar="A,B,…", help="annotator budgets")
+        for kind, usual in USUAL_SECONDS.items():
+            add(
+                f"--{kind}-seconds", type=float, default=usual, metavar="T", help=f"default {usual}"
+            )
+        add("--error-rate", type=float, default=0.0, metavar="E", help="share of wrong answers")
+        add("--votes", type=Path, metavar="FILE", help="answer from this CSV of people's votes")
+        add("--cold", action="store_true", help="give no free example of each class")
+        add("--seeds", type=int, default=1, metavar="N", help="runs to average")
+        add("--image-size", type=int, default=DEFAULT_IMAGE_SIZE, metavar="PX", action=ChooseSize)
+        add("--no-names", action="store_true", help="do not show the body the classes' names")
+        add("--deep", action="store_true", help="retrain the body at each budget")
+        add("--deep-seconds", type=float, default=300, metavar="T", help="for each deep round")
+        add("--no-flips", action="store_true", help="do not mirror images, as for characters")
+        add("--json", action="store_true", help="print JSON instead of a table")
+        add("--plot", type=Path, metavar="FILE", help="where to put the plot: .png, .svg, .pdf")
+
+    def handle(self, **options: Any) -> None:
+        if options["seeds"] < 1 or options["deep_seconds"] <= 0:
+            raise Refusal("--seeds and --deep-seconds must be above 0.")
+        if not 16 <= options["image_size"] <= 1024:
+            raise Refusal("--image-size must be from 16 to 1024.")
+        from training.simulation import report
+
+        try:
+            results = self._simulate(options)
+        except (ValueError, BackboneUnavailable) as error:
+            raise Refusal(str(error)) from error
+        self.stdout.write(json.dumps(results) if options["json"] else report.table(results))
+        plot = options["plot"] or home.create() / "simulations" / f"{options['strategy']}.png"
+        try:
+            report.write_plot(results, plot)
+        except (OSError, ValueError) as error:
+            raise Refusal(f"Cannot write the plot to {plot}: {error}") from error
+        self.stderr.write(f"The plot is in {plot}")
+
+    def _simulate(self, options: dict[str, Any]) -> dict[str, Any]:
+        from training.simulation.report import summary
+        from training.simulation.study import Study  # --help need not load torch
+
+        scenario = Scenario(**{field.name: options[field.name] for field in fields(Scenario)})
+        body, image_size = self._body(options)
+        study = Study(
+            options["train"].expanduser(),
+            options["test"].expanduser(),
+            cache=home.create() / "simulations" / "features",
+            votes=options["votes"] and partial(read_votes, options["votes"].expanduser()),
+            body=body,
+            image_size=image_size,
+            names=not options["no_names"],
+            deep_seconds=options["deep_seconds"] if options["deep"] else None,
+            flips=not options["no_flips"],
+        )
+        return summary(scenario, study.run(scenario, options["seeds"]))
+
+    def _body(self, options: dict[str, Any]) -> tuple[str, int]:
+        """The one that a new project would end with, and its image size."""
+        from training.bodies.loading import load_backbone
+
+        if options.get("size_chosen") or options["image_size"] != DEFAULT_IMAGE_SIZE:
+            return settings.SAMEKIND_BODY, options["image_size"]
+        if settings.SAMEKIND_AUTOMATIC_BODY:
+            strong = settings.SAMEKIND_STRONG_BODY
+            self.stderr.write(f"Loading {strong}. With --image-size, the fast model is used.")
+            try:
+                return strong, load_backbone(strong, None).image_size
+            except BackboneUnavailable as error:
+                self.stderr.write(f"The fast model is used instead. {error}")
+        return settings.SAMEKIND_BODY, usual_size(settings.SAMEKIND_BODY)

@@ -1,0 +1,86 @@
+"""Erasing images, with what was said about them. A job then removes their traces from models."""
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from annotator.erasing.job_kinds import SCRUB
+from annotator.erasing.leftovers import delete_leftovers
+from annotator.exchange.exporting.downloads import exports_of
+from annotator.gallery.models import EmbeddingMap
+from annotator.images.bulk import in_parts
+from annotator.images.importing.starting import never_started
+from annotator.images.models import Image
+from annotator.images.storage import delete_files
+from annotator.jobs.kinds import KINDS, Queue
+from annotator.jobs.models import UNFINISHED, JobState
+from annotator.jobs.queueing import cancel, enqueue
+from annotator.projects.access import Access
+from annotator.projects.models import Project
+from annotator.projects.revisions import lock_tally, raise_revision
+from annotator.questions.models import Answer, Question, Statement
+from annotator.review.models import ReviewQueue
+
+
+def statements_about(images: QuerySet[Image]) -> QuerySet[Statement]:
+    return Statement.objects.filter(Q(image__in=images) | Q(other__in=images))
+
+
+@transaction.atomic
+def erase_images(access: Access, images: QuerySet[Image]) -> None:
+    project = access.project
+    lock_tally(project)
+    doomed = list(images)
+    image_ids = {image.pk for image in doomed}
+    answer_ids = set(statements_about(images).values_list("answer_id", flat=True))
+    answer_ids |= _delete_questions(project, image_ids)
+    for batch in in_parts(image_ids):
+        project.classes.filter(example_image_id__in=batch).update(example_image_id=None)
+        Image.objects.filter(pk__in=batch).delete()
+    emptied = _retract_emptied(answer_ids)
+    raise_revision(project, image_count=-len(doomed), answer_count=-emptied, classes_revision=1)
+    _stop_long_work(project)
+    drop_views_of_images(project)
+    exports_of(project).exclude(state=JobState.RUNNING).delete()
+    # Before the commit: a crash then leaves a row to erase again, never a file that nothing lists.
+    for image in doomed:
+        project.erased_images.create(sha256=image.sha256)
+        delete_files(image)
+    # The whole import, or its sender would start it with some files silently missing.
+    never_started(project).delete()
+    delete_leftovers(project)
+    # Last, because the job waits only for work that began before it was made.
+    enqueue(SCRUB, project, user=access.user)
+
+
+def drop_views_of_images(project: Project) -> None:
+    """Both are made again when somebody looks."""
+    EmbeddingMap.objects.filter(project=project).delete()
+    ReviewQueue.objects.filter(project=project).delete()
+
+
+def _delete_questions(project: Project, image_ids: set[int]) -> set[int]:
+    """Returns the ids of their answers."""
+    shown = project.questions.values_list("id", "image_ids")
+    answer_ids: set[int] = set()
+    for batch in in_parts(pk for pk, ids in shown.iterator() if not image_ids.isdisjoint(ids)):
+        answer_ids.update(Answer.objects.filter(question__in=batch).values_list("id", flat=True))
+        Question.objects.filter(pk__in=batch).delete()
+    return answer_ids
+
+
+def _retract_emptied(answer_ids: set[int]) -> int:
+    """An answer with nothing left to say stops counting. Its time and cost stay spent."""
+    count = 0
+    for batch in in_parts(answer_ids):
+        emptied = Answer.objects.live().filter(pk__in=batch, statements=None)
+        count += emptied.update(retracted_at=timezone.now())
+    return count
+
+
+def _stop_long_work(project: Project) -> None:
+    """A deep round or an export that is under way may hold the images in memory."""
+    slow = [name for name, kind in KINDS.items() if kind.queue == Queue.SLOW]
+    for jobs in (project.jobs.filter(kind__in=slow), exports_of(project)):
+        for job in jobs.filter(state__in=UNFINISHED):
+            cancel(job)

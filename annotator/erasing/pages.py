@@ -1,0 +1,75 @@
+"""The pages that say what an erasure would take, and ask before it does."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+
+from annotator.core.errors import Refusal
+from annotator.erasing.images import erase_images, statements_about
+from annotator.erasing.lineage import lineage_of
+from annotator.erasing.project import erase_project
+from annotator.images.models import Image
+from annotator.projects.access import Access, project_page, render_page
+from annotator.projects.models import Role
+from annotator.reports.wording import counted
+
+THUMBNAILS = 12
+
+
+@project_page(Role.OWNER)
+def image(request: HttpRequest, access: Access, image_id: int) -> HttpResponse:
+    found = get_object_or_404(access.project.images, pk=image_id)
+    return _erase(request, access, access.project.images.filter(pk=image_id), image=found)
+
+
+@project_page(Role.OWNER)
+def subject(request: HttpRequest, access: Access) -> HttpResponse:
+    name = request.GET.get("subject", "")
+    images = access.project.images.filter(subject=name)
+    # The empty name would match every image that has no subject.
+    if not name or "\0" in name or not images.exists():
+        raise Http404("No image has that subject.")
+    return _erase(request, access, images, subject=name)
+
+
+def _erase(
+    request: HttpRequest, access: Access, images: QuerySet[Image], **context: Any
+) -> HttpResponse:
+    count, lineage = images.count(), lineage_of(access.project, images)
+    if request.method == "POST":
+        erase_images(access, images)
+        models = f"That went into {lineage}." if lineage else "No model was trained on that."
+        messages.success(request, f"Erased {counted(count, 'image')} for good. {models}")
+        return redirect("gallery:images", access.project.slug)
+    answers = statements_about(images).filter(answer__retracted_at=None).values("answer").distinct()
+    return render_page(
+        request,
+        access,
+        "erasing/erase_images.html",
+        count=count,
+        shown=images.order_by("id")[:THUMBNAILS],
+        answer_count=answers.count(),
+        lineage=lineage,
+        **context,
+    )
+
+
+@project_page(Role.OWNER)
+def project(request: HttpRequest, access: Access) -> HttpResponse:
+    doomed = access.project
+    if request.method == "POST":
+        try:
+            if request.POST.get("slug", "").strip() != doomed.slug:
+                raise Refusal(f"Nothing was erased. To go ahead, type {doomed.slug}.")
+            erase_project(doomed)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+        else:
+            messages.success(request, f"{doomed.name} is erased, with its models.")
+            return redirect("projects:list")
+    return render_page(
+        request, access, "erasing/erase_project.html", versions=doomed.versions.count()
+    )
