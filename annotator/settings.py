@@ -161,7 +161,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
         "JobState": "annotator.jobs.models.JobState",
-        "QuestionKind": "annotator.questions.serializers.KIND_NAMES",
+        "QuestionKind": "annotator.asking.serializers.KIND_NAMES",
     },
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",

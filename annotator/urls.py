@@ -6,7 +6,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 urlpatterns = [
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
-    path("", include("annotator.questions.urls")),
+    path("", include("annotator.asking.urls")),
     path("", include("annotator.images.urls")),
     path("", include("annotator.accounts.urls")),
     path("", include("annotator.projects.urls")),

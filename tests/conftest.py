@@ -56,7 +56,7 @@ def _same_draws(monkeypatch):
     for name, stand_in in {
         "images.importing.batch.secrets": SimpleNamespace(randbelow=ids.randrange),
         "projects.models.secrets": SimpleNamespace(randbits=seeds.getrandbits),
-        "questions.api.Random": lambda: deals,
+        "asking.api.Random": lambda: deals,
         "demo.simulated_annotator.Random": lambda: deals,
     }.items():
         monkeypatch.setattr(f"annotator.{name}", stand_in)

@@ -5,13 +5,13 @@ from random import Random
 from typing import Any
 
 from annotator.accounts.simulated import simulated_user
+from annotator.asking.answering import give_answer
+from annotator.asking.leases import lease
 from annotator.jobs.models import UNFINISHED
 from annotator.jobs.running import Run
 from annotator.projects.access import Access
 from annotator.projects.classes import class_names
 from annotator.projects.models import Membership, QuestionKind, Role
-from annotator.questions.answering import give_answer
-from annotator.questions.leases import lease
 from annotator.questions.models import Question
 from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from django.db.models import Min, QuerySet
 
+from annotator.core.arrays import DamagedFile
 from annotator.images.models import Image, ImageRole
+from annotator.knowledge.predictions import load_predictions
 from annotator.projects.models import Project
 from annotator.rounds.models import VersionKind
-from annotator.rounds.predictions import load_predictions
-from annotator.rounds.storage import DamagedFile
 
 
 @dataclass(frozen=True)

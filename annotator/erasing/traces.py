@@ -9,6 +9,8 @@ import numpy as np
 from django.core.files.storage import default_storage
 
 from annotator.core import filestore
+from annotator.core.arrays import DamagedFile, new_name, read_arrays, write_arrays
+from annotator.core.ids import id_array
 from annotator.erasing.images import drop_views_of_images
 from annotator.erasing.leftovers import delete_leftovers
 from annotator.exchange.exporting.downloads import archive_name, archives_folder, exports_of
@@ -18,13 +20,11 @@ from annotator.images.job_kinds import TABLE
 from annotator.jobs.models import JobState
 from annotator.jobs.running import Run
 from annotator.jobs.uploads import delete_uploads
+from annotator.knowledge.predictions import BY_IMAGE, PREDICTIONS_FILE, load_predictions
 from annotator.predictions.job_kinds import PREDICT
 from annotator.projects.models import Project
 from annotator.reports.models import LatePredictions
-from annotator.rounds.ids import id_array
 from annotator.rounds.models import AuditRoster, FeatureShard, ModelVersion
-from annotator.rounds.predictions import BY_IMAGE, PREDICTIONS_FILE, load_predictions
-from annotator.rounds.storage import DamagedFile, new_name, read_arrays, write_arrays
 from annotator.rounds.versions import pack_outputs
 
 POLL_SECONDS = 0.5

@@ -7,9 +7,9 @@ import numpy as np
 from annotator.core.errors import Refusal
 from annotator.gallery.labelling import excluded_ids, load_labelling, readable_version
 from annotator.images.models import thumbnail_url
+from annotator.knowledge.predictions import STATE_NAMES
 from annotator.projects.classes import ensure_classes
 from annotator.projects.models import ImageClass, Project
-from annotator.rounds.predictions import STATE_NAMES
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from django.db.models import Q, QuerySet
 
 from annotator.gallery.labelling import Labelling
 from annotator.images.models import Image, thumbnail_url
+from annotator.knowledge.predictions import load_predictions
 from annotator.projects.classes import class_names
 from annotator.questions.models import Claim, Statement, excluded_user_ids
 from annotator.rounds.models import ModelVersion
-from annotator.rounds.predictions import load_predictions
 
 MOST_SHOWN = 100
 LONGEST_CHAIN = 8

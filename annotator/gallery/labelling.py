@@ -5,13 +5,13 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
+from annotator.core.arrays import DamagedFile
+from annotator.core.ids import rows_in
+from annotator.knowledge.predictions import ANSWERED, PREDICTED, STATE_NAMES, load_predictions
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project
 from annotator.questions.models import Claim, Statement
-from annotator.rounds.ids import rows_in
 from annotator.rounds.models import ModelVersion
-from annotator.rounds.predictions import ANSWERED, PREDICTED, STATE_NAMES, load_predictions
-from annotator.rounds.storage import DamagedFile
 
 NONE = -1
 # A round takes in the rest within seconds, and a request must not read them all.

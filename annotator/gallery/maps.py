@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotator.core.ids import rows_in
 from annotator.gallery.job_kinds import DRAW_MAP
 from annotator.gallery.labelling import NONE, excluded_ids, load_labelling, readable_version
 from annotator.gallery.models import POINT, EmbeddingMap
@@ -11,7 +12,6 @@ from annotator.jobs.models import UNFINISHED, Job, JobState
 from annotator.jobs.queueing import enqueue, latest_job
 from annotator.projects.models import Project
 from annotator.rounds.features import embedded_count
-from annotator.rounds.ids import rows_in
 from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE
 from annotator.rounds.models import Body
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from annotator.core.errors import Refusal
+from annotator.core.ids import id_array
 from annotator.jobs.running import Run
 from annotator.rounds.backbones import open_reader
 from annotator.rounds.features import embedded_count, load_features
-from annotator.rounds.ids import id_array
 from training.evidence.hints import likeness
 
 BEST_KEPT = 2000

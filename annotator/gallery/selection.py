@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 from django.db.models import F
 
+from annotator.core.ids import id_array
 from annotator.gallery.filters import CONFIDENCE_BANDS
 from annotator.gallery.labelling import NONE, Labelling, excluded_ids
 from annotator.gallery.search import Ranking
 from annotator.images.bulk import in_parts
 from annotator.images.models import ID_LIMIT, Image, ImageRole
+from annotator.knowledge.predictions import STATE_NAMES
 from annotator.projects.models import Project
 from annotator.reports.audit import load_audit
 from annotator.reports.scoring import NOT_PREDICTED, predicted_classes
-from annotator.rounds.ids import id_array
-from annotator.rounds.predictions import STATE_NAMES
 
 PAGE_SIZE = 84
 STORED_STATES: dict[str, dict[str, Any]] = {

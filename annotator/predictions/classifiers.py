@@ -3,14 +3,14 @@
 import numpy as np
 
 from annotator.core.errors import Refusal
+from annotator.core.ids import id_array
 from annotator.images.models import ImageRole
+from annotator.knowledge.labels import known_labels
 from annotator.predictions.serving import output_names, version_to_serve
 from annotator.projects.classes import class_names
 from annotator.projects.models import Project
-from annotator.questions.labels import known_labels
 from annotator.rounds.backbones import open_backbone
 from annotator.rounds.features import load_features
-from annotator.rounds.ids import id_array
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.versions import load_model
 from training.bundle import Classifier

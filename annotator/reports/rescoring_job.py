@@ -4,12 +4,12 @@ import logging
 
 import numpy as np
 
+from annotator.core.arrays import DamagedFile
+from annotator.core.ids import id_array
 from annotator.images.models import ImageRole
 from annotator.jobs.running import Run
 from annotator.reports.models import LatePredictions
 from annotator.rounds.features import active_body, load_features
-from annotator.rounds.ids import id_array
-from annotator.rounds.storage import DamagedFile
 from annotator.rounds.versions import audit_predictions, load_model
 
 logger = logging.getLogger(__name__)

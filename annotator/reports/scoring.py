@@ -3,9 +3,9 @@
 import numpy as np
 from django.db.models import QuerySet
 
+from annotator.core.ids import rows_in
 from annotator.projects.models import Project
 from annotator.reports.audit import Audit
-from annotator.rounds.ids import rows_in
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.versions import audit_predictions
 from training.evaluation.scores import Score, score

@@ -8,15 +8,15 @@ from django.db.models import Max
 
 from annotator.gallery.labelling import readable_version
 from annotator.jobs.running import Run
+from annotator.knowledge.known import Topic
+from annotator.knowledge.predictions import Predictions, load_predictions
 from annotator.projects.models import Project, Tally
 from annotator.projects.revisions import lock_tally
-from annotator.questions.known import Topic
 from annotator.questions.models import Outcome, Reason
 from annotator.review.chains import Chain, Forest
 from annotator.review.items import Item, Trouble
 from annotator.review.models import ReviewQueue
 from annotator.review.words import Word, load_words, unfit_images
-from annotator.rounds.predictions import Predictions, load_predictions
 from annotator.rounds.versions import latest_version
 
 ITEMS_KEPT = 200

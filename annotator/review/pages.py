@@ -10,10 +10,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from annotator.asking.answering import MAX_SECONDS
 from annotator.core.errors import Refusal
 from annotator.projects.access import Access, project_page, render_page
 from annotator.projects.models import Role
-from annotator.questions.answering import MAX_SECONDS
 from annotator.review.cards import Describer
 from annotator.review.queue import waiting_items
 from annotator.review.settling import settle, settlements, unsettle

@@ -8,9 +8,9 @@ from django.utils import timezone
 from annotator.images.bulk import in_parts
 from annotator.jobs.models import Job, JobState
 from annotator.jobs.queueing import enqueue, latest_job
+from annotator.knowledge.known import topic_of
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project, Tally
-from annotator.questions.known import topic_of
 from annotator.questions.models import Claim, Reason, Statement
 from annotator.review.items import Item
 from annotator.review.job_kinds import FIND_CONFLICTS

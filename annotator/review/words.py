@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from django.db.models import Q
 
+from annotator.knowledge.known import Topic, topic_of
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project
-from annotator.questions.known import Topic, topic_of
 from annotator.questions.models import PAIR_CLAIMS, Claim, Reason, Statement
 
 

@@ -12,12 +12,12 @@ from contextlib import suppress
 from functools import lru_cache
 
 from annotator.core import filestore
+from annotator.core.arrays import REMEDY, DamagedFile, new_name, read_bytes
 from annotator.core.errors import Refusal
 from annotator.jobs.queueing import enqueue
 from annotator.rounds.job_kinds import EMBEDDING
 from annotator.rounds.models import Body
 from annotator.rounds.pruning import delete_unused_weights
-from annotator.rounds.storage import REMEDY, DamagedFile, new_name, read_bytes
 from training.bodies.backbone import Backbone
 from training.bodies.loading import (
     FILES,

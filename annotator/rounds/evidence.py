@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotator.images.models import ImageRole
+from annotator.knowledge.known import check_counts
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project
-from annotator.questions.known import check_counts
 from annotator.questions.models import PAIR_CLAIMS, Claim, Reason, Statement
 from annotator.rounds.features import Features
 from training.evidence import Evidence, NotClasses, OneOf, Pairs, Source

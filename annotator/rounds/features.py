@@ -10,13 +10,13 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Sum
 
+from annotator.core.arrays import DamagedFile, new_name, read_arrays, write_arrays
+from annotator.core.ids import id_array, rows_in
 from annotator.jobs.queueing import enqueue
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
-from annotator.rounds.ids import id_array, rows_in
 from annotator.rounds.job_kinds import EMBEDDING
 from annotator.rounds.models import Body, FeatureShard
-from annotator.rounds.storage import DamagedFile, new_name, read_arrays, write_arrays
 
 logger = logging.getLogger(__name__)
 

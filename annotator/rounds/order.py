@@ -5,10 +5,10 @@ from itertools import chain
 import numpy as np
 from django.db.models import Q
 
+from annotator.core.ids import id_array
 from annotator.images.models import ImageRole
 from annotator.projects.models import Project
 from annotator.questions.models import Lane, Statement
-from annotator.rounds.ids import id_array
 from annotator.rounds.validation import validation_answers
 
 POOL_SAMPLE = 1000

@@ -9,14 +9,12 @@ import numpy as np
 from django.db import transaction
 from django.db.models import Max
 
+from annotator.core.arrays import DamagedFile, new_name, write_arrays, write_bytes
 from annotator.core.filestore import delete_folder
+from annotator.core.ids import id_array, rows_in
 from annotator.images.models import ImageRole
-from annotator.projects.revisions import lock_tally
-from annotator.questions.labels import given_labels
-from annotator.rounds.candidates import Candidate
-from annotator.rounds.ids import id_array, rows_in
-from annotator.rounds.models import AuditRoster, ModelVersion, VersionKind
-from annotator.rounds.predictions import (
+from annotator.knowledge.labels import given_labels
+from annotator.knowledge.predictions import (
     ANSWERED,
     BY_IMAGE,
     PREDICTED,
@@ -24,8 +22,10 @@ from annotator.rounds.predictions import (
     Predictions,
     load_predictions,
 )
+from annotator.projects.revisions import lock_tally
+from annotator.rounds.candidates import Candidate
+from annotator.rounds.models import AuditRoster, ModelVersion, VersionKind
 from annotator.rounds.pruning import prune
-from annotator.rounds.storage import DamagedFile, new_name, write_arrays, write_bytes
 from annotator.rounds.versions import (
     SETTINGS_FILE,
     WEIGHTS_FILE,

@@ -5,6 +5,7 @@ from threadpoolctl import threadpool_limits
 
 from annotator.jobs.models import UNFINISHED, Job
 from annotator.jobs.running import Run
+from annotator.knowledge.predictions import ANSWERED
 from annotator.projects.models import Project
 from annotator.projects.revisions import raise_classes_revision
 from annotator.rounds.candidates import Candidate, train_candidate
@@ -13,7 +14,6 @@ from annotator.rounds.job_kinds import DEEP_ROUND, EMBEDDING, EMBEDDING_LANE, NE
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.new_body.requests import consider_strong_body
 from annotator.rounds.planning import replan
-from annotator.rounds.predictions import ANSWERED
 from annotator.rounds.pruning import prune_expired_contenders
 from annotator.rounds.publishing import publish
 from annotator.rounds.triggers import request_embedding, request_names

@@ -6,6 +6,7 @@ from typing import Any
 from django.dispatch import receiver
 from django.utils import timezone
 
+from annotator.core.arrays import DamagedFile
 from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import UNFINISHED, Job
 from annotator.jobs.queueing import enqueue
@@ -17,7 +18,6 @@ from annotator.rounds.models import Body
 from annotator.rounds.names import unread_names
 from annotator.rounds.new_body.requests import consider_strong_body
 from annotator.rounds.pruning import prune_expired_contenders
-from annotator.rounds.storage import DamagedFile
 
 RETRY_EMBEDDING_AFTER = timedelta(minutes=1)
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from annotator.images.models import ImageRole
+from annotator.knowledge.labels import known_labels
 from annotator.projects.models import Project
-from annotator.questions.labels import known_labels
 from annotator.questions.models import PAIR_CLAIMS, Claim, Statement
 from annotator.rounds.features import Features
 from training.learning.model import QuickModel

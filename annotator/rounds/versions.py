@@ -8,12 +8,12 @@ import numpy as np
 from django.db import transaction
 from django.dispatch import Signal
 
+from annotator.core.arrays import DamagedFile, read_arrays, read_bytes
 from annotator.core.errors import Refusal
+from annotator.knowledge.predictions import PREDICTIONS_FILE, stored_folder
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
 from annotator.rounds.models import ModelVersion
-from annotator.rounds.predictions import PREDICTIONS_FILE, stored_folder
-from annotator.rounds.storage import DamagedFile, read_arrays, read_bytes
 
 if TYPE_CHECKING:
     from training.learning.model import QuickModel

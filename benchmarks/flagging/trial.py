@@ -6,13 +6,13 @@ from enum import StrEnum
 from random import Random
 
 from annotator.accounts.users import create_user
+from annotator.asking.answering import give_answer
+from annotator.asking.checks import draw_check
 from annotator.images.models import ID_LIMIT, Image, ImageRole
 from annotator.projects.access import Access
 from annotator.projects.classes import ensure_classes
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project, QuestionKind, Role
-from annotator.questions.answering import give_answer
-from annotator.questions.checks import draw_check
 from annotator.questions.models import Answer, Lane, Reason, Turn
 from annotator.questions.queue import Draft
 from annotator.questions.recording import label_statement, record_answers

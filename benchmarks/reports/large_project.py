@@ -4,8 +4,10 @@ import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from annotator.core.arrays import new_name, write_arrays
 from annotator.gallery.models import NEIGHBOURS, POINT, EmbeddingMap
 from annotator.images.models import ID_LIMIT, Image, ImageRole
+from annotator.knowledge.predictions import PREDICTIONS_FILE, Predictions
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project
 from annotator.projects.revisions import raise_revision
@@ -13,8 +15,6 @@ from annotator.questions.models import Answer, Reason
 from annotator.questions.recording import Entry, label_statement, pair_statement, record_answers
 from annotator.rounds.features import active_body
 from annotator.rounds.models import AuditRoster, ModelVersion
-from annotator.rounds.predictions import PREDICTIONS_FILE, Predictions
-from annotator.rounds.storage import new_name, write_arrays
 from annotator.rounds.versions import pack_outputs
 
 CLASS_COUNT = 100

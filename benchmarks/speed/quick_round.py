@@ -82,9 +82,9 @@ def run_rounds(home: Path, classes: dict[int, str], count: int) -> list[Round]:
     open_data_folder(home)
     from annotator.jobs.queueing import enqueue
     from annotator.jobs.waiting import run_and_wait
+    from annotator.knowledge.predictions import load_predictions
     from annotator.projects.models import Project
     from annotator.rounds.job_kinds import QUICK_ROUND
-    from annotator.rounds.predictions import load_predictions
     from annotator.server.welcome import first_administrator
     from benchmarks.speed.made_up import add_answers
 

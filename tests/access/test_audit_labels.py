@@ -1,9 +1,9 @@
 from random import Random
 
+from annotator.asking.leases import lease
 from annotator.images.models import ImageRole
 from annotator.projects.access import require
 from annotator.projects.models import Labellers, Role
-from annotator.questions.leases import lease
 from annotator.questions.models import Reason
 from tests.factories import make_images
 

@@ -4,12 +4,12 @@ from random import Random
 
 import pytest
 
+from annotator.asking.audit import draw_audit
+from annotator.asking.checks import draw_check
+from annotator.asking.fallback import Fallback
 from annotator.images.models import ImageRole
 from annotator.projects.access import Access
 from annotator.projects.models import Role
-from annotator.questions.audit import draw_audit
-from annotator.questions.checks import draw_check
-from annotator.questions.fallback import Fallback
 from annotator.questions.models import Answer
 from annotator.questions.recording import label_statement, record_answers
 from tests.factories import make_images

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from annotator.core.arrays import new_name, write_arrays
 from annotator.images.models import ImageImport
+from annotator.knowledge.predictions import PREDICTIONS_FILE, Predictions
 from annotator.reports.job_kinds import LABELS_ALONE
-from annotator.rounds.predictions import PREDICTIONS_FILE, Predictions
-from annotator.rounds.storage import new_name, write_arrays
 from annotator.rounds.versions import serving_version
 from tests.annotator.reports.scenes import (
     add_version,

@@ -11,7 +11,7 @@ from annotator.exchange.pairing.groups import find_groups
 from annotator.exchange.pairing.pairs import Floats, Ints, PairSet, balanced, disjoint
 from annotator.exchange.pairing.sampling import Groups, sample_pairs
 from annotator.exchange.pairing.splits import assign_splits
-from annotator.rounds.predictions import Predictions
+from annotator.knowledge.predictions import Predictions
 
 SOURCES = ("", "predicted", "inferred", "answered", "unusable")
 PREDICTED, INFERRED, ANSWERED, UNUSABLE = range(1, 5)

@@ -12,11 +12,11 @@ from annotator.core.errors import Refusal
 from annotator.core.frozen import frozen_reads
 from annotator.images.paths import all_paths
 from annotator.images.storage import original_name
+from annotator.knowledge.predictions import Predictions, load_predictions
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project, Tally
 from annotator.questions.models import Claim, Reason, Statement
 from annotator.rounds.evidence import RULING_ERROR_RATE
-from annotator.rounds.predictions import Predictions, load_predictions
 from annotator.rounds.versions import serving_version
 
 REASONS = Reason.values

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from annotator.core.ids import rows_in
 from annotator.exchange.exporting.snapshot import REASONS, Snapshot, Votes
 from annotator.exchange.pairing.groups import Labels
 from annotator.exchange.pairing.pairs import Floats, Ints, PairSet, pair_keys
+from annotator.knowledge.predictions import Predictions
 from annotator.questions.models import Reason
 from annotator.rounds.evidence import RULING_ERROR_RATE
-from annotator.rounds.ids import rows_in
-from annotator.rounds.predictions import Predictions
 
 
 @dataclass(frozen=True)

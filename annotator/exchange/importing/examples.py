@@ -5,9 +5,9 @@ from dataclasses import replace
 from annotator.exchange.parsing.answers import Entry
 from annotator.images.models import ImageRole
 from annotator.images.roles import held_aside_ids
+from annotator.knowledge.labels import given_labels
 from annotator.projects.classes import class_names
 from annotator.projects.models import Project
-from annotator.questions.labels import given_labels
 
 
 def held_out_ids(project: Project) -> set[int]:

@@ -8,6 +8,7 @@ from functools import cache
 from django.contrib.auth.models import User
 from django.db.models import Sum
 
+from annotator.asking.answering import MAX_SECONDS
 from annotator.exchange.importing.examples import held_out_ids
 from annotator.exchange.importing.novelty import claim_of
 from annotator.exchange.parsing.answers import Entry
@@ -17,7 +18,6 @@ from annotator.images.roles import make_references
 from annotator.projects.classes import ensure_classes
 from annotator.projects.models import Project, QuestionKind, Role
 from annotator.projects.revisions import raise_revision
-from annotator.questions.answering import MAX_SECONDS
 from annotator.questions.models import Answer, AnswerImport, Lane, Outcome, Reason, Statement
 from annotator.questions.queue import Draft, add_questions
 from annotator.questions.recording import label_statement, offer_examples

@@ -10,6 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 from huggingface_hub import constants
 
+from annotator.core.arrays import DamagedFile
 from annotator.core.errors import Refusal
 from annotator.images.importing.disk import RESERVE, room
 from annotator.jobs.running import Run
@@ -17,7 +18,6 @@ from annotator.projects.revisions import lock_tally
 from annotator.rounds.backbones import free_memory, from_source, open_backbone, store_backbone
 from annotator.rounds.models import Body
 from annotator.rounds.pruning import CONTENDERS_KEPT
-from annotator.rounds.storage import DamagedFile
 from training.bodies import hub
 from training.bodies.names import BackboneUnavailable
 from training.devices import is_out_of_memory

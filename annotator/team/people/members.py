@@ -3,10 +3,10 @@
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from annotator.asking.leases import release
 from annotator.core.errors import Refusal
 from annotator.projects.models import Membership, Project, Role
 from annotator.projects.revisions import lock_tally
-from annotator.questions.leases import release
 from annotator.questions.models import QuestionState
 
 

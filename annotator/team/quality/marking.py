@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotator.images.bulk import in_parts
+from annotator.knowledge.known import Topic, Vote, known_about, votes_in
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project
-from annotator.questions.known import Topic, Vote, known_about, votes_in
 from annotator.questions.models import Reason, Statement
 from training.quality import UNKNOWN, Votes
 

@@ -8,9 +8,9 @@ from django.contrib.auth.models import User
 from django.db.models import Count
 
 from annotator.gallery.labelling import readable_version
+from annotator.knowledge.predictions import load_predictions
 from annotator.projects.models import Project
 from annotator.questions.models import PAIR_CLAIMS, Claim, Reason, excluded_user_ids
-from annotator.rounds.predictions import load_predictions
 from annotator.team.quality.marking import Sample
 from annotator.team.quality.work import Work, work_by_person
 from training.evaluation.intervals import Estimate

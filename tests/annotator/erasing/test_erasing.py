@@ -30,6 +30,7 @@ from annotator.jobs.queueing import cancel
 from annotator.jobs.recovery import requeue
 from annotator.jobs.running import claim, run_job
 from annotator.jobs.worker import sweep
+from annotator.knowledge.predictions import load_predictions
 from annotator.predictions.uploads import request_predictions
 from annotator.projects.access import Access
 from annotator.projects.creation import create_project
@@ -40,7 +41,6 @@ from annotator.reports.models import LatePredictions
 from annotator.review.job_kinds import FIND_CONFLICTS
 from annotator.rounds.features import load_features
 from annotator.rounds.job_kinds import DEEP_ROUND
-from annotator.rounds.predictions import load_predictions
 from annotator.rounds.versions import audit_predictions, latest_version, load_model
 from tests.factories import CLASSES, give_label, give_pair, make_images, run_jobs, write_photos
 

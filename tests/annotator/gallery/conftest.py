@@ -3,11 +3,11 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
+from annotator.core.arrays import new_name, write_arrays
 from annotator.images.models import Image, ImageRole
+from annotator.knowledge.predictions import PREDICTIONS_FILE, STATE_NAMES, Predictions
 from annotator.rounds.features import active_body
 from annotator.rounds.models import AuditRoster, ModelVersion
-from annotator.rounds.predictions import PREDICTIONS_FILE, STATE_NAMES, Predictions
-from annotator.rounds.storage import new_name, write_arrays
 from annotator.rounds.versions import pack_outputs
 
 

@@ -3,10 +3,10 @@ from django.core.files.storage import default_storage
 
 from annotator.gallery import selection
 from annotator.images.models import Image, ImageRole
+from annotator.knowledge.predictions import PREDICTIONS_FILE
 from annotator.projects.access import Access
 from annotator.projects.models import Role
 from annotator.questions.decisions import merge_classes, remove_class
-from annotator.rounds.predictions import PREDICTIONS_FILE
 from tests.factories import give_label, make_images
 
 GALLERY = "/projects/fruit/gallery/"

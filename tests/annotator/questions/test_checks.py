@@ -3,12 +3,12 @@ from random import Random
 
 import pytest
 
+from annotator.asking.checks import draw_check
 from annotator.images.models import Image, ImageRole
+from annotator.knowledge.known import check_counts
 from annotator.projects.access import Access
 from annotator.projects.models import Role
-from annotator.questions.checks import draw_check
 from annotator.questions.decisions import label_images, merge_classes, set_person_excluded
-from annotator.questions.known import check_counts
 from annotator.questions.models import Lane, Question, Reason, Turn
 from annotator.questions.queue import Draft
 from tests.factories import CLASSES, give_label, give_pair, make_images

@@ -1,11 +1,11 @@
 import pytest
 
 from annotator.core.errors import Refusal
+from annotator.knowledge.labels import given_labels
 from annotator.projects.access import Access
 from annotator.projects.classes import class_names, ensure_classes
 from annotator.projects.models import Role
 from annotator.questions import decisions
-from annotator.questions.labels import given_labels
 from tests.factories import CLASSES, give_label
 
 

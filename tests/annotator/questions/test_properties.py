@@ -9,10 +9,10 @@ from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from annotator.asking.answering import give_answer, undo_answer
+from annotator.asking.leases import lease
 from annotator.projects.access import Access
 from annotator.projects.models import Role, Tally
-from annotator.questions.answering import give_answer, undo_answer
-from annotator.questions.leases import lease
 from annotator.questions.models import Lane, Reason
 from annotator.questions.queue import Draft, add_questions, replace_plan
 from tests.factories import make_images

@@ -5,13 +5,13 @@ import pytest
 from django.core.management import call_command
 from django.utils import timezone
 
+from annotator.core.arrays import DamagedFile, read_arrays, read_bytes, write_arrays
 from annotator.images.storage import put
 from annotator.jobs.models import Worker
 from annotator.rounds import embedding, lanes
 from annotator.rounds.features import active_body, add_features, load_features
 from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE
 from annotator.rounds.on_demand import train_now
-from annotator.rounds.storage import DamagedFile, read_arrays, read_bytes, write_arrays
 from tests.factories import run_jobs
 
 

@@ -6,13 +6,13 @@ from random import Random
 import pytest
 from django.utils import timezone
 
+from annotator.asking.answering import give_answer
+from annotator.asking.leases import lease
 from annotator.images.importing.starting import start_import
 from annotator.projects.access import Access
 from annotator.projects.changes import change_settings
 from annotator.projects.models import Role
 from annotator.questions import decisions
-from annotator.questions.answering import give_answer
-from annotator.questions.leases import lease
 from annotator.questions.models import Answer, Lane, Reason
 from annotator.questions.queue import Draft, rota_of
 from annotator.rounds import planning

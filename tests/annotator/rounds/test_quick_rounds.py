@@ -5,10 +5,12 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 
+from annotator.core.arrays import DamagedFile
 from annotator.core.filestore import listing, put, read
 from annotator.images.models import ImageRole
 from annotator.images.pixels import model_pixels
 from annotator.jobs.status import worker_status
+from annotator.knowledge.predictions import load_predictions
 from annotator.predictions.classifiers import project_classifier
 from annotator.projects.changes import change_settings
 from annotator.projects.classes import class_names
@@ -18,8 +20,6 @@ from annotator.rounds.embedding import NO_BODY_NOTICE
 from annotator.rounds.features import active_body, load_features
 from annotator.rounds.job_kinds import QUICK_ROUND
 from annotator.rounds.on_demand import train_now
-from annotator.rounds.predictions import load_predictions
-from annotator.rounds.storage import DamagedFile
 from annotator.rounds.versions import audit_predictions, latest_version, load_model, pin_version
 from tests.factories import CLASSES, give_label, give_pair, run_jobs
 from training.bodies.loading import WEIGHTS_FILE, load_backbone, save_backbone

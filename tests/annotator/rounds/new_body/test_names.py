@@ -7,6 +7,7 @@ import numpy as np
 from annotator.gallery.classes import class_rows
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import Run, claim
+from annotator.knowledge.predictions import load_predictions
 from annotator.projects.access import Access
 from annotator.projects.classes import class_names
 from annotator.projects.models import Role
@@ -16,7 +17,6 @@ from annotator.rounds.deep.bodies import new_body
 from annotator.rounds.features import active_body, load_features
 from annotator.rounds.job_kinds import DEEP_ROUND
 from annotator.rounds.names import name_hints
-from annotator.rounds.predictions import load_predictions
 from annotator.rounds.takeover import take_over
 from annotator.rounds.versions import latest_version
 from tests.annotator.rounds.new_body.scenes import API, DASHBOARD, MODELS, command, true_name

@@ -5,13 +5,13 @@ from random import Random
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from annotator.asking.audit import draw_audit
+from annotator.asking.checks import draw_check
+from annotator.asking.fallback import Fallback
 from annotator.core.prepared import prepared
 from annotator.projects.access import Access
 from annotator.projects.classes import classes_without_example
 from annotator.projects.models import ImageClass, Project, QuestionKind
-from annotator.questions.audit import draw_audit
-from annotator.questions.checks import draw_check
-from annotator.questions.fallback import Fallback
 from annotator.questions.models import Answer, Lane, Question, QuestionState, Reason, Rota
 from annotator.questions.queue import Draft
 

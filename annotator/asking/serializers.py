@@ -2,9 +2,9 @@ from typing import Any
 
 from rest_framework import serializers
 
+from annotator.asking.leases import QueueState
 from annotator.images.models import thumbnail_url
 from annotator.projects.models import ImageClass, QuestionKind
-from annotator.questions.leases import QueueState
 from annotator.questions.replies import FIELDS
 
 MAX_LEASE = 200

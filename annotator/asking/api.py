@@ -8,15 +8,15 @@ from rest_framework.mixins import ListModelMixin
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from annotator.asking import serializers
+from annotator.asking.answering import give_answer, undo_answer
+from annotator.asking.leases import lease
 from annotator.core.api import KeysetPagination
 from annotator.core.prepared import prepared
 from annotator.images.models import screen_url
 from annotator.projects.access import Access, ProjectAPIView
 from annotator.projects.classes import names_of
 from annotator.projects.models import ImageClass, Project, QuestionKind, Role
-from annotator.questions import serializers
-from annotator.questions.answering import give_answer, undo_answer
-from annotator.questions.leases import lease
 from annotator.questions.models import Question, Reason
 
 # What measures the model or a person must not be led by the model.

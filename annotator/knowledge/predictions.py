@@ -3,18 +3,27 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Protocol
 
 import numpy as np
 
+from annotator.core.arrays import read_arrays
 from annotator.core.errors import Refusal
-from annotator.rounds.ids import rows_in
-from annotator.rounds.models import ModelVersion
-from annotator.rounds.storage import read_arrays
+from annotator.core.ids import rows_in
 
 PREDICTIONS_FILE = "predictions.safetensors"
 PREDICTED, INFERRED, ANSWERED = range(3)
 STATE_NAMES = ("predicted", "inferred", "answered")
 BY_IMAGE = ("image_ids", "class_ids", "confidence", "state", "group", "group_class_ids", "unusable")
+
+
+class Version(Protocol):
+    """As much of a model version's row as its predictions need."""
+
+    number: int
+    folder: str
+    pinned: bool
+    last_answer_id: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,13 +49,13 @@ class Predictions:
         return rows_in(self.image_ids, image_ids)
 
 
-def stored_folder(version: ModelVersion) -> str:
+def stored_folder(version: Version) -> str:
     if not version.folder:
         raise Refusal(f"The weights of version {version.number} have been pruned.")
     return version.folder
 
 
-def load_predictions(version: ModelVersion) -> Predictions:
+def load_predictions(version: Version) -> Predictions:
     return _read(stored_folder(version))
 
 

@@ -7,10 +7,10 @@ from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
 
+from annotator.asking.leases import LEASE, hold, release, revisions_of
 from annotator.core.prepared import Change, prepared, prepared_update
 from annotator.projects.access import Access
 from annotator.projects.revisions import lock_tally
-from annotator.questions.leases import LEASE, hold, release, revisions_of
 from annotator.questions.models import (
     Answer,
     Lane,

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotator.questions import api, pages
+from annotator.asking import api, pages
 
 app_name = "questions"
 urlpatterns = [

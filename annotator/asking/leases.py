@@ -8,6 +8,7 @@ from random import Random
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from annotator.asking.dealing import Dealer
 from annotator.core.prepared import Change, insert, prepared, prepared_update
 from annotator.images.importing.starting import import_is_running
 from annotator.jobs.kinds import KINDS, Queue
@@ -15,7 +16,6 @@ from annotator.jobs.models import UNFINISHED
 from annotator.projects.access import Access
 from annotator.projects.models import QuestionKind, Tally
 from annotator.projects.revisions import lock_tally
-from annotator.questions.dealing import Dealer
 from annotator.questions.models import Lane, Question, QuestionState, Reason, Rota, Turn
 from annotator.questions.queue import rota_of
 from annotator.questions.transactions import atomic_in_turn

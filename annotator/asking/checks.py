@@ -14,13 +14,13 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
+from annotator.asking.fallback import GRID_SIZE, window_from
 from annotator.core.prepared import prepared
 from annotator.images.models import ID_LIMIT, Image, ImageRole
+from annotator.knowledge.known import REVIEWING_ROLES, Topic, known_about, votes_in
 from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Membership, Project, QuestionKind, Role
-from annotator.questions.fallback import GRID_SIZE, window_from
-from annotator.questions.known import REVIEWING_ROLES, Topic, known_about, votes_in
 from annotator.questions.models import Answer, Outcome, Question, Reason, Statement, key_for
 from annotator.questions.queue import Draft, showable_images
 

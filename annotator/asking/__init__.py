@@ -1,0 +1,1 @@
+"""Asking people: choosing and leasing each question, and taking its answer."""
