@@ -1,6 +1,7 @@
 /** The questions that this person holds, with their images and classes loaded ahead. */
 
 import { ApiError } from "../api.js";
+import { KINDS } from "./kinds.js";
 import { Picture } from "./picture.js";
 
 /** @typedef {import("./types.js").Question} Question */
@@ -130,7 +131,7 @@ export class Feed {
    * @param {number} revision
    */
   async #loadClasses(revision) {
-    if (!this.held.some((question) => question.kind === "label")) return;
+    if (!this.held.some((question) => KINDS.get(question.kind)?.needsClasses)) return;
     const old = Date.now() - this.#classesLoaded.at > MAX_AGE_MS;
     const lacksExamples = this.classes?.some((item) => !item.example_url);
     if (revision === this.#classesLoaded.revision && !(old && lacksExamples)) return;

@@ -14,11 +14,10 @@ const PROMPTS = {
 /**
  * @param {import("./types.js").Question} question
  * @param {import("./types.js").Host} host
- * @param {import("./server.js").ImageClass[]} classes
- * @param {boolean} allowNew
  * @returns {import("./types.js").View}
  */
-export function labelView({ pictures: [picture], suggestions }, host, classes, allowNew) {
+export function labelView({ pictures: [picture], suggestions }, host) {
+  const { classes, allowNew } = host;
   /** @type {Mode} */
   let mode = "is";
   const suggested = suggestions.flatMap((name) => classes.find((item) => item.name === name) ?? []);

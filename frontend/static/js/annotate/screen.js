@@ -2,11 +2,9 @@
 
 import { find } from "../dom.js";
 import { Feed } from "./feed.js";
-import { gridView } from "./grid.js";
-import { labelView } from "./label.js";
+import { KINDS } from "./kinds.js";
 import { messageView, stateAfter } from "./messages.js";
 import { Outbox } from "./outbox.js";
-import { pairView } from "./pair.js";
 import { Stage } from "./stage.js";
 import { Status } from "./status.js";
 
@@ -108,7 +106,9 @@ export class Screen {
   #next() {
     const { held, error, lease, classes } = this.feed;
     const question = held[0];
-    if (!question || (question.kind === "label" && !classes)) {
+    const kind = KINDS.get(question?.kind);
+    if (question && !kind) return "unknown_kind";
+    if (!question || (kind?.needsClasses && !classes)) {
       if (error) return stateAfter(error);
       return !question && lease && lease.state !== "open" ? lease.state : "loading";
     }
@@ -137,19 +137,14 @@ export class Screen {
     const host = {
       answer: (answer, words) => this.answer(answer, words),
       redraw: () => this.stage.view && this.stage.bar.draw(this.stage.view),
+      classes: this.feed.classes ?? [],
+      allowNew: this.feed.lease?.allow_new_classes ?? false,
       unsure: {
         label: "Can’t tell",
         key: "C",
         run: () => this.answer({ unsure: true }, "Can’t tell"),
       },
     };
-    if (question.kind === "pair") return pairView(question, host);
-    if (question.kind === "grid") return gridView(question, host);
-    return labelView(
-      question,
-      host,
-      this.feed.classes ?? [],
-      this.feed.lease?.allow_new_classes ?? false,
-    );
+    return /** @type {import("./types.js").Kind} */ (KINDS.get(question.kind)).view(question, host);
   }
 }

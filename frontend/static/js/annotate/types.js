@@ -3,7 +3,7 @@
 /**
  * @typedef {object} LeasedQuestion
  * @property {number} id
- * @property {"pair" | "label" | "grid"} kind
+ * @property {string} kind
  * @property {{id: number, url: string}[]} images In a grid, the first is the reference.
  * @property {number} revision The last one that the server saw from this person.
  * @property {string[]} suggestions For a label, the names of its likeliest classes, best first.
@@ -31,6 +31,10 @@
  * @property {(answer: Answer, words: string) => void} answer `words` say what Undo would undo.
  * @property {() => void} redraw Reads the view's prompt and choices again.
  * @property {Choice} unsure
+ * @property {import("./server.js").ImageClass[]} classes Empty unless the kind needs them.
+ * @property {boolean} allowNew Whether an answer may add a class.
+ *
+ * @typedef {{view: (question: Question, host: Host) => View, needsClasses: boolean}} Kind
  */
 
 export {};
