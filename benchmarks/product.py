@@ -52,9 +52,12 @@ class Client:
         """Reply from the true classes, which are given by image id."""
         first, *others = (image["id"] for image in question["images"])
         matches = [other for other in others if classes[other] == classes[first]]
-        replies = {"pair": {"same": bool(matches)}, "grid": {"matches": matches}}
-        reply = replies.get(question["kind"], {"classes": [classes[first]]})
-        body = {"duration_ms": seconds * 1000, **reply}  # type: ignore[dict-item]
+        replies: dict[str, dict[str, Any]] = {
+            "pair": {"same": bool(matches)},
+            "label": {"classes": [classes[first]]},
+            "grid": {"matches": matches},
+        }
+        body = {"duration_ms": seconds * 1000, **replies[question["kind"]]}
         self.call("PUT", f"questions/{question['id']}/answer/", body)
 
     def folder_classes(self, slug: str) -> dict[int, str]:

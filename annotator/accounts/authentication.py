@@ -1,21 +1,17 @@
 from django.contrib.auth.models import User
-from django.db.models import QuerySet
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework import authentication, exceptions
 
 from annotator.accounts.tokens import digest_of
-from annotator.core.prepared import prepared
+from annotator.core import sql
 
-
-@prepared
-def _holders(digest: str) -> QuerySet[User]:
-    return User.objects.filter(tokens__digest=digest, is_active=True)
+_HOLDER = "is_active AND id = (SELECT user_id FROM accounts_token WHERE digest = %s)"
 
 
 class TokenAuthentication(authentication.TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, str]:
         digest = digest_of(key)
-        for user in _holders(digest):
+        for user in sql.select(User, _HOLDER, digest):
             return user, digest
         raise exceptions.AuthenticationFailed("This token is unknown or revoked.")
 

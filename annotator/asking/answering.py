@@ -3,30 +3,24 @@
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
 
-from annotator.asking.leases import LEASE, hold, release, revisions_of
-from annotator.core.prepared import Change, prepared, prepared_update
+from annotator.asking.kinds import read_reply
+from annotator.asking.leases import LEASE, hold, release
+from annotator.asking.transactions import atomic_in_turn
+from annotator.core import sql
 from annotator.projects.access import Access
 from annotator.projects.revisions import lock_tally
-from annotator.questions.models import (
-    Answer,
-    Lane,
-    Outcome,
-    Question,
-    QuestionState,
-    Statement,
-    Turn,
-)
+from annotator.questions.models import Answer, Lane, Outcome, Question, Statement
 from annotator.questions.queue import withdraw_questions_about
 from annotator.questions.recording import record_answers, retract
-from annotator.questions.replies import read_reply
-from annotator.questions.transactions import atomic_in_turn
 
 # Nobody looks at one question for longer, so the rest was a break.
 MAX_SECONDS = 120
+_TURN = """SELECT t.id, revision, a.id FROM questions_turn t LEFT JOIN questions_answer a
+    ON a.question_id = t.question_id AND author_id = user_id AND retracted_at IS NULL
+    WHERE t.question_id = %s AND user_id = %s"""
 
 
 @atomic_in_turn()
@@ -40,10 +34,10 @@ def give_answer(
 ) -> None:
     """Record a reply, such as `same=True`. A different one replaces the person's earlier answer."""
     project = access.project
-    if not _take_turn(access, question, revision):
+    in_turn, earlier = _take_turn(access, question, revision)
+    if not in_turn:
         return
-    outcome, statements = read_reply(access, question, field, value)
-    earlier = _live_answer(access, question)
+    outcome, statements = read_reply(access, question.kind, question.image_ids, field, value)
     if earlier and earlier.outcome == outcome and _say_the_same(earlier, statements):
         return
     seconds = min(seconds, MAX_SECONDS)
@@ -63,7 +57,7 @@ def give_answer(
     if outcome == Outcome.SKIPPED and question.lane == Lane.REQUESTED:
         release(question)
     else:
-        _close(question.pk)
+        sql.run("UPDATE questions_question SET state = 'closed' WHERE id = %s", question.pk)
     if outcome == Outcome.UNUSABLE:
         withdraw_questions_about(project, [statement.image_id for statement in statements])
 
@@ -71,42 +65,26 @@ def give_answer(
 @atomic_in_turn()
 def undo_answer(access: Access, question: Question, revision: int | None = None) -> None:
     """Retract the person's answer, and put the question first among those that they hold."""
-    if _take_turn(access, question, revision) and (answer := _live_answer(access, question)):
+    in_turn, answer = _take_turn(access, question, revision)
+    if in_turn and answer:
         retract(answer)
-        hold(question.pk, access.user.pk, 0, timezone.now() + LEASE)
+        hold(question, access.user.pk, 0, timezone.now() + LEASE)
 
 
-def _take_turn(access: Access, question: Question, revision: int | None) -> bool:
-    """False for a request that a later one has overtaken."""
+def _take_turn(
+    access: Access, question: Question, revision: int | None
+) -> tuple[bool, Answer | None]:
+    """False for a request that a later one has overtaken, and the person's live answer."""
     lock_tally(access.project)
-    revisions = dict(revisions_of(access.user.pk, [question.pk]))
-    if not revisions:
+    turns = sql.run(_TURN, question.pk, access.user.pk)
+    if not turns:
         raise Http404("This question was not leased to you.")
-    if revision is None:
-        return True
-    if (latest := revisions[question.pk]) is not None and revision <= latest:
-        return False
-    _revise(access.user.pk, question.pk, revision)
-    return True
-
-
-@prepared_update
-def _revise(user: int, question: int, revision: int) -> Change:
-    return Turn.objects.filter(user=user, question=question), {"revision": revision}
-
-
-@prepared_update
-def _close(question: int) -> Change:
-    return Question.objects.filter(pk=question), {"state": QuestionState.CLOSED}
-
-
-def _live_answer(access: Access, question: Question) -> Answer | None:
-    return next(iter(_live_answers(access.user.pk, question.pk)), None)
-
-
-@prepared
-def _live_answers(user: int, question: int) -> QuerySet[Answer]:
-    return Answer.objects.filter(author=user, question=question, retracted_at=None)
+    ((turn, latest, answer),) = turns
+    if revision is not None:
+        if latest is not None and revision <= latest:
+            return False, None
+        sql.run("UPDATE questions_turn SET revision = %s WHERE id = %s", revision, turn)
+    return True, sql.select(Answer, "id = %s", answer)[0] if answer else None
 
 
 def _say_the_same(answer: Answer, statements: list[Statement]) -> bool:

@@ -10,13 +10,14 @@ from rest_framework.response import Response
 
 from annotator.asking import serializers
 from annotator.asking.answering import give_answer, undo_answer
+from annotator.asking.kinds import KINDS
 from annotator.asking.leases import lease
-from annotator.core.api import KeysetPagination
-from annotator.core.prepared import prepared
+from annotator.core import sql
+from annotator.core.api import KeysetPagination, validated
 from annotator.images.models import screen_url
 from annotator.projects.access import Access, ProjectAPIView
 from annotator.projects.classes import names_of
-from annotator.projects.models import ImageClass, Project, QuestionKind, Role
+from annotator.projects.models import ImageClass, Project, Role
 from annotator.questions.models import Question, Reason
 
 # What measures the model or a person must not be led by the model.
@@ -40,9 +41,8 @@ class LeaseView(AnnotatorView):
     )
     def post(self, request: Request, slug: str) -> Response:
         """Take questions to answer. Nobody else is given them for ten minutes."""
-        asked = serializers.LeaseRequestSerializer(data=request.data)
-        asked.is_valid(raise_exception=True)
-        count = min(asked.validated_data["count"], serializers.MAX_LEASE)
+        asked = validated(serializers.LeaseRequestSerializer, request.data)
+        count = min(asked["count"], serializers.MAX_LEASE)
         leased = lease(self.access, count, Random())
         suggestions = _suggestions(self.access, leased.questions)
         questions = [
@@ -56,7 +56,7 @@ class LeaseView(AnnotatorView):
             for question in leased.questions
         ]
         # Only on request, as counting takes longer the more there are.
-        answered = self._count_answers() if asked.validated_data["with_answered"] else None
+        answered = self._count_answers() if asked["with_answered"] else None
         return Response(
             {
                 "questions": questions,
@@ -77,7 +77,7 @@ def _suggestions(access: Access, questions: list[Question]) -> dict[int, list[st
     suggested = {
         each.pk: each.suggestions
         for each in questions
-        if each.kind == QuestionKind.LABEL and each.reason not in UNAIDED and access.sees_classes
+        if KINDS[each.kind].names_classes and each.reason not in UNAIDED and access.sees_classes
     }
     names = names_of(access.project, (pk for ids in suggested.values() for pk in ids))
     return {
@@ -86,21 +86,11 @@ def _suggestions(access: Access, questions: list[Question]) -> dict[int, list[st
     }
 
 
-@prepared
-def _questions(pk: int) -> QuerySet[Question]:
-    return Question.objects.filter(pk=pk)
-
-
-@prepared
-def _projects(pk: int) -> QuerySet[Project]:
-    return Project.objects.filter(pk=pk)
-
-
 class AnswerView(AnnotatorView):
     def find_project(self) -> Project:
         try:
-            (self.question,) = _questions(self.kwargs["id"])
-            (project,) = _projects(self.question.project_id)
+            (self.question,) = sql.select(Question, "id = %s", self.kwargs["id"])
+            (project,) = sql.select(Project, "id = %s", self.question.project_id)
         except (ValueError, OverflowError):
             raise Http404("There is no such question.") from None
         return project
@@ -108,17 +98,15 @@ class AnswerView(AnnotatorView):
     @extend_schema(request=serializers.AnswerSerializer, responses=serializers.SavedSerializer)
     def put(self, request: Request, id: int) -> Response:
         """Answer with `duration_ms` and exactly one other field. Safe to repeat."""
-        reply = serializers.AnswerSerializer(data=request.data)
-        reply.is_valid(raise_exception=True)
-        give_answer(self.access, self.question, **reply.validated_data)
+        reply = validated(serializers.AnswerSerializer, request.data)
+        give_answer(self.access, self.question, **reply)
         return Response({"question": id})
 
     @extend_schema(parameters=[serializers.UndoSerializer], responses={204: None})
     def delete(self, request: Request, id: int) -> Response:
         """Undo your answer, and get the question back. `revision` may also go in the body."""
-        undo = serializers.UndoSerializer(data=request.data or request.query_params)
-        undo.is_valid(raise_exception=True)
-        undo_answer(self.access, self.question, undo.validated_data.get("revision"))
+        undo = validated(serializers.UndoSerializer, request.data or request.query_params)
+        undo_answer(self.access, self.question, undo.get("revision"))
         return Response(status=204)
 
 

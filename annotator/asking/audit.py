@@ -1,25 +1,24 @@
 """Which audit image to ask about next."""
 
-from typing import Any
+import json
 
-from django.db.models import QuerySet
-
-from annotator.core.prepared import prepared
+from annotator.core import sql
 from annotator.images.bulk import in_parts
-from annotator.images.models import Image, ImageRole
 from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import QuestionKind
-from annotator.questions.models import (
-    Claim,
-    Outcome,
-    Question,
-    QuestionState,
-    Reason,
-    Statement,
-    excluded_user_ids,
-)
+from annotator.questions.models import Claim, Reason, excluded_user_ids
 from annotator.questions.queue import Draft
+
+_SAMPLE = """SELECT id, true_class_id FROM images_image
+    WHERE project_id = %s AND role = 'audit' AND NOT excluded ORDER BY id LIMIT %s"""
+# Not by a ruling, which may follow the model's guess.
+_SAID = """SELECT image_id, claim, class_ids, author_id FROM questions_statement
+    JOIN questions_answer a ON a.id = answer_id WHERE image_id IN (%s) AND other_id IS NULL
+    AND overruled_by_id IS NULL AND retracted_at IS NULL AND reason <> 'ruling'"""
+_HELD_OR_PASSED = """SELECT key FROM questions_question q WHERE project_id = %s AND key IN (%s)
+    AND (state = 'leased' OR EXISTS (SELECT 1 FROM questions_answer WHERE question_id = q.id
+    AND author_id = %s AND outcome IN ('skipped', 'unsure') AND retracted_at IS NULL))"""
 
 
 def draw_audit(access: Access) -> Draft | None:
@@ -30,9 +29,8 @@ def draw_audit(access: Access) -> Draft | None:
     """
     project = access.project
     classes = current_class_ids(project)
-    audit_images = Image.objects.filter(project=project, role=ImageRole.AUDIT, excluded=False)
-    sample = audit_images.order_by("id")[: project.audit_size]
-    untold = [pk for pk, truth in sample.values_list("id", "true_class") if truth not in classes]
+    sample = sql.run(_SAMPLE, project.pk, project.audit_size)
+    untold = [pk for pk, truth in sample if truth not in classes]
     for image_ids in in_parts(untold):
         taken = _settled(access, image_ids, classes) | _held_or_passed(access, image_ids)
         if wanted := [image_id for image_id in image_ids if image_id not in taken]:
@@ -44,7 +42,8 @@ def _settled(access: Access, image_ids: list[int], classes: dict[int, int]) -> s
     """Images that somebody has named, or about which this person has said all that they can."""
     excluded = excluded_user_ids(access.project)
     settled = set()
-    for image_id, claim, class_ids, author in _said_of(image_ids):
+    for image_id, claim, named, author in sql.run(_SAID, image_ids):
+        class_ids = json.loads(named)
         if class_ids and not any(class_id in classes for class_id in class_ids):
             continue  # Its class has been removed.
         one_class = len(set(map(classes.get, class_ids))) == 1
@@ -54,27 +53,6 @@ def _settled(access: Access, image_ids: list[int], classes: dict[int, int]) -> s
     return settled
 
 
-@prepared
-def _said_of(images: list[int]) -> QuerySet[Statement, tuple[Any, ...]]:
-    statements = Statement.objects.filter(
-        image__id__in=images, other=None, overruled_by=None, answer__retracted_at=None
-    ).exclude(answer__reason=Reason.RULING)  # A ruling may follow the model's guess.
-    return statements.values_list("image", "claim", "class_ids", "answer__author")
-
-
-@prepared
-def _questions_with(project: int, keys: list[str]) -> QuerySet[Question, tuple[Any, ...]]:
-    return Question.objects.filter(project=project, key__in=keys).values_list(
-        "key", "state", "answers__author", "answers__outcome", "answers__retracted_at"
-    )
-
-
 def _held_or_passed(access: Access, image_ids: list[int]) -> set[int]:
-    rows = _questions_with(access.project.pk, list(map(str, image_ids)))
-    passes = (Outcome.SKIPPED, Outcome.UNSURE)
-    return {
-        int(key)
-        for key, state, author, outcome, retracted_at in rows
-        if state == QuestionState.LEASED
-        or (author == access.user.pk and outcome in passes and not retracted_at)
-    }
+    rows = sql.run(_HELD_OR_PASSED, access.project.pk, list(map(str, image_ids)), access.user.pk)
+    return {int(key) for (key,) in rows}

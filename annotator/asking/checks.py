@@ -7,22 +7,20 @@ index. They show pool images alone, which keeps audit and validation images out 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations
 from random import Random
-from typing import Any
 
-from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
-from annotator.asking.fallback import GRID_SIZE, window_from
-from annotator.core.prepared import prepared
-from annotator.images.models import ID_LIMIT, Image, ImageRole
-from annotator.knowledge.known import REVIEWING_ROLES, Topic, known_about, votes_in
+from annotator.asking.fallback import window_from
+from annotator.asking.kinds import KINDS, Facts
+from annotator.core import sql
+from annotator.images.models import ID_LIMIT
+from annotator.knowledge.consensus import REVIEWING_ROLES, Topic, known_about, votes_in
 from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
-from annotator.projects.models import Membership, Project, QuestionKind, Role
-from annotator.questions.models import Answer, Outcome, Question, Reason, Statement, key_for
-from annotator.questions.queue import Draft, showable_images
+from annotator.projects.models import Project, QuestionKind, Role
+from annotator.questions.models import Answer, Outcome, Reason, Statement, key_for
+from annotator.questions.queue import Draft, showable
 
 # Enough that two images share a class even among several hundred classes.
 WINDOW = 60
@@ -31,13 +29,19 @@ COLLEAGUES_TRIED = 3
 CANDIDATES_TRIED = 20
 NOT_ASKED_AGAIN = (Reason.CHECK, Reason.SECOND_OPINION, Reason.RULING)
 
+_ANSWERS = "SELECT id FROM questions_answer WHERE project_id = %s AND author_id = %s AND kind = %s"
+_TAKEN = """SELECT key FROM questions_question q LEFT JOIN questions_turn ON question_id = q.id
+    WHERE project_id = %s AND key IN (%s) AND %s IN (holder_id, user_id)"""
+
 
 def draw_check(access: Access, kinds: list[str], rng: Random) -> Draft | None:
     """A question with a known answer, or one that a colleague has answered, if there is any."""
-    colleagues = dict(_other_members(access.project.pk, access.user.pk))
+    query = "SELECT user_id, role FROM projects_membership WHERE project_id = %s AND user_id <> %s"
+    colleagues = dict(sql.run(query, access.project.pk, access.user.pk))
     if not kinds or (access.can_review and not colleagues):
         return None
-    colleagues |= dict.fromkeys(_other_administrators(access.user.pk), Role.OWNER)
+    administrators = sql.run("SELECT id FROM auth_user WHERE is_superuser")
+    colleagues |= {pk: Role.OWNER for (pk,) in administrators if pk != access.user.pk}
     draw = _Draw(access, colleagues, rng)
     kind = _choose_kind(access.project, kinds, rng)
     if rng.random() < SECOND_OPINION_SHARE:
@@ -62,7 +66,7 @@ class _Draw:
         topics = self._with_ground_truth()
         if len(topics) < WINDOW:
             topics += self._said_by_reviewers()
-        subjects = self._showable([image_id for topic in topics for image_id in topic])
+        subjects = showable(image_id for topic in topics for image_id in topic)
         known = known_about(self.access.project, subjects)
         answers = {
             topic: answer
@@ -71,12 +75,11 @@ class _Draw:
             and (answer := known.answer(topic, self.access.role)) is not None
         }
         classes = {topic[0]: answer for topic, answer in answers.items() if len(topic) == 1}
-        if kind == QuestionKind.LABEL:
-            return self._unseen(kind, self._labels(classes), Reason.CHECK)
-        if kind == QuestionKind.GRID:
-            return self._unseen(kind, self._grids(classes), Reason.CHECK)
-        answers |= {(a, b): classes[a] == classes[b] for a, b in combinations(classes, 2)}
-        return self._balanced_pair(answers, subjects)
+        pairs = {topic: answer for topic, answer in answers.items() if len(topic) == 2}
+        sets = KINDS[kind].checks(Facts(self.access.project, subjects, classes, pairs), self.rng)
+        # None unless each set has one to give, or the answer could be guessed.
+        drafts = [self._unseen(kind, each, Reason.CHECK) for each in sets]
+        return self.rng.choice(drafts) if all(drafts) else None
 
     def second_opinion(self, kind: str) -> Draft | None:
         """Chosen whatever the first answer was, as anything else would skew its author's record."""
@@ -87,57 +90,28 @@ class _Draw:
                 question__image_ids__isnull=False,
             ).exclude(Q(reason__in=NOT_ASKED_AGAIN) | Q(retracted_at__isnull=False))
             shown = list(answers.values_list("question__image_ids", flat=True))
-            showable = self._showable([image_id for ids in shown for image_id in ids])
-            candidates = [ids for ids in shown if all(each in showable for each in ids)]
+            fit = showable(image_id for ids in shown for image_id in ids)
+            candidates = [ids for ids in shown if all(each in fit for each in ids)]
             if draft := self._unseen(kind, candidates, Reason.SECOND_OPINION):
                 return draft
         return None
-
-    def _labels(self, classes: dict[int, int]) -> list[list[int]]:
-        # A class's example stands beside its name on the screen.
-        examples = set(self.access.project.classes.values_list("example_image_id", flat=True))
-        return [[image_id] for image_id in classes if image_id not in examples]
-
-    def _grids(self, classes: dict[int, int]) -> list[list[int]]:
-        grids = []
-        for reference in list(classes)[:CANDIDATES_TRIED]:
-            others = self.rng.sample(list(classes), len(classes))
-            alike = [i for i in others if classes[i] == classes[reference] and i != reference]
-            unlike = [i for i in others if classes[i] != classes[reference]]
-            shown = (alike[: self.rng.randint(1, GRID_SIZE - 2)] + unlike)[: GRID_SIZE - 1]
-            if alike and unlike:
-                grids.append([reference, *self.rng.sample(shown, len(shown))])
-        return grids
-
-    def _balanced_pair(self, answers: dict[Topic, int], subjects: dict[int, str]) -> Draft | None:
-        """Same or different on the toss of a coin, and neither unless both are to be had."""
-        pairs: tuple[list[Topic], list[Topic]] = ([], [])
-        for topic, same in answers.items():
-            if len(topic) == 2 and not ("" != subjects[topic[0]] == subjects[topic[1]]):
-                pairs[same].append(topic)
-        drafts = [self._unseen(QuestionKind.PAIR, each, Reason.CHECK) for each in pairs]
-        return self.rng.choice(drafts) if all(drafts) else None
 
     def _unseen(self, kind: str, choices: Sequence[Sequence[int]], reason: Reason) -> Draft | None:
         """One of the choices that this person has never been given."""
         tried = self.rng.sample(choices, min(len(choices), CANDIDATES_TRIED))
         keyed = {key_for(list(image_ids)): image_ids for image_ids in tried}
-        for key, holder, taker in _takers(self.access.project.pk, list(keyed)):
-            if self.access.user.pk in (holder, taker):
-                keyed.pop(key, None)
-        for image_ids in keyed.values():
-            shown = self.rng.sample(image_ids, 2) if kind == QuestionKind.PAIR else image_ids
+        for (key,) in sql.run(_TAKEN, self.access.project.pk, list(keyed), self.access.user.pk):
+            keyed.pop(key, None)
+        for ids in keyed.values():
+            shown = self.rng.sample(ids, len(ids)) if KINDS[kind].symmetric else ids
             return Draft(kind, list(shown), reason)
         return None
 
-    def _showable(self, image_ids: list[int]) -> dict[int, str]:
-        """The subject of each of these that is in the pool and fit to show."""
-        return dict(_showable_subjects(list(set(image_ids))))
-
     def _with_ground_truth(self) -> list[Topic]:
-        between = partial(_with_truth_between, self.access.project.pk)
-        window = window_from(self.rng.randrange(ID_LIMIT), between, WINDOW)
-        return [(image_id,) for image_id in window]
+        query = """SELECT id FROM images_image WHERE project_id = %s AND role = 'pool'
+            AND true_class_id IS NOT NULL"""
+        between = partial(_ids_between, query, self.access.project.pk)
+        return [(pk,) for pk in window_from(self.rng.randrange(ID_LIMIT), between, WINDOW)]
 
     def _said_by_reviewers(self) -> list[Topic]:
         reviewers = [person for person, role in self.roles.items() if role in REVIEWING_ROLES]
@@ -151,53 +125,15 @@ class _Draw:
     def _some_answers(self, person: int, kind: str) -> list[int]:
         """The ids of a run of one person's answers, from a random start."""
         whose = (self.access.project.pk, person, kind)
-        earliest = _answers_between(*whose, 0, ID_LIMIT)
+        between = partial(_ids_between, _ANSWERS, *whose)
+        earliest = between(0, ID_LIMIT)
         if len(earliest) < WINDOW:
             return earliest
-        start = self.rng.randint(earliest[0], max(earliest + _last_answer(*whose)))
-        return window_from(start, partial(_answers_between, *whose), WINDOW)
+        last = sql.run(f"{_ANSWERS} ORDER BY id DESC LIMIT 1", *whose)[0][0]
+        return window_from(self.rng.randint(earliest[0], last), between, WINDOW)
 
 
-@prepared
-def _other_members(project: int, user: int) -> QuerySet[Membership, tuple[int, str]]:
-    return Membership.objects.filter(project=project).exclude(user=user).values_list("user", "role")
-
-
-@prepared
-def _other_administrators(user: int) -> QuerySet[User, int]:
-    return User.objects.filter(is_superuser=True).exclude(pk=user).values_list("id", flat=True)
-
-
-@prepared
-def _takers(project: int, keys: list[str]) -> QuerySet[Question, tuple[str, Any, Any]]:
-    asked = Question.objects.filter(project=project, key__in=keys)
-    return asked.values_list("key", "holder", "turns__user")
-
-
-@prepared
-def _showable_subjects(images: list[int]) -> QuerySet[Image, tuple[int, str]]:
-    return showable_images().filter(pk__in=images).values_list("id", "subject")
-
-
-@prepared
-def _with_truth_between(project: int, start: int, end: int) -> QuerySet[Image, int]:
-    pool = Image.objects.filter(project=project, role=ImageRole.POOL, true_class__isnull=False)
-    ids = pool.order_by("id").values_list("id", flat=True)
-    return ids.filter(id__gte=start, id__lt=end)[:WINDOW]
-
-
-def _answer_ids(project: int, person: int, kind: str) -> QuerySet[Answer, int]:
-    theirs = Answer.objects.filter(project=project, author=person, kind=kind)
-    return theirs.order_by("id").values_list("id", flat=True)
-
-
-@prepared
-def _answers_between(
-    project: int, person: int, kind: str, start: int, end: int
-) -> QuerySet[Answer, int]:
-    return _answer_ids(project, person, kind).filter(id__gte=start, id__lt=end)[:WINDOW]
-
-
-@prepared
-def _last_answer(project: int, person: int, kind: str) -> QuerySet[Answer, int]:
-    return _answer_ids(project, person, kind).reverse()[:1]
+def _ids_between(query: str, *values: int | str) -> list[int]:
+    """The last two values are the first id, and the one after the last."""
+    rows = sql.run(f"{query} AND id >= %s AND id < %s ORDER BY id LIMIT %s", *values, WINDOW)
+    return [pk for (pk,) in rows]

@@ -1,18 +1,16 @@
 """Choosing a person's next question: whose turn it is among audits, checks, the plan and chance."""
 
-from functools import cached_property
 from random import Random
-
-from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from annotator.asking.audit import draw_audit
 from annotator.asking.checks import draw_check
 from annotator.asking.fallback import Fallback
-from annotator.core.prepared import prepared
+from annotator.asking.kinds import KINDS
+from annotator.core import sql
 from annotator.projects.access import Access
-from annotator.projects.classes import classes_without_example
-from annotator.projects.models import ImageClass, Project, QuestionKind
-from annotator.questions.models import Answer, Lane, Question, QuestionState, Reason, Rota
+from annotator.projects.classes import count_classes
+from annotator.projects.models import Project, QuestionKind
+from annotator.questions.models import Lane, Question, Reason, Rota
 from annotator.questions.queue import Draft
 
 AUDIT_SHARE = 1 / 8
@@ -24,23 +22,21 @@ MAX_BACKLOG = 100
 # Ten tenths add up to just under one.
 WHOLE = 1 - 1e-9
 
+# A lane's first question that has one of these kinds or one of these reasons.
+_FRONT = """SELECT id FROM questions_question WHERE project_id = %s AND state = 'waiting'
+    AND lane = %s AND (kind IN (%s) OR reason IN (%s)) ORDER BY id LIMIT 1"""
+# A pair that the owner asked for goes back in the queue when somebody skips it.
+_REQUESTED = """SELECT id FROM questions_question q WHERE project_id = %s AND state = 'waiting'
+    AND lane = 'requested' AND NOT EXISTS (SELECT 1 FROM questions_answer
+    WHERE question_id = q.id AND author_id = %s AND retracted_at IS NULL) ORDER BY id LIMIT 1"""
 
-def kinds_for(access: Access) -> list[str]:
+
+def _kinds_for(access: Access, has_classes: bool) -> list[str]:
     """The kinds of question that this person may be asked."""
     project = access.project
-    kinds = list(project.question_kinds)
-    if QuestionKind.LABEL not in kinds:
-        return kinds
-    if access.gives_labels and (project.allow_new_classes or _a_class(project.pk)):
-        return [QuestionKind.LABEL] if project.labels_only else kinds
-    return [kind for kind in kinds if kind != QuestionKind.LABEL]
-
-
-@prepared
-def _a_class(project: int) -> QuerySet[ImageClass, int]:
-    return ImageClass.objects.filter(project=project, retired=False).values_list("id", flat=True)[
-        :1
-    ]
+    if access.gives_labels and (project.allow_new_classes or has_classes):
+        return [QuestionKind.LABEL] if project.labels_only else list(project.question_kinds)
+    return [kind for kind in project.question_kinds if not KINDS[kind].names_classes]
 
 
 def validation_kind(project: Project) -> str:
@@ -48,23 +44,6 @@ def validation_kind(project: Project) -> str:
     if project.labels_only:
         return QuestionKind.LABEL
     return QuestionKind.PAIR if QuestionKind.PAIR in project.question_kinds else QuestionKind.GRID
-
-
-def _waiting(project: int, lane: str) -> QuerySet[Question]:
-    waiting = Question.objects.filter(project=project, state=QuestionState.WAITING, lane=lane)
-    return waiting.order_by("id")
-
-
-@prepared
-def _first_of(project: int, lane: str, kinds: list[str], reasons: list[str]) -> QuerySet[Question]:
-    return _waiting(project, lane).filter(Q(kind__in=kinds) | Q(reason__in=reasons))[:1]
-
-
-@prepared
-def _first_requested(project: int, user: int) -> QuerySet[Question]:
-    # A pair that the owner asked for goes back in the queue when somebody skips it.
-    skipped = Answer.objects.filter(question=OuterRef("pk"), author=user, retracted_at=None)
-    return _waiting(project, Lane.REQUESTED).filter(~Exists(skipped))[:1]
 
 
 def _accrue(credit: float, share: float, can_spend: bool) -> float:
@@ -79,8 +58,10 @@ class Dealer:
         self.project = access.project
         self.rota = rota
         self.rng = rng
-        self.kinds = kinds_for(access)
+        classes, examples = count_classes(self.project)
+        self.kinds = _kinds_for(access, classes > 0)
         self.names_images = QuestionKind.LABEL in self.kinds
+        self.discovering = self.names_images and examples < classes
         self.audits = self.names_images and access.gives_audit_labels
         self.fallback = Fallback(self.project, rng)
 
@@ -102,7 +83,8 @@ class Dealer:
             return None
         if rota.asked % VALIDATION_EVERY == VALIDATION_EVERY - 1:
             kind = validation_kind(self.project)
-            return self._front(Lane.VALIDATION, [kind]) if kind in self.kinds else None
+            front = (self.project.pk, Lane.VALIDATION, [kind] if kind in self.kinds else [], [])
+            return next(iter(sql.select(Question, f"id = ({_FRONT})", *front)), None)
         if self.rng.random() < self.project.check_share:
             return self._capped(
                 self._personal(draw_check(self.access, self._due_kinds(), self.rng))
@@ -111,9 +93,13 @@ class Dealer:
 
     def _training_question(self) -> Question | None:
         kinds = self._due_kinds()
-        discovering = self.names_images and self._a_class_lacks_an_example
-        reasons = [Reason.DISCOVERY.value] if discovering else []
-        question = self._requested() or self._front(Lane.PLANNED, kinds, reasons)
+        first = sql.select(
+            Question,
+            f"id = coalesce(({_REQUESTED}), ({_FRONT}))",
+            *(self.project.pk, self.access.user.pk),
+            *(self.project.pk, Lane.PLANNED, kinds, [Reason.DISCOVERY] if self.discovering else []),
+        )
+        question = next(iter(first), None)
         if not question and not self.rota.settled:
             question = self._personal(self._random_question(kinds))
         return self._capped(question)
@@ -134,33 +120,19 @@ class Dealer:
             self.rota.label_credit = max(0, self._label_credit() - spent)
         return question
 
-    @cached_property
-    def _a_class_lacks_an_example(self) -> bool:
-        return bool(classes_without_example(self.project.pk))
-
     def _random_question(self, kinds: list[str]) -> Draft | None:
-        cold = not self.rota.planned and self.names_images and self._a_class_lacks_an_example
+        cold = not self.rota.planned and self.discovering
         due = cold and self.rota.asked % DISCOVERY_EVERY == DISCOVERY_EVERY - 1
         if due and (draft := self.fallback.draw(QuestionKind.LABEL, Reason.DISCOVERY)):
             return draft
-        # A random label tells more than a random pair, and a random grid is mostly wasted time.
-        for kind in (QuestionKind.LABEL, QuestionKind.PAIR):
-            if kind in kinds and (draft := self.fallback.draw(kind)):
+        # A random name tells more than a random comparison.
+        for kind in sorted(kinds, key=lambda each: not KINDS[each].names_classes):
+            if KINDS[kind].stands_in_for not in kinds and (draft := self.fallback.draw(kind)):
                 return draft
-        only_grids = QuestionKind.GRID in kinds and QuestionKind.PAIR not in kinds
-        return self.fallback.draw(QuestionKind.GRID) if only_grids else None
+        return None
 
     def _audit(self) -> Question | None:
         return self._personal(draw_audit(self.access)) if self.audits else None
-
-    def _requested(self) -> Question | None:
-        return next(iter(_first_requested(self.project.pk, self.access.user.pk)), None)
-
-    def _front(
-        self, lane: Lane, kinds: list[str], reasons: list[str] | None = None
-    ) -> Question | None:
-        """The lane's first question that has one of these kinds or one of these reasons."""
-        return next(iter(_first_of(self.project.pk, lane, kinds, reasons or [])), None)
 
     def _personal(self, draft: Draft | None) -> Question | None:
         return draft.question(self.project, Lane.PERSONAL) if draft else None

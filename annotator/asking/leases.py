@@ -5,12 +5,12 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from random import Random
 
-from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from annotator.asking.dealing import Dealer
-from annotator.core.prepared import Change, insert, prepared, prepared_update
-from annotator.images.importing.starting import import_is_running
+from annotator.asking.transactions import atomic_in_turn
+from annotator.core import sql
+from annotator.images.models import import_is_running
 from annotator.jobs.kinds import KINDS, Queue
 from annotator.jobs.models import UNFINISHED
 from annotator.projects.access import Access
@@ -18,7 +18,6 @@ from annotator.projects.models import QuestionKind, Tally
 from annotator.projects.revisions import lock_tally
 from annotator.questions.models import Lane, Question, QuestionState, Reason, Rota, Turn
 from annotator.questions.queue import rota_of
-from annotator.questions.transactions import atomic_in_turn
 
 LEASE = timedelta(minutes=10)
 
@@ -58,41 +57,40 @@ def lease(access: Access, count: int, rng: Random) -> Lease:
         Question.objects.filter(pk__in=ageing).update(lease_expires_at=now + LEASE)
     dealt: list[Question] = []
     while len(held) + len(dealt) < count and (question := dealer.deal()):
-        if question.pk is None:
-            insert([question])
-        hold(question.pk, access.user.pk, rota.asked, now + LEASE)
+        hold(question, access.user.pk, rota.asked, now + LEASE)
         dealt.append(question)
     if dealt:
-        _save_rota(project.pk, rota.asked, rota.label_credit, rota.audit_credit)
+        sql.run(
+            """UPDATE questions_rota SET asked = %s, label_credit = %s, audit_credit = %s
+            WHERE project_id = %s""",
+            *(rota.asked, rota.label_credit, rota.audit_credit, project.pk),
+        )
     questions = held + dealt
     state = QueueState.OPEN if questions or not count else _why_none(access, tally, rota)
     revisions = _give_turns(access, [question.pk for question in questions])
     return Lease(questions, revisions, state, rota.notice, tally.classes_revision)
 
 
-@prepared_update
-def hold(question: int, user: int, turn: int, until: datetime) -> Change:
-    changes = {"holder": user, "turn": turn, "lease_expires_at": until}
-    return Question.objects.filter(pk=question), {"state": QuestionState.LEASED, **changes}
-
-
-@prepared_update
-def _save_rota(project: int, asked: int, label_credit: float, audit_credit: float) -> Change:
-    changes = {"asked": asked, "label_credit": label_credit, "audit_credit": audit_credit}
-    return Rota.objects.filter(project=project), changes
+def hold(question: Question, user: int, turn: int, until: datetime) -> None:
+    """Lease a question, saving it if it is new."""
+    question.state, question.holder_id = QuestionState.LEASED, user
+    question.turn, question.lease_expires_at = turn, until
+    if question.pk is None:
+        sql.insert([question])
+    else:
+        sql.run(
+            """UPDATE questions_question SET state = 'leased', holder_id = %s, turn = %s,
+            lease_expires_at = %s WHERE id = %s""",
+            *(user, turn, until, question.pk),
+        )
 
 
 def _give_turns(access: Access, questions: list[int]) -> dict[int, int]:
     """Let the person answer these, and return the highest revision that they have sent for each."""
-    sent = dict(revisions_of(access.user.pk, questions))
-    insert([Turn(question_id=pk, user_id=access.user.pk) for pk in questions if pk not in sent])
+    query = "SELECT question_id, revision FROM questions_turn WHERE question_id IN (%s)"
+    sent = dict(sql.run(f"{query} AND user_id = %s", questions, access.user.pk))
+    sql.insert([Turn(question_id=pk, user_id=access.user.pk) for pk in questions if pk not in sent])
     return {pk: sent.get(pk) or 0 for pk in questions}
-
-
-@prepared
-def revisions_of(user: int, questions: list[int]) -> QuerySet[Turn, tuple[int, int | None]]:
-    turns = Turn.objects.filter(user=user, question__id__in=questions)
-    return turns.values_list("question", "revision")
 
 
 def _expires_before(question: Question, moment: datetime) -> bool:
@@ -103,18 +101,13 @@ def _still_held(dealer: Dealer, now: datetime) -> list[Question]:
     """The person's questions. Others' expired ones, and any they may no longer have, go back."""
     user = dealer.access.user
     held = []
-    for question in _held_or_expired(dealer.project.pk, user.pk, now):
+    leased = "project_id = %s AND state = 'leased' AND (holder_id = %s OR lease_expires_at < %s)"
+    for question in sql.select(Question, leased, dealer.project.pk, user.pk, now):
         if question.holder_id == user.pk and _may_keep(dealer, question):
             held.append(question)
         else:
             release(question)
     return sorted(held, key=lambda question: (question.turn, question.pk))
-
-
-@prepared
-def _held_or_expired(project: int, user: int, now: datetime) -> QuerySet[Question]:
-    leased = Question.objects.filter(project=project, state=QuestionState.LEASED)
-    return leased.filter(Q(holder=user) | Q(lease_expires_at__lt=now))
 
 
 def _may_keep(dealer: Dealer, question: Question) -> bool:

@@ -1,11 +1,12 @@
+from copy import deepcopy
 from typing import Any
 
 from rest_framework import serializers
 
+from annotator.asking.kinds import FIELDS
 from annotator.asking.leases import QueueState
 from annotator.images.models import thumbnail_url
 from annotator.projects.models import ImageClass, QuestionKind
-from annotator.questions.replies import FIELDS
 
 MAX_LEASE = 200
 KIND_NAMES = QuestionKind.values
@@ -57,25 +58,11 @@ class UndoSerializer(serializers.Serializer):
     )
 
 
-def _names() -> serializers.ListField:
-    child = serializers.CharField()
-    return serializers.ListField(child=child, required=False, allow_empty=False, max_length=1000)
-
-
-def _image_ids(allow_empty: bool) -> serializers.ListField:
-    child = serializers.IntegerField()
-    return serializers.ListField(child=child, required=False, allow_empty=allow_empty)
-
-
 class AnswerSerializer(UndoSerializer):
     duration_ms = serializers.FloatField(min_value=0)
-    same = serializers.BooleanField(required=False)
-    classes = _names()
-    not_classes = _names()
-    matches = _image_ids(allow_empty=True)
-    unusable = _image_ids(allow_empty=False)
-    unsure = serializers.BooleanField(required=False)
-    skip = serializers.BooleanField(required=False)
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return super().get_fields() | deepcopy(FIELDS)
 
     def validate_duration_ms(self, duration: float) -> float:
         if duration != duration:

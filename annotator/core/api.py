@@ -1,6 +1,7 @@
 """What every API route shares: the shape of lists and of errors."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
@@ -37,9 +38,13 @@ class KeysetPagination(CursorPagination):
 
 def validated(serializer: type[Serializer], data: Any) -> dict[str, Any]:
     """The cleaned data, or else a 400 that names each bad field."""
-    given = serializer(data=data)
-    given.is_valid(raise_exception=True)
-    return dict(given.validated_data)
+    return dict(_shared(serializer).run_validation(data))
+
+
+@cache
+def _shared(serializer: type[Serializer]) -> Serializer:
+    """Making one copies all its fields, which costs more than validating with them."""
+    return serializer()
 
 
 def exception_handler(error: Exception, context: dict[str, Any]) -> Response | None:

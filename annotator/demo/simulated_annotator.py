@@ -6,19 +6,18 @@ from typing import Any
 
 from annotator.accounts.simulated import simulated_user
 from annotator.asking.answering import give_answer
+from annotator.asking.kinds import KINDS
 from annotator.asking.leases import lease
 from annotator.jobs.models import UNFINISHED
 from annotator.jobs.running import Run
 from annotator.projects.access import Access
 from annotator.projects.classes import class_names
-from annotator.projects.models import Membership, QuestionKind, Role
+from annotator.projects.models import Membership, Role
 from annotator.questions.models import Question
 from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND
 
 BATCHES = [10] * 6 + [20] * 7 + [40] * 5
 ERROR_RATE = 0.02
-# Assumed medians, the same as the defaults of `samekind simulate`.
-SECONDS: dict[str, float] = {"pair": 2.7, "label": 4.2, "grid": 10.7}
 LONGEST_WAIT_SECONDS = 60
 
 
@@ -31,7 +30,7 @@ def run(job: Run) -> None:
         _wait_for_the_model(job, answered)
         questions = lease(access, size, rng).questions
         for question in questions:
-            seconds = SECONDS[question.kind] * rng.lognormvariate(0, 0.3)
+            seconds = KINDS[question.kind].usual_seconds * rng.lognormvariate(0, 0.3)
             give_answer(access, question, *_reply(question, rng), seconds=seconds)
         answered += len(questions)
         if not questions:
@@ -58,8 +57,6 @@ def _reply(question: Question, rng: Random) -> tuple[str, Any]:
     first, *others = question.image_ids
     if None in truth.values():
         return "unsure", True
-    if question.kind == QuestionKind.LABEL:
-        slipped = rng.random() < ERROR_RATE
-        return "classes", [rng.choice(list(names.values())) if slipped else truth[first]]
+    name = rng.choice(list(names.values())) if rng.random() < ERROR_RATE else truth[first]
     matches = [pk for pk in others if (truth[pk] == truth[first]) != (rng.random() < ERROR_RATE)]
-    return ("same", bool(matches)) if question.kind == QuestionKind.PAIR else ("matches", matches)
+    return KINDS[question.kind].reply(str(name), matches)

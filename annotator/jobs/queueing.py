@@ -5,10 +5,9 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, connection, transaction
-from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotator.core.prepared import prepared
+from annotator.core import sql
 from annotator.jobs.kinds import KINDS, JobKind
 from annotator.jobs.models import Job, JobState
 from annotator.projects.models import Project
@@ -30,9 +29,11 @@ def enqueue(
 
     The row is part of the caller's transaction; a worker is woken after it commits.
     """
-    waiting = _waiting_held_back if connection.in_atomic_block else _waiting
+    where = "project_id = %s AND kind = %s AND state = 'queued'"
+    # Held back from workers until the commit. Otherwise it could run without seeing the change.
+    lock = connection.in_atomic_block
     for tries_left in reversed(range(RACES_LOST)):
-        if kind.coalesces and (rivals := waiting(project.pk, kind.name)):
+        if kind.coalesces and (rivals := sql.select(Job, where, project.pk, kind.name, lock=lock)):
             return rivals[0]
         job = Job(project=project, kind=kind.name, coalesces=kind.coalesces, created_by=user)
         job.params = params or {}
@@ -46,17 +47,6 @@ def enqueue(
     if wake_worker:
         transaction.on_commit(lambda: wake(job))
     return job
-
-
-@prepared
-def _waiting(project: int, kind: str) -> QuerySet[Job]:
-    return Job.objects.filter(project=project, kind=kind, state=JobState.QUEUED)
-
-
-@prepared
-def _waiting_held_back(project: int, kind: str) -> QuerySet[Job]:
-    """From workers, until the commit. Otherwise it could run without seeing the change."""
-    return Job.objects.select_for_update().filter(project=project, kind=kind, state=JobState.QUEUED)
 
 
 def wake(job: Job) -> bool:

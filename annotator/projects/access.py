@@ -14,8 +14,8 @@ from django.shortcuts import render
 from rest_framework.generics import GenericAPIView
 from rest_framework.request import Request
 
-from annotator.core.prepared import prepared
-from annotator.projects.models import Labellers, Membership, Project, Role
+from annotator.core import sql
+from annotator.projects.models import Labellers, Project, Role
 
 NO_SUCH_PROJECT = "There is no such project, or you are not one of its members."
 
@@ -58,12 +58,8 @@ def role_of(user: User, project: Project) -> Role | None:
     """Administrators own every project, including those made by command."""
     if user.is_superuser:
         return Role.OWNER
-    return next(map(Role, _roles(project.pk, user.pk)), None)
-
-
-@prepared
-def _roles(project: int, user: int) -> QuerySet[Membership, str]:
-    return Membership.objects.filter(project=project, user=user).values_list("role", flat=True)
+    query = "SELECT role FROM projects_membership WHERE project_id = %s AND user_id = %s"
+    return next((Role(role) for (role,) in sql.run(query, project.pk, user.pk)), None)
 
 
 def visible_projects(user: User) -> QuerySet[Project]:
@@ -82,14 +78,9 @@ def require(user: User | AnonymousUser, project: Project, needed: Role) -> Acces
 
 
 def project_at(slug: str) -> Project:
-    for project in _projects_at(slug):
+    for project in sql.select(Project, "slug = %s", slug):
         return project
     raise Http404(NO_SUCH_PROJECT)
-
-
-@prepared
-def _projects_at(slug: str) -> QuerySet[Project]:
-    return Project.objects.filter(slug=slug)
 
 
 View = Callable[..., HttpResponseBase]

@@ -12,7 +12,7 @@ from annotator.projects.access import ProjectAPIView, require, visible_projects
 from annotator.projects.changes import BODY_SETTINGS, change_settings, check_body, set_class_list
 from annotator.projects.classes import describe_classes
 from annotator.projects.creation import create_project
-from annotator.projects.models import Project, QuestionKind, Role
+from annotator.projects.models import PRICE_FIELDS, Project, QuestionKind, Role
 from training.bodies.names import usual_size
 
 # All that an annotator is told. Prices and the share of checks are the owner's business.
@@ -53,7 +53,7 @@ class ProjectSerializer(serializers.ModelSerializer):
             *("label_share", "random_pair_share", "check_share", "audit_size", "labellers"),
             *("body", "automatic_body", "head", "flips", "deep_minutes"),
             *("currency", "hourly_rate", "reviewer_hourly_rate"),
-            *("pair_price", "label_price", "grid_price"),
+            *PRICE_FIELDS.values(),
             *("budget", "target_accuracy", "lead_measure"),
         ]
         extra_kwargs = {

@@ -2,18 +2,17 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 
+from annotator.core import sql
 from annotator.core.errors import Refusal
-from annotator.core.prepared import prepared
 from annotator.projects.models import ImageClass, Project
 from annotator.projects.revisions import lock_tally, raise_revision
 
 MAX_NAME_LENGTH = 200
 MAX_DESCRIPTION_LENGTH = 300
+_CURRENT = "project_id = %s AND NOT retired"
 
 
 def clean_name(name: str) -> str:
@@ -34,21 +33,21 @@ def _clean(text: str, what: str, max_length: int) -> str:
 def find_class(project: Project, name: str) -> ImageClass | None:
     """The class of that name, or failing that the only one that differs in letter case."""
     name = clean_name(name)
-    for exact in _called(project.pk, name):
+    for exact in sql.select(ImageClass, f"{_CURRENT} AND name = %s", project.pk, name):
         return exact
     alike = [each for each in project.classes.current() if each.name.casefold() == name.casefold()]
     return alike[0] if len(alike) == 1 else None
 
 
-@prepared
-def _called(project: int, name: str) -> QuerySet[ImageClass]:
-    return ImageClass.objects.filter(project=project, name=name, retired=False)
+def classes_without_example(project: Project) -> set[int]:
+    query = f"SELECT id FROM projects_imageclass WHERE {_CURRENT} AND example_image_id IS NULL"
+    return {class_id for (class_id,) in sql.run(query, project.pk)}
 
 
-@prepared
-def classes_without_example(project: int) -> QuerySet[ImageClass, int]:
-    lacking = ImageClass.objects.filter(project=project, retired=False, example_image_id=None)
-    return lacking.values_list("id", flat=True)
+def count_classes(project: Project) -> tuple[int, int]:
+    """How many there are, and how many of them have an example."""
+    query = f"SELECT count(*), count(example_image_id) FROM projects_imageclass WHERE {_CURRENT}"
+    return sql.run(query, project.pk)[0]
 
 
 @transaction.atomic
@@ -85,16 +84,12 @@ def describe_classes(project: Project, descriptions: Mapping[str, str]) -> None:
 
 def current_class_ids(project: Project) -> dict[int, int]:
     """Maps each class id ever used to today's, through merges. Removed classes are left out."""
-    rows = _fates(project.pk)
+    query = "SELECT id, retired, merged_into_id FROM projects_imageclass WHERE project_id = %s"
+    rows = sql.run(query, project.pk)
     current = {class_id for class_id, retired, _ in rows if not retired}
     # A merge repoints earlier merges, so one step is enough.
     today = {class_id: merged_into or class_id for class_id, _, merged_into in rows}
     return {old: new for old, new in today.items() if new in current}
-
-
-@prepared
-def _fates(project: int) -> QuerySet[ImageClass, tuple[int, bool, int | None]]:
-    return ImageClass.objects.filter(project=project).values_list("id", "retired", "merged_into")
 
 
 def class_names(project: Project) -> dict[int, str]:
@@ -106,15 +101,7 @@ def class_names(project: Project) -> dict[int, str]:
 def names_of(project: Project, class_ids: Iterable[int]) -> dict[int, str]:
     """`class_names` for just these ids, in one query, or none if there are no ids."""
     wanted = list(set(class_ids))
-    rows = _names_and_heirs(project.pk, wanted) if wanted else []
-    return {
-        class_id: heir if retired else name
-        for class_id, name, retired, heir, heir_retired in rows
-        if not retired or (heir and not heir_retired)
-    }
-
-
-@prepared
-def _names_and_heirs(project: int, ids: list[int]) -> QuerySet[ImageClass, tuple[Any, ...]]:
-    classes = ImageClass.objects.filter(project=project, id__in=ids)
-    return classes.values_list("id", "name", "retired", "merged_into__name", "merged_into__retired")
+    query = """SELECT c.id, heir.name FROM projects_imageclass c
+        JOIN projects_imageclass heir ON heir.id = coalesce(c.merged_into_id, c.id)
+        WHERE c.project_id = %s AND c.id IN (%s) AND NOT heir.retired"""
+    return dict(sql.run(query, project.pk, wanted)) if wanted else {}

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from annotator.core.errors import Refusal
 from annotator.projects.changes import BODY_SETTINGS, check_body
 from annotator.projects.classes import clean_name
-from annotator.projects.models import Project, QuestionKind
+from annotator.projects.models import PRICE_FIELDS, Project, QuestionKind
 
 INSTRUCTIONS_HELP = "What counts as the same class? Annotators can read this at any time."
 
@@ -59,11 +59,10 @@ SECTIONS = {
     "Who sees classes": ["labellers", "private"],
     "Cost and goal": [
         *("currency", "hourly_rate", "reviewer_hourly_rate", "budget"),
-        *("pair_price", "label_price", "grid_price", "target_accuracy", "lead_measure"),
+        *(*PRICE_FIELDS.values(), "target_accuracy", "lead_measure"),
     ],
     "Model (advanced)": ["body", "image_size", "head", "deep_minutes", "flips"],
 }
-PRICE_HELP = "Used instead of the hourly rate."
 
 
 class SettingsForm(forms.ModelForm):
@@ -92,9 +91,7 @@ class SettingsForm(forms.ModelForm):
             "labellers": "Who names images",
             "private": "Keep the classes private",
             "reviewer_hourly_rate": "Reviewers’ hourly rate",
-            "pair_price": "Price of a pair",
-            "label_price": "Price of a label",
-            "grid_price": "Price of a grid",
+            **{field: f"Price of a {kind}" for kind, field in PRICE_FIELDS.items()},
             "lead_measure": "Leading measure",
             "body": "Pretrained model",
             "image_size": "Image size (pixels)",
@@ -108,9 +105,7 @@ class SettingsForm(forms.ModelForm):
             "hourly_rate": "A new rate or price applies to answers from now on.",
             "reviewer_hourly_rate": "Owners too. Used instead of any other rate or price.",
             "budget": "Questions pause when this much is spent. It needs a rate or a price.",
-            "pair_price": PRICE_HELP,
-            "label_price": PRICE_HELP,
-            "grid_price": PRICE_HELP,
+            **dict.fromkeys(PRICE_FIELDS.values(), "Used instead of the hourly rate."),
             "body": "A Hugging Face name or a folder. A change embeds every image again, and "
             "SameKind then keeps to your choice. The Models page can compare models first.",
             "image_size": "Twice the size sees finer detail, and is four or five times slower. "

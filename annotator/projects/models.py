@@ -20,6 +20,9 @@ class QuestionKind(models.TextChoices):
     GRID = "grid", "Grids: which of these are the same class?"
 
 
+PRICE_FIELDS = {kind: f"{kind}_price" for kind in QuestionKind.values}
+
+
 class Head(models.TextChoices):
     MARGINAL = "marginal", "Marginal likelihood"
     CROSS_ENTROPY = "cross_entropy", "Cross-entropy"
@@ -108,9 +111,8 @@ class Project(models.Model):
             return None
         if role != Role.ANNOTATOR and self.reviewer_hourly_rate is not None:
             return self.reviewer_hourly_rate * seconds / 3600
-        prices = {"pair": self.pair_price, "label": self.label_price, "grid": self.grid_price}
-        if prices[kind] is not None:
-            return prices[kind]
+        if (price := getattr(self, PRICE_FIELDS[kind])) is not None:
+            return price
         return None if self.hourly_rate is None else self.hourly_rate * seconds / 3600
 
 

@@ -1,9 +1,9 @@
 """The evidence revision: a counter that rises with every change a model could learn from."""
 
-from django.db.models import F, QuerySet
+from django.db.models import F
 from django.dispatch import Signal
 
-from annotator.core.prepared import Change, prepared, prepared_update
+from annotator.core import sql
 from annotator.projects.models import Project, Tally
 
 # Sent with `project` and `new_images`, inside the transaction that made the change.
@@ -12,14 +12,9 @@ evidence_changed = Signal()
 
 def lock_tally(project: Project) -> Tally:
     """Serialise a project's writers. Call it first in a transaction, so none can deadlock."""
-    for tally in _locked_tallies(project.pk):
+    for tally in sql.select(Tally, "project_id = %s", project.pk, lock=True):
         return tally
     raise Tally.DoesNotExist("The project has been erased.")
-
-
-@prepared
-def _locked_tallies(project: int) -> QuerySet[Tally]:
-    return Tally.objects.select_for_update().filter(project=project)
 
 
 def raise_revision(
@@ -32,22 +27,14 @@ def raise_revision(
     classes_revision: int = 0,
 ) -> None:
     """Note a change to images, answers, decisions or settings, and add to the tally's totals."""
-    _add(project.pk, image_count, answer_count, seconds_spent, money_spent, classes_revision)
+    sql.run(
+        """UPDATE projects_tally SET evidence_revision = evidence_revision + 1,
+        image_count = image_count + %s, answer_count = answer_count + %s,
+        seconds_spent = seconds_spent + %s, money_spent = money_spent + %s,
+        classes_revision = classes_revision + %s WHERE project_id = %s""",
+        *(image_count, answer_count, seconds_spent, money_spent, classes_revision, project.pk),
+    )
     evidence_changed.send(Project, project=project, new_images=image_count > 0)
-
-
-@prepared_update
-def _add(
-    project: int, images: int, answers: int, seconds: float, money: float, classes: int
-) -> Change:
-    return Tally.objects.filter(project=project), {
-        "evidence_revision": F("evidence_revision") + 1,
-        "image_count": F("image_count") + images,
-        "answer_count": F("answer_count") + answers,
-        "seconds_spent": F("seconds_spent") + seconds,
-        "money_spent": F("money_spent") + money,
-        "classes_revision": F("classes_revision") + classes,
-    }
 
 
 def raise_classes_revision(project: Project) -> None:

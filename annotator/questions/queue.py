@@ -1,26 +1,22 @@
 """Filling and emptying the queue. Rounds write to it; leases only read its front."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q
 
-from annotator.core.prepared import prepared
+from annotator.core import sql
 from annotator.images.bulk import in_parts
-from annotator.images.models import Image, ImageRole
-from annotator.projects.models import Project
+from annotator.projects.models import Project, QuestionKind
 from annotator.projects.revisions import lock_tally
-from annotator.questions.models import (
-    Claim,
-    Lane,
-    Question,
-    QuestionState,
-    Reason,
-    Rota,
-    Statement,
-    key_for,
-)
+from annotator.questions.models import Lane, Question, QuestionState, Reason, Rota, key_for
+
+# Pool images, of any project, that are neither excluded nor marked unusable.
+SHOWABLE = """SELECT id, subject FROM images_image i WHERE role = 'pool' AND NOT excluded
+    AND NOT EXISTS (SELECT 1 FROM questions_statement JOIN questions_answer a ON a.id = answer_id
+    WHERE image_id = i.id AND claim = 'unusable' AND overruled_by_id IS NULL
+    AND retracted_at IS NULL)"""
 
 
 class Draft(NamedTuple):
@@ -33,7 +29,7 @@ class Draft(NamedTuple):
         image_ids = [int(image_id) for image_id in self.image_ids]
         return Question(
             project=project,
-            kind=self.kind,
+            kind=QuestionKind(self.kind).value,
             image_ids=image_ids,
             key=key_for(image_ids),
             suggestions=list(self.suggestions),
@@ -43,12 +39,8 @@ class Draft(NamedTuple):
 
 
 def rota_of(project: Project) -> Rota:
-    return (_rotas(project.pk) or Rota.objects.get_or_create(project=project))[0]
-
-
-@prepared
-def _rotas(project: int) -> QuerySet[Rota]:
-    return Rota.objects.filter(project=project)
+    found = sql.select(Rota, "project_id = %s", project.pk)
+    return (found or Rota.objects.get_or_create(project=project))[0]
 
 
 def add_questions(project: Project, lane: Lane, drafts: Iterable[Draft]) -> None:
@@ -56,12 +48,10 @@ def add_questions(project: Project, lane: Lane, drafts: Iterable[Draft]) -> None
     Question.objects.bulk_create(questions, batch_size=500)
 
 
-def showable_images() -> QuerySet[Image]:
-    """Pool images, of any project, that are neither excluded nor marked unusable."""
-    marks = Statement.objects.filter(
-        image=OuterRef("pk"), claim=Claim.UNUSABLE, overruled_by=None, answer__retracted_at=None
-    )
-    return Image.objects.filter(~Exists(marks), role=ImageRole.POOL, excluded=False)
+def showable(image_ids: Iterable[int]) -> dict[int, str]:
+    """The subject of each of these that is in the pool and fit to show."""
+    query = f"{SHOWABLE} AND id IN (%s)"
+    return dict(row for part in in_parts(set(image_ids)) for row in sql.run(query, list(part)))
 
 
 @transaction.atomic
@@ -88,14 +78,8 @@ def still_wanted(project: Project, drafts: Sequence[Draft], last_answer_id: int)
     still_open = Q(state__in=[QuestionState.WAITING, QuestionState.LEASED])
     known = project.questions.filter(answered | still_open, key__in=list(keyed))
     asked = set(known.values_list("key", flat=True))
-    showable: set[int] = set()
-    for part in in_parts({image_id for draft in drafts for image_id in draft.image_ids}):
-        showable.update(showable_images().filter(pk__in=part).values_list("id", flat=True))
-    return [
-        draft
-        for key, draft in keyed.items()
-        if key not in asked and showable.issuperset(draft.image_ids)
-    ]
+    fit = set(showable(image_id for draft in drafts for image_id in draft.image_ids))
+    return [d for key, d in keyed.items() if key not in asked and fit.issuperset(d.image_ids)]
 
 
 def withdraw_questions_about(project: Project, image_ids: Iterable[int]) -> None:
@@ -114,9 +98,3 @@ def post_notice(project: Project, notice: str) -> None:
 def reopen(project: Project) -> None:
     """New images have come, so a project that was settled has questions again."""
     Rota.objects.filter(project=project).update(settled=False)
-
-
-def reopen_for_new_images(project: Project, new_images: bool, **signal: Any) -> None:
-    """At once, so that they can be asked about before they are embedded."""
-    if new_images:
-        reopen(project)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 from django.utils import timezone
 
-from annotator.core.prepared import insert
+from annotator.core import sql
 from annotator.images.models import Image, ImageRole
 from annotator.projects.classes import classes_without_example, current_class_ids
 from annotator.projects.models import ImageClass, Project
@@ -41,13 +41,13 @@ def record_answers(project: Project, entries: Sequence[Entry]) -> None:
     )
     for answer in answers:
         answer.project = project
-    insert(answers)
+    sql.insert(answers)
     statements = []
     for answer, said in entries:
         for statement in said:
             statement.project, statement.answer = project, answer
             statements.append(statement)
-    insert(statements)
+    sql.insert(statements)
     offer_examples(project, statements)
 
 
@@ -93,7 +93,7 @@ def _full_labels(statements: Iterable[Statement]) -> list[tuple[int, int]]:
 def offer_examples(project: Project, statements: Iterable[Statement]) -> None:
     """Give classes that lack an example thumbnail the first pool image named as theirs."""
     labels = _full_labels(statements)
-    lacking = set(classes_without_example(project.pk)) if labels else set()
+    lacking = classes_without_example(project) if labels else set()
     if not lacking:
         return
     shown, found = Image.objects.filter(role=ImageRole.POOL, excluded=False), 0

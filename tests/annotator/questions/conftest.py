@@ -1,5 +1,6 @@
 import pytest
 
+from annotator.asking.kinds import KINDS
 from tests.factories import make_images
 
 
@@ -30,8 +31,7 @@ class Desk:
         done = []
         while len(done) < count and (questions := self.lease(min(10, count - len(done)))):
             for question in questions:
-                replies = {"pair": {"same": False}, "grid": {"matches": []}}
-                reply = replies.get(question["kind"], {"classes": [name]})
+                reply = dict([KINDS[question["kind"]].reply(name, matches=[])])
                 assert self.put(question, **reply).status_code == 200
             done += questions
         return done

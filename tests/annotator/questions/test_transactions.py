@@ -1,7 +1,7 @@
 import pytest
 from django.db import transaction
 
-from annotator.questions import transactions
+from annotator.asking import transactions
 
 
 def test_the_turn_passes_on_before_a_worker_is_woken(transactional_db):
