@@ -83,8 +83,11 @@ class Dealer:
             return None
         if rota.asked % VALIDATION_EVERY == VALIDATION_EVERY - 1:
             kind = validation_kind(self.project)
-            front = (self.project.pk, Lane.VALIDATION, [kind] if kind in self.kinds else [], [])
-            return next(iter(sql.select(Question, f"id = ({_FRONT})", *front)), None)
+            if kind not in self.kinds:
+                return None
+            where = f"id = ({_FRONT})"
+            front = sql.select(Question, where, self.project.pk, Lane.VALIDATION, [kind], [])
+            return next(iter(front), None)
         if self.rng.random() < self.project.check_share:
             return self._capped(
                 self._personal(draw_check(self.access, self._due_kinds(), self.rng))

@@ -40,7 +40,7 @@ class Facts(NamedTuple):
     project: Project
     subjects: dict[int, str]
     classes: dict[int, int]
-    pairs: dict[tuple[int, ...], int]
+    pairs: dict[tuple[int, int], int]
 
 
 class Kind(ABC):

@@ -7,7 +7,7 @@ from django.contrib.sessions.models import Session
 from django.test import Client
 from playwright.sync_api import expect
 
-from annotator.images.importing.starting import start_import
+from annotator.image_imports.starting import start_import
 from annotator.images.models import screen_url
 from annotator.jobs.models import Job
 from annotator.jobs.running import run_job
@@ -276,8 +276,17 @@ def test_a_question_with_a_missing_image_cannot_be_answered(queue, page_as, anno
     assert questions[0].answers.get().outcome == "skipped"
 
 
-def test_an_empty_project_says_what_to_do(page_as, project, owner, assert_accessible):
+def test_an_empty_project_and_an_unknown_kind_say_what_to_do(
+    page_as, project, owner, assert_accessible
+):
     page = page_as(owner, color_scheme="dark")
     page.goto("/projects/fruit/annotate/")
     expect(page.get_by_role("link", name="Add images")).to_be_visible()
     assert_accessible(page)
+
+    newer = {"id": 1, "kind": "triplet", "images": [], "revision": 0, "suggestions": []}
+    lease = {"questions": [newer], "state": "open", "answered": 0, "classes_revision": 0}
+    page.route("**/lease/", lambda route: route.fulfill(json=lease))
+    page.reload()
+    expect(page.get_by_text("cannot show the next question")).to_be_visible()
+    expect(page.get_by_role("button", name="Skip")).to_be_disabled()
