@@ -1,10 +1,9 @@
 """Files to pixels, the same way for the screen and the model. Imports neither Django nor torch."""
 
 from training.imaging.class_folders import folder_classes
-from training.imaging.decoder import Decoded, decode, decode_with_details
+from training.imaging.decoder import Decoded, decode, decode_square, decode_with_details, fit_square
 from training.imaging.errors import UnreadableImage, UnreadableSource
 from training.imaging.sources import SourceFile, open_source
-from training.imaging.square import decode_square, fit_square
 
 __all__ = [
     "Decoded",

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pi_heif
+from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile, PngImagePlugin, TiffImagePlugin, UnidentifiedImageError
 
 from training.imaging import advice
@@ -192,3 +193,16 @@ def _too_many_pixels() -> str:
         f"The image has more than {current_limits().pixels / MEGA:g} megapixels. "
         "Shrink it, or raise SAMEKIND_MAX_MEGAPIXELS."
     )
+
+
+def fit_square(image: Image.Image, size: int) -> NDArray[np.uint8]:
+    """An RGB image as uint8 [size, size, 3].
+
+    The whole picture is squeezed in, not cropped: what an annotator judged may be at its edge.
+    """
+    return np.array(image.resize((size, size), Image.Resampling.BICUBIC, reducing_gap=3.0))
+
+
+def decode_square(source: ImageSource, size: int) -> NDArray[np.uint8]:
+    """A file as the model sees it, in training and in prediction alike: uint8 [size, size, 3]."""
+    return fit_square(decode(source, at_least=size), size)

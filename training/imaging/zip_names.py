@@ -3,23 +3,24 @@
 import struct
 import zipfile
 from collections.abc import Sequence
-from itertools import pairwise
-
-import charset_normalizer
 
 _UTF8 = 0x800
 _UNICODE_PATH_FIELD = 0x7075
-# Windows writes names in the DOS code page of its language.
-_OTHER_SCRIPTS = ["cp866", "cp932", "gbk", "big5", "cp949"]
+# macOS writes UTF-8 without the flag, and Windows the DOS code page of its language.
+_ENCODINGS = ("utf-8", "cp850", "cp852", "cp866", "cp932", "gb18030", "cp950", "cp949")
 
 
 def zip_names(entries: Sequence[zipfile.ZipInfo]) -> list[str]:
+    import chardet  # slow to load
+
     names = [_declared_name(entry) for entry in entries]
-    legacy = {i: entries[i].filename.encode("cp437") for i, n in enumerate(names) if n is None}
-    encoding = _guess_encoding(list(legacy.values()))
-    return [
-        legacy[index].decode(encoding) if name is None else name for index, name in enumerate(names)
-    ]
+    raw = {i: entries[i].filename.encode("cp437") for i, name in enumerate(names) if name is None}
+    text = b"\n".join(raw.values()) + b"\n"
+    found = chardet.detect(
+        text, max_bytes=len(text), include_encodings=_ENCODINGS, no_match_encoding="cp850"
+    )
+    encoding = found["encoding"] or "cp850"
+    return [name or raw.get(i, b"").decode(encoding, "replace") for i, name in enumerate(names)]
 
 
 def _declared_name(entry: zipfile.ZipInfo) -> str | None:
@@ -31,18 +32,4 @@ def _declared_name(entry: zipfile.ZipInfo) -> str | None:
         if field == _UNICODE_PATH_FIELD:
             return extra[9 : 4 + length].decode(errors="replace")
         extra = extra[4 + length :]
-    try:
-        return entry.filename.encode("cp437").decode()  # macOS writes UTF-8 without the flag.
-    except UnicodeError:
-        return None
-
-
-def _guess_encoding(names: list[bytes]) -> str:
-    """Western European unless the bytes above ASCII come in runs, as whole words of them do."""
-    text = b"\n".join(names)
-    high = [index for index, byte in enumerate(text[:20_000]) if byte > 127]
-    in_runs = sum(after - before == 1 for before, after in pairwise(high))
-    if in_runs * 3 <= len(high):
-        return "cp850"
-    best = charset_normalizer.from_bytes(text, cp_isolation=_OTHER_SCRIPTS, threshold=1).best()
-    return best.encoding if best else "cp850"
+    return None

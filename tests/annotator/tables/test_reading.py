@@ -1,12 +1,11 @@
 import csv
 import io
 import json
-import re
 
 import openpyxl
 import pyarrow.parquet
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotator.tables import PathMatcher, TableError, csv_lines, read_table
@@ -16,8 +15,8 @@ ROWS = [["cats/1.jpg", "Käse"], ["dogs/é 2.png", "a, b; c"]]
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 
 
-def cells(content, known_names=()):
-    table = read_table(content, HEADINGS, known_names)
+def cells(content):
+    table = read_table(content, HEADINGS)
     columns = [table.require([heading]) for heading in HEADINGS]
     return [[row[column] for column in columns] for row in table.rows]
 
@@ -48,7 +47,7 @@ words = st.text("abcéüß€ ,;|\"'", min_size=1, max_size=8).filter(lambda wor
 @given(
     rows=st.lists(st.tuples(words.map("{}.jpg".format), words).map(list), min_size=1, max_size=5),
     separator=st.sampled_from(",;\t|"),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]),
     ending=st.sampled_from(["\n", "\r\n", "\r"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     title=st.sampled_from([[], [["Batch 3; March, by class"], []], [["Class", "all"], ["", ""]]]),
@@ -60,9 +59,7 @@ def test_a_table_as_people_save_it_reads_as_a_clean_one(
 ):
     saved = [*title, list(map(style, HEADINGS)), *(line for row in rows for line in [row, *gap])]
     text = delimited(saved, delimiter=separator, lineterminator=ending, quoting=quoting)
-    # In cp1252 these runs are valid UTF-8 too, which is the likelier reading.
-    assume(encoding != "cp1252" or not re.search("ß€|é€€", text))
-    assert cells(text.encode(encoding), [cell for row in rows for cell in row]) == rows
+    assert cells(text.encode(encoding)) == rows
 
 
 @seeded
@@ -113,16 +110,29 @@ def test_a_merged_cell_fills_its_rows_and_whole_numbers_stay_whole():
     assert cells(content) == [["a.jpg", "7"], ["b.jpg", "7"]]
 
 
-@pytest.mark.parametrize(("name", "page"), [("кот", "cp1251"), ("żółw", "cp1250"), ("猫", "cp932")])
-def test_known_names_tell_which_code_page_it_is(name, page):
-    content = f"image,class\n{name}.jpg,{name}".encode(page)
-    assert cells(content, [f"{name}.jpg"]) == [[f"{name}.jpg", name]]
+@pytest.mark.parametrize(
+    ("names", "page"),
+    [
+        ("Käse Äpfel pêche piña", "cp1252"),
+        ("Käse Müsli Brötchen", "mac-roman"),
+        ("café", "cp1252"),
+        ("żółw jabłko", "cp1250"),
+        ("кот собака", "cp1251"),
+        ("猫 犬 写真のコピー", "cp932"),
+        ("苹果 香蕉", "gb18030"),
+    ],
+)
+def test_a_code_page_is_guessed_and_reported(names, page):
+    rows = [[f"{name}/1.jpg", name] for name in names.split()]
+    content = delimited([HEADINGS, *rows]).rstrip().encode(page)
+    assert cells(content) == rows
+    assert "not UTF-8" in read_table(content).notes[0]
 
 
-def test_a_guessed_encoding_is_reported_and_mixed_lines_are_read():
-    content = "image,class\na.jpg,é\n".encode() + "b.jpg,é\n".encode("cp1252")
-    assert cells(content) == [["a.jpg", "é"], ["b.jpg", "é"]]
-    assert "cp1252" in read_table(content).notes[0]
+@pytest.mark.parametrize("ending", [b"", b"\x1a", b"\0", bytes(99)])
+def test_plain_text_needs_no_note_however_it_is_padded(ending):
+    table = read_table(b"image,class\na.jpg,x\n" + ending, HEADINGS)
+    assert ([row["class"] for row in table.rows], table.notes) == (["x"], [])
 
 
 @pytest.mark.parametrize(

@@ -111,6 +111,7 @@ def test_tar_links_lead_only_to_its_own_files(tmp_path):
     [
         ("café/crème brûlée.jpg", "utf-8"),
         ("Größe/Äpfel.jpg", "cp850"),
+        ("żółwie/mały żółw.jpg", "cp852"),
         ("кошки/рыжая кошка.jpg", "cp866"),
         ("ねこ/写真のコピー.jpg", "cp932"),
         ("我们的照片/这是一个在中国的大家庭.jpg", "gbk"),
