@@ -97,7 +97,7 @@ def embed_plainly(body: str, loaders: int, files: list[Path]) -> tuple[Seconds, 
 
 def embed_as_a_job(choice: Choice, files: list[Path]) -> tuple[Seconds, np.ndarray]:
     from annotator.core.commands import prepare_data_folder
-    from annotator.images.importing import start_import
+    from annotator.image_imports.starting import start_import
     from annotator.jobs.queueing import enqueue
     from annotator.jobs.waiting import run_and_wait
     from annotator.projects.creation import create_project

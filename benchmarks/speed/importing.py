@@ -30,7 +30,7 @@ def bare_loop(files: list[Path], out: Path) -> None:
 
 
 def product_import(folder: Path, name: str) -> None:
-    from annotator.images.importing import start_import
+    from annotator.image_imports.starting import start_import
     from annotator.jobs.waiting import run_and_wait
     from annotator.projects.creation import find_or_create_project
 

@@ -48,4 +48,4 @@ def _fill(home: Path, shape: Shape) -> dict[int, str]:
     from benchmarks.speed.made_up import build_project
 
     prepare_data_folder()
-    return build_project(shape)
+    return build_project(SLUG, shape.images, shape.classes, shape.answers)

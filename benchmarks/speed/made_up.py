@@ -20,7 +20,6 @@ from annotator.questions.queue import Draft
 from annotator.questions.recording import label_statement, pair_statement, record_answers
 from annotator.rounds.features import active_body, add_features
 from annotator.server.welcome import first_administrator
-from benchmarks.speed.large_project import SLUG, Shape
 
 DIMENSIONS = 768  # As DINOv2-small gives.
 HIDDEN_DIMENSIONS = 40
@@ -32,18 +31,20 @@ SECONDS = {"pair": 1.5, "label": 4.0}
 
 
 @transaction.atomic
-def build_project(shape: Shape) -> dict[int, str]:
+def build_project(
+    slug: str, image_count: int, class_count: int, answer_count: int
+) -> dict[int, str]:
     """Returns each image's true class by its id. The project itself is not told them."""
     rng = np.random.default_rng(0)
-    names = [f"class {number}" for number in range(shape.classes)]
+    names = [f"class {number}" for number in range(class_count)]
     owner = first_administrator()
-    project = create_project("Large", slug=SLUG, owner=owner, classes=names, seed=0)
-    truth = rng.integers(shape.classes, size=shape.images)
-    ids = rng.choice(ID_LIMIT, shape.images, replace=False)
+    project = create_project("Large", slug=slug, owner=owner, classes=names, seed=0)
+    truth = rng.integers(class_count, size=image_count)
+    ids = rng.choice(ID_LIMIT, image_count, replace=False)
     classes = {pk: names[true] for pk, true in zip(ids.tolist(), truth, strict=True)}
     _add_images(project, classes, rng)
     _add_features(project, ids, truth, rng)
-    add_answers(project, owner, classes, shape.answers, rng)
+    add_answers(project, owner, classes, answer_count, rng)
     project.answers.update(created_at=timezone.now() - timedelta(days=1))
     return classes
 
