@@ -8,6 +8,7 @@ urlpatterns = [
     path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
     path("", include("annotator.asking.urls")),
     path("", include("annotator.images.urls")),
+    path("", include("annotator.image_imports.urls")),
     path("", include("annotator.accounts.urls")),
     path("", include("annotator.projects.urls")),
     path("", include("annotator.jobs.urls")),

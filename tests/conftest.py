@@ -54,7 +54,7 @@ def _same_draws(monkeypatch):
     """The product draws these from the system, out of reach of the seed that orders the tests."""
     ids, seeds, deals = (Random(f"{SEED} {purpose}") for purpose in ("ids", "seeds", "deals"))
     for name, stand_in in {
-        "images.importing.batch.secrets": SimpleNamespace(randbelow=ids.randrange),
+        "image_imports.batch.secrets": SimpleNamespace(randbelow=ids.randrange),
         "projects.models.secrets": SimpleNamespace(randbits=seeds.getrandbits),
         "asking.api.Random": lambda: deals,
         "demo.simulated_annotator.Random": lambda: deals,

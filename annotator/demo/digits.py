@@ -9,7 +9,7 @@ from django.db import transaction
 from PIL import Image
 
 from annotator.core import home
-from annotator.images.importing.starting import start_import
+from annotator.image_imports.starting import start_import
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project
 

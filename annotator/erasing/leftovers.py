@@ -3,7 +3,7 @@
 from django.db.models import Q
 
 from annotator.core import filestore
-from annotator.images.importing.starting import never_started
+from annotator.image_imports.starting import never_started
 from annotator.images.models import UploadedPiece
 from annotator.images.storage import waiting_folder, waiting_folders
 from annotator.jobs.models import UNFINISHED

@@ -6,6 +6,6 @@ EXPORT = JobKind(
 IMPORT_ANSWERS = JobKind(
     "import_answers",
     "Import of answers",
-    "annotator.exchange.importing.handler.run_import",
+    "annotator.exchange.importing.uploads.run_import",
     Queue.FILES,
 )

@@ -1,1 +1,1 @@
-"""Importing, storing and serving images."""
+"""Storing and serving images."""

@@ -8,7 +8,7 @@ from operator import attrgetter
 from typing import Any, TypeVar
 
 from django.db import connection
-from django.db.models import Model
+from django.db.models import F, Model
 
 from annotator.images.models import Image, ImagePath
 from annotator.projects.models import Project
@@ -65,3 +65,10 @@ def save_paths(rows: Iterable[tuple[int, str, int]]) -> None:
 def _execute(sql: str, rows: Iterable[tuple[Any, ...]]) -> None:
     with connection.cursor() as cursor:
         cursor.executemany(sql, list(rows))
+
+
+def all_paths(project: Project) -> Iterator[tuple[str, int]]:
+    """Each (path, image id). An image may have several paths, and two imports may share one."""
+    yield from project.images.values_list("path", "id").iterator()
+    further = ImagePath.objects.filter(image__project=project).exclude(path=F("image__path"))
+    yield from further.values_list("path", "image_id").iterator()

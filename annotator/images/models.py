@@ -1,7 +1,7 @@
 from django.contrib.auth.models import User
 from django.db import models
 
-from annotator.jobs.models import Job
+from annotator.jobs.models import UNFINISHED, Job
 from annotator.projects.models import ImageClass, Project
 
 MAX_SUBJECT_LENGTH = 500
@@ -37,6 +37,10 @@ class ImageImport(models.Model):
     file_count = models.PositiveIntegerField(default=0)
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
+
+
+def import_is_running(project: Project) -> bool:
+    return project.imports.filter(job__state__in=UNFINISHED).exists()
 
 
 class UploadedPiece(models.Model):

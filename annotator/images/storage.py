@@ -8,12 +8,16 @@ from pathlib import Path
 from django.conf import settings
 from django.core.files.storage import default_storage
 
+from annotator.core.errors import Refusal
 from annotator.core.filestore import delete_folder, is_local, project_folder, put, read
 from annotator.images.models import Image, ImageImport
 from training.imaging import UnreadableImage
+from training.imaging.limits import MEGA, describe_bytes
 
 # The longest side of each picture that browsers are sent.
 RENDITIONS = {"thumbnail": 256, "screen": 1600, "full": 4096}
+# An import stops short of filling the disk, so that answers can still be saved.
+RESERVE = 200 * MEGA
 
 
 def original_name(project_id: int, sha256: str) -> str:
@@ -83,3 +87,17 @@ def thread_count() -> int:
     """For decoding, which releases the GIL. Each thread may hold a very large picture."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(cores or 1, 8)
+
+
+def room() -> int | None:
+    free = free_bytes()
+    return None if free is None else max(0, free - RESERVE)
+
+
+def require_room(size: int) -> None:
+    left = room()
+    if left is not None and size > left:
+        raise Refusal(
+            f"The data folder's disk is nearly full: the last {describe_bytes(RESERVE)} are kept "
+            "for answers. Free some room, then import again to carry on."
+        )

@@ -52,7 +52,7 @@ def enqueue(
 def wake(job: Job) -> bool:
     """Send a worker the job's message, and say whether the broker took it."""
     # Imported late: Celery takes longer to load than many commands take to run.
-    from annotator.jobs.celery import TASK_NAME, application
+    from annotator.jobs.broker import TASK_NAME, application
 
     try:
         application().send_task(TASK_NAME, args=[job.pk], queue=KINDS[job.kind].queue.value)

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from annotator.core.errors import Refusal
 from annotator.core.outages import outage_behind
-from annotator.jobs.celery import TASK_NAME, application
+from annotator.jobs.broker import TASK_NAME, application
 from annotator.jobs.kinds import KINDS, NEEDS_PATH, Queue
 from annotator.jobs.models import Job, JobState, Worker
 from annotator.jobs.recovery import (

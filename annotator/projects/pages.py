@@ -25,7 +25,7 @@ def new_project(request: HttpRequest) -> HttpResponse:
     form = NewProjectForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         project = create_project(owner=cast(User, request.user), **form.cleaned_data)
-        return redirect("images:import", project.slug)
+        return redirect("image_imports:import", project.slug)
     return render(request, "projects/new.html", {"form": form})
 
 

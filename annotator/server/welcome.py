@@ -9,7 +9,7 @@ from django.urls import reverse
 from annotator.accounts.links import sign_in_link
 from annotator.accounts.users import create_user, find_user
 from annotator.demo.digits import open_demo
-from annotator.images.importing.starting import start_import
+from annotator.image_imports.starting import start_import
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from annotator.gallery.job_kinds import DRAW_MAP
 from annotator.gallery.maps import current_map
-from annotator.images.importing.starting import start_import
+from annotator.image_imports.starting import start_import
 from annotator.images.models import ImageRole
 from annotator.projects.models import Project
 from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
+from annotator.image_imports.job_kinds import ESTIMATE, IMPORT
 from annotator.images import views
-from annotator.images.job_kinds import ESTIMATE, IMPORT
 from tests.factories import run_jobs, write_photos
 
 
@@ -39,7 +39,7 @@ def test_a_dropped_folder_is_imported(project, owner, page_as, tmp_path, assert_
 
 def test_a_large_import_waits_for_agreement(project, owner, page_as, tmp_path, monkeypatch):
     monkeypatch.setattr(views, "LARGE_FILES", 3)
-    monkeypatch.setattr("annotator.images.importing.estimate.LARGE_FILES", 3)
+    monkeypatch.setattr("annotator.image_imports.estimate.LARGE_FILES", 3)
     page = page_as(owner)
     page.goto("/projects/fruit/import/")
 

@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from annotator.gallery.job_kinds import SEARCH
-from annotator.images.importing.starting import start_import
+from annotator.image_imports.starting import start_import
 from annotator.jobs.running import run_job
 from annotator.projects.models import Project
 from annotator.questions.models import Reason

@@ -10,10 +10,11 @@ from annotator.exchange.importing import novelty, saving
 from annotator.exchange.importing.reports import report_on
 from annotator.exchange.parsing.answers import Catalogue, parse_answers
 from annotator.exchange.parsing.options import Options, Use
-from annotator.images.paths import all_paths
+from annotator.images.bulk import all_paths
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
-from annotator.questions.models import Lane
+from annotator.questions.former_names import class_spellings
+from annotator.questions.models import AnswerImport, Lane
 from annotator.tables import PathMatcher, TableError
 
 STEPS = {
@@ -39,13 +40,14 @@ def import_answers(
     # Before the lock, which every answer waits for. Those given meanwhile count as later ones.
     fresh = find_new(project, parsed.entries)
     if fresh and not preview:
-        provenance = saving.Provenance(file_name, hashlib.sha256(content).hexdigest(), user)
+        sha256 = hashlib.sha256(content).hexdigest()
+        file = AnswerImport(project=project, name=file_name[:500], sha256=sha256, created_by=user)
         with transaction.atomic():
             lock_tally(project)
             if _imports_so_far(project) != earlier_imports:  # It may have been the same file.
                 fresh = find_new(project, parsed.entries)
             if fresh:
-                save(project, fresh, provenance)
+                save(project, fresh, file)
     return report_on(project, parsed, fresh, options.use, saved=not preview)
 
 
@@ -59,4 +61,5 @@ def _catalogue(project: Project) -> Catalogue:
         raise TableError("The project has no images yet. Import them first.")
     classes = list(project.classes.current().values_list("name", flat=True))
     open_list = project.allow_new_classes or not classes
-    return Catalogue(PathMatcher(all_paths(project)), hashes, classes, open_list)
+    former = {old: new for old, new in class_spellings(project).items() if old != new}
+    return Catalogue(PathMatcher(all_paths(project)), hashes, classes, open_list, former)

@@ -1,16 +1,17 @@
-"""Tells a file's new entries from those that the project has, so that nothing counts twice."""
+"""What a file adds: nothing twice, and for each class a label on an image that is learnt from."""
 
 from collections import Counter
-from collections.abc import Iterator
+from dataclasses import replace
 
-from annotator.exchange.importing.examples import with_examples
 from annotator.exchange.parsing.answers import Entry
+from annotator.image_imports.roles import held_aside_ids
+from annotator.images.models import ImageRole
+from annotator.knowledge.consensus import given_labels
+from annotator.knowledge.statements import in_force
 from annotator.projects.classes import class_names
 from annotator.projects.models import Project
+from annotator.questions.corrections import Said, corrections, said_in
 from annotator.questions.models import PAIR_CLAIMS, Claim, Lane, Statement
-
-# The images in either order, the claim, and its classes.
-Said = tuple[frozenset[int], str, frozenset[str | None]]
 
 
 def claim_of(entry: Entry) -> Claim:
@@ -23,32 +24,23 @@ def claim_of(entry: Entry) -> Claim:
 
 def new_answers(project: Project, entries: list[Entry]) -> list[Entry]:
     """A row that names its annotator repeats their answer; one that does not repeats anyone's."""
-    by_person: Counter[tuple[Said, str]] = Counter()
-    by_anyone = set()
-    for said, person in _standing(project):
-        by_person[said, person] += 1
-        by_anyone.add(said)
+    # Overruled and excluded answers are here too: importing one again must not revive it.
+    standing = Statement.objects.filter(project=project, answer__retracted_at=None)
+    by_person = Counter(said for said, _ in said_in(standing, class_names(project)))
+    by_anyone = {Said(said.images, "", said.claim, said.classes) for said in by_person}
+    rows = [
+        Said(frozenset(e.images), e.annotator, claim_of(e), frozenset(e.classes or e.not_classes))
+        for e in entries
+    ]
+    corrected = corrections(project, rows) if by_person else {}
     fresh = []
-    for entry in entries:
-        classes = frozenset(entry.classes or entry.not_classes)
-        said = frozenset(entry.images), claim_of(entry).value, classes
-        if by_person[said, entry.annotator] > 0:
-            by_person[said, entry.annotator] -= 1
-        elif entry.annotator or said not in by_anyone:
-            fresh.append(entry)
+    for entry, said in zip(entries, rows, strict=True):
+        if by_person[said] > 0:
+            by_person[said] -= 1
+        # A correction counts even if somebody has said the same, unless it only reports that.
+        elif said not in by_anyone or (said in corrected and not entry.exported):
+            fresh.append(replace(entry, replaces=corrected[said]) if said in corrected else entry)
     return with_examples(project, fresh)
-
-
-def _standing(project: Project) -> Iterator[tuple[Said, str]]:
-    """Overruled and excluded answers are here too: importing one again must not revive it."""
-    names = class_names(project)
-    rows = Statement.objects.filter(project=project, answer__retracted_at=None).values_list(
-        *("image_id", "other_id", "claim", "class_ids"),
-        *("answer__author__username", "answer__imported_author"),
-    )
-    for image, other, claim, class_ids, username, imported_author in rows.iterator():
-        images = frozenset({image, other} - {None})
-        yield (images, claim, frozenset(map(names.get, class_ids))), username or imported_author
 
 
 def new_truths(project: Project, entries: list[Entry]) -> list[Entry]:
@@ -61,7 +53,7 @@ def new_truths(project: Project, entries: list[Entry]) -> list[Entry]:
 
 def new_questions(project: Project, entries: list[Entry]) -> list[Entry]:
     """The pairs that are neither answered nor on the owner's list already."""
-    answered = Statement.objects.in_force(project).filter(claim__in=PAIR_CLAIMS)
+    answered = in_force(project).filter(claim__in=PAIR_CLAIMS)
     seen = set(map(frozenset, answered.values_list("image_id", "other_id").iterator()))
     listed = project.questions.filter(lane=Lane.REQUESTED)
     seen.update(map(frozenset, listed.values_list("image_ids", flat=True).iterator()))
@@ -71,3 +63,32 @@ def new_questions(project: Project, entries: list[Entry]) -> list[Entry]:
             seen.add(frozenset(entry.images))
             fresh.append(entry)
     return fresh
+
+
+def held_out_ids(project: Project) -> set[int]:
+    return set(project.images.exclude(role=ImageRole.POOL).values_list("id", flat=True))
+
+
+def with_examples(project: Project, entries: list[Entry]) -> list[Entry]:
+    """Only labels that can move to the pool stay references, and a class with no other gets one."""
+    held_out = held_out_ids(project)
+    aside = {each.images[0] for each in entries if len(each.classes) == 1} & held_out
+    fixed = held_aside_ids(aside)
+    entries = [replace(e, reference=False) if e.images[0] in fixed else e for e in entries]
+    moving = {each.images[0] for each in entries if each.reference}
+    wanting = classes_without_example(project, entries, held_out - moving)
+    for position, each in enumerate(entries):
+        if len(each.classes) == 1 and each.classes[0] in wanting and each.images[0] not in fixed:
+            wanting.remove(each.classes[0])
+            entries[position] = replace(each, reference=True)
+    return entries
+
+
+def classes_without_example(project: Project, entries: list[Entry], held_out: set[int]) -> set[str]:
+    """Those that the entries name, and that neither they nor earlier answers name in the pool."""
+    labels = [(each.images[0], each.classes[0]) for each in entries if len(each.classes) == 1]
+    wanting = {name for _, name in labels} - {name for pk, name in labels if pk not in held_out}
+    if wanting:
+        names = class_names(project)
+        wanting -= {names[pk] for pk in given_labels(project, ImageRole.POOL).values()}
+    return wanting

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from annotator.exchange.importing.examples import classes_without_example, held_out_ids
+from annotator.exchange.importing.novelty import classes_without_example, held_out_ids
 from annotator.exchange.parsing.answers import Entry, Parsed
 from annotator.exchange.parsing.options import Use
 from annotator.projects.models import Project
@@ -78,6 +78,12 @@ def _warnings(project: Project, fresh: list[Entry], saved: bool) -> list[str]:
     aside = sum(not held_out.isdisjoint(each.images) for each in fresh)
     unnamed = [frozenset(each.images) for each in fresh if not (each.annotator or each.not_classes)]
     warnings = []
+    if corrected := [each.place for each in fresh if each.replaces]:
+        warnings.append(
+            f"Corrections, which replace what an earlier import said: {len(corrected):,}. The "
+            f"first is in {corrected[0].lower()}. If they are another person's answers, say whose "
+            "in a column headed “annotator”."
+        )
     if aside:
         warnings.append(
             f"About images kept aside to measure accuracy, so not learnt from: {aside:,}."

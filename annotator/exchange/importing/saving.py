@@ -2,35 +2,27 @@
 
 import json
 from collections import defaultdict
-from dataclasses import dataclass
+from copy import copy
 from functools import cache
 
-from django.contrib.auth.models import User
 from django.db.models import Sum
 
 from annotator.asking.answering import MAX_SECONDS
-from annotator.exchange.importing.examples import held_out_ids
-from annotator.exchange.importing.novelty import claim_of
+from annotator.exchange.importing.novelty import claim_of, held_out_ids
 from annotator.exchange.parsing.answers import Entry
+from annotator.image_imports.roles import make_references
 from annotator.images.bulk import in_parts, insert_rows
 from annotator.images.models import Image
-from annotator.images.roles import make_references
 from annotator.projects.classes import ensure_classes
 from annotator.projects.models import Project, QuestionKind, Role
 from annotator.projects.revisions import raise_revision
+from annotator.questions.corrections import replace_answers
 from annotator.questions.models import Answer, AnswerImport, Lane, Outcome, Reason, Statement
 from annotator.questions.queue import Draft, add_questions
 from annotator.questions.recording import label_statement, offer_examples
 
 
-@dataclass(frozen=True)
-class Provenance:
-    file_name: str
-    sha256: str
-    user: User | None
-
-
-def save_answers(project: Project, entries: list[Entry], provenance: Provenance) -> None:
+def save_answers(project: Project, entries: list[Entry], file: AnswerImport) -> None:
     class_ids = _class_ids(project, entries)
     # First, while they can still move: a class's only label must not be kept aside for the audit.
     make_references(project, [entry.images[0] for entry in entries if entry.reference])
@@ -38,19 +30,16 @@ def save_answers(project: Project, entries: list[Entry], provenance: Provenance)
     for entry in entries:
         by_rate[entry.noise_rate].append(entry)
     for rate, alike in by_rate.items():
-        origin = AnswerImport.objects.create(
-            project=project,
-            name=provenance.file_name[:500],
-            sha256=provenance.sha256,
-            noise_rate=rate,
-            created_by=provenance.user,
-        )
+        origin = copy(file)
+        origin.noise_rate = rate
+        origin.save()
+        replace_answers(origin, [pk for entry in alike for pk in entry.replaces])
         _insert_answers(origin, alike)
         _insert_statements(origin, alike, class_ids)
     _offer_examples(project, entries, class_ids)
 
 
-def save_truths(project: Project, entries: list[Entry], provenance: Provenance) -> None:
+def save_truths(project: Project, entries: list[Entry], file: AnswerImport) -> None:
     class_ids = _class_ids(project, entries)
     members = defaultdict(list)
     for entry in entries:
@@ -61,7 +50,7 @@ def save_truths(project: Project, entries: list[Entry], provenance: Provenance) 
     raise_revision(project)
 
 
-def save_questions(project: Project, entries: list[Entry], provenance: Provenance) -> None:
+def save_questions(project: Project, entries: list[Entry], file: AnswerImport) -> None:
     drafts = (Draft(QuestionKind.PAIR, entry.images, Reason.REQUESTED) for entry in entries)
     add_questions(project, Lane.REQUESTED, drafts)
 

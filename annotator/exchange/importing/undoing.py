@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally, raise_revision
+from annotator.questions.corrections import restore_replaced
 from annotator.questions.models import AnswerImport, Claim, Statement
 from annotator.questions.recording import forget_examples
 
@@ -26,4 +27,5 @@ def undo_import(origin: AnswerImport) -> int:
     forgotten = forget_examples(project, labels)
     count = origin.answers.filter(retracted_at=None).update(retracted_at=timezone.now())
     raise_revision(project, answer_count=-count, classes_revision=int(forgotten))
+    restore_replaced(origin)
     return count

@@ -1,18 +1,23 @@
 """An uploaded file waits in storage while jobs preview and then import it."""
 
 from dataclasses import asdict
+from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
 
 from annotator.core.errors import Refusal
+from annotator.exchange.importing.importer import import_answers
+from annotator.exchange.importing.sources import table_in
 from annotator.exchange.job_kinds import IMPORT_ANSWERS
-from annotator.exchange.parsing.options import Options
+from annotator.exchange.parsing.options import Ambiguous, Options
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
-from annotator.jobs.uploads import keep_uploads
+from annotator.jobs.running import Run
+from annotator.jobs.uploads import keep_uploads, read_upload
 from annotator.projects.access import Access
 from annotator.projects.models import Project
+from annotator.tables import TableError
 from annotator.tables.reading import MAX_BYTES
 
 
@@ -32,3 +37,21 @@ def read_again(access: Access, earlier: Job, preview: bool, **changes: object) -
 
 def import_jobs(project: Project) -> QuerySet[Job]:
     return project.jobs.filter(kind=IMPORT_ANSWERS.name)
+
+
+def run_import(run: Run) -> dict[str, Any]:
+    """A fault in the file fails an import, but is a preview's result."""
+    params, user = run.params, run.job.created_by
+    options, preview = Options(**params["options"]), params["preview"]
+    try:
+        content = table_in(read_upload(params["stored"]))
+        return import_answers(
+            run.project, params["name"], content, options, preview=preview, user=user
+        )
+    except TableError as error:
+        if not preview:
+            raise Refusal(f"Nothing was imported. {error}") from error
+        problem: dict[str, Any] = {"errors": str(error).split("\n")}
+        if isinstance(error, Ambiguous):
+            problem |= {"option": error.option, "choices": error.choices}
+        return problem

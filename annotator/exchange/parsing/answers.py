@@ -25,6 +25,8 @@ class Catalogue:
     hashes: Mapping[str, int] = field(default_factory=dict)
     classes: Sequence[str] = ()
     allow_new_classes: bool = True
+    # Today's name for each that was changed or merged away, or None if its class was removed.
+    former: Mapping[str, str | None] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,8 @@ class Entry:
     annotator: str = ""
     seconds: float | None = None
     noise_rate: float | None = None
+    exported: bool = False
+    replaces: Sequence[int] = ()  # the ids of earlier imports' answers
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,7 @@ class PassOver(Exception):
 
 
 def parse_answers(content: bytes, catalogue: Catalogue, options: Options) -> Parsed:
-    table = read_table(content, HEADINGS, [*catalogue.paths.ids, *catalogue.classes])
+    table = read_table(content, HEADINGS)
     if not table.rows:
         raise TableError("The table has no rows under its header.")
     reader = RowReader(table, find_columns(table, options), catalogue, options)
@@ -96,7 +100,9 @@ class RowReader:
         self.noise_rate = options.noise_rate
         self.verdicts = Verdicts(table.rows, columns.same or "", options.same_word)
         cells = Counter(row[columns.classes] for row in table.rows)
-        self.names = ClassNames(catalogue.classes, cells, catalogue.allow_new_classes)
+        self.names = ClassNames(
+            catalogue.classes, cells, catalogue.allow_new_classes, catalogue.former
+        )
         self._other_bytes: dict[int, Row] = {}  # by image: found by its path, despite its hash
         self._other_path: dict[int, Row] = {}  # and the reverse
 
@@ -120,7 +126,11 @@ class RowReader:
             annotator=row[self.columns.annotator][:MAX_NAME_LENGTH].replace("\x00", ""),
             seconds=_number(row, self.columns.seconds, "a number of seconds"),
             noise_rate=self.noise_rate if noise_rate is None else noise_rate,
+            exported=self._is_exported(row),
         )
+
+    def _is_exported(self, row: Row) -> bool:
+        return any(row[heading] in ANSWERS for heading in self.columns.marks)
 
     def _what_is_said(self, row: Row) -> Entry:
         if (same := self.verdicts.same(row)) is not None:
@@ -137,18 +147,23 @@ class RowReader:
         return Entry(row.place, images, None, classes, not_classes, reference=reference)
 
     def _classes(self, row: Row) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        exported = bool(row[self.columns.hashes[0]]) and any(
-            row[heading] in ANSWERS for heading in self.columns.marks
-        )
+        exported = bool(row[self.columns.hashes[0]]) and self._is_exported(row)
         classes = self.names.read(row, self.columns.classes, exported)
         not_classes = self.names.read(row, self.columns.not_classes, exported)
         if not (classes or not_classes):
             raise PassOver("no answer")
         if set(classes) & set(not_classes):
             raise row.error("it says both that the image is of a class and that it is not.")
+        classes, not_classes = self._today(classes), self._today(not_classes)
         if self.use == Use.TRUTH and len(classes) != 1:
             raise row.error("ground truth needs exactly one class for an image.")
         return classes, () if classes else not_classes
+
+    def _today(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        today = dict.fromkeys(self.catalogue.former.get(name, name) for name in names)
+        if None in today:
+            raise PassOver("its class was removed")
+        return tuple(filter(None, today))
 
     def _pair(self, row: Row) -> tuple[int, int]:
         first, second = self._image(row, 0), self._image(row, 1)

@@ -103,11 +103,13 @@ def _literal(cell: str, heading: str) -> list[str]:
 class ClassNames:
     """Reads classes from cells, in the project's spelling or else the file's usual one."""
 
-    def __init__(self, existing: Iterable[str], cells: Counter[str], allow_new: bool) -> None:
+    def __init__(
+        self, existing: Iterable[str], cells: Counter[str], allow_new: bool, former: Iterable[str]
+    ) -> None:
         self.existing = list(existing)
-        self.spelling = {_class_key(name): name for name in self.existing}
+        self.spelling = {_class_key(name): name for name in (*former, *self.existing)}
         self.new: list[str] = []
-        self._exact = set(self.existing)
+        self._exact = {*former, *self.existing}
         self._usual = _usual_spellings(cells)
         self._standing_alone = {*self.spelling, *self._usual}
         self._allow_new = allow_new

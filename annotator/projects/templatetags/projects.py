@@ -18,7 +18,7 @@ TABS = [
     ("Models", "reports:models", Role.REVIEWER),
     ("Review", "review:review", Role.REVIEWER),
     ("Team", "team:members", Role.OWNER),
-    ("Import", "images:import", Role.OWNER),
+    ("Import", "image_imports:import", Role.OWNER),
     ("Export", "exchange:export", Role.OWNER),
     ("Predict", "predictions:predict", Role.REVIEWER),
     ("Settings", "projects:settings", Role.OWNER),

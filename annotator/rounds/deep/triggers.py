@@ -1,12 +1,16 @@
 """When a deep round runs: on request, and by itself on a GPU as the answers grow."""
 
-from typing import Any
-
 from django.contrib.auth.models import User
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers, status
+from rest_framework.request import Request
+from rest_framework.response import Response
 
+from annotator.jobs.api import JobSerializer
 from annotator.jobs.models import UNFINISHED, Job
 from annotator.jobs.queueing import enqueue, latest_job
-from annotator.projects.models import Project, Tally
+from annotator.projects.access import ProjectAPIView
+from annotator.projects.models import Project, Role, Tally
 from annotator.rounds.job_kinds import DEEP_ROUND, GPU_CHECK
 from annotator.rounds.models import ModelVersion, VersionKind
 
@@ -30,7 +34,7 @@ def request_deep_round(project: Project, user: User | None = None, automatic: bo
     return enqueue(DEEP_ROUND, project, params, user=user)
 
 
-def consider_deep_round(version: ModelVersion, **signal: Any) -> None:
+def consider_deep_round(version: ModelVersion) -> None:
     """After each new version. A round that lost or was cancelled also waits for more answers."""
     if version.answer_count < FIRST_ANSWERS:
         return
@@ -38,3 +42,22 @@ def consider_deep_round(version: ModelVersion, **signal: Any) -> None:
     last = max((job.params.get("answer_count", 0) for job in jobs if job), default=0)
     if version.kind == VersionKind.QUICK and version.answer_count >= GROWTH * last:
         enqueue(GPU_CHECK, version.project, {"answer_count": version.answer_count})
+
+
+class DeepRoundSerializer(serializers.Serializer):
+    job = JobSerializer(allow_null=True)
+
+
+class DeepRoundView(ProjectAPIView):
+    read_role = Role.REVIEWER
+    serializer_class = DeepRoundSerializer
+
+    def get(self, request: Request, slug: str) -> Response:
+        """The deep round that is under way, or else the last one."""
+        return Response(DeepRoundSerializer({"job": current_round(self.access.project)}).data)
+
+    @extend_schema(request=None, responses={202: DeepRoundSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Start a deep round, unless one is under way. To cancel it, delete its job."""
+        job = request_deep_round(self.access.project, self.access.user)
+        return Response(DeepRoundSerializer({"job": job}).data, status.HTTP_202_ACCEPTED)

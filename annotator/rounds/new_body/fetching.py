@@ -12,7 +12,7 @@ from huggingface_hub import constants
 
 from annotator.core.arrays import DamagedFile
 from annotator.core.errors import Refusal
-from annotator.images.importing.disk import RESERVE, room
+from annotator.images.storage import RESERVE, room
 from annotator.jobs.running import Run
 from annotator.projects.revisions import lock_tally
 from annotator.rounds.backbones import free_memory, from_source, open_backbone, store_backbone

@@ -5,7 +5,7 @@ import itertools
 import pytest
 from django.core.management import call_command
 
-from annotator.images.importing.starting import start_import
+from annotator.image_imports.starting import start_import
 from annotator.jobs.running import run_job
 from tests.factories import write_photos
 

@@ -1,13 +1,20 @@
+import itertools
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
 from annotator.exchange.importing import importer, saving
+from annotator.exchange.importing.undoing import undo_import
 from annotator.exchange.job_kinds import IMPORT_ANSWERS
+from annotator.image_imports.tables import import_references
 from annotator.images.models import ImageRole
 from annotator.jobs.models import Job
-from annotator.projects.models import Tally
-from annotator.questions.models import Statement
+from annotator.knowledge.statements import in_force
+from annotator.projects.access import require
+from annotator.projects.classes import class_names
+from annotator.projects.models import Role, Tally
+from annotator.questions.decisions import merge_classes, remove_class, rename_class
 from tests.annotator.exchange.conftest import run
 from tests.factories import give_label, give_pair, make_images, run_jobs
 
@@ -148,9 +155,90 @@ def test_an_import_can_be_undone_and_made_again(project, owner, as_user, bring):
     page = f"/projects/{project.slug}/import/answers/"
     assert "answers.csv" in as_user(owner).get(page).text
     as_user(owner).post(f"{page}undo/{project.answer_imports.get().pk}/")
-    assert (answer_count(project), Statement.objects.in_force(project).count()) == (0, 0)
+    assert (answer_count(project), in_force(project).count()) == (0, 0)
     assert not project.classes.exclude(example_image_id=None).exists()
     assert "New: 2 " in bring(LABELS, "--noise-rate", 0.3)
+
+
+def imported(project):
+    """What stands of the imports: each class, or each pair's claim."""
+    names, said = class_names(project), project.statements.filter(answer__retracted_at=None)
+    said = said.filter(answer__author=None).order_by("image__path", "id")
+    assert answer_count(project) >= len(said)
+    return [names[each.class_ids[0]] if each.class_ids else each.claim for each in said]
+
+
+def test_a_correction_replaces_the_earlier_label_until_it_is_undone(project, owner, rows, bring):
+    bring(LABELS)
+    give_label(owner, rows[0], "plum")
+    corrected = LABELS.replace("APPLE", "plum")
+    preview, report = bring(corrected, "--dry-run"), bring(corrected)
+    assert "an earlier import said: 1. The first is in row 2." in report and preview == report
+    assert imported(project) == ["plum", "lime"]
+    assert "Nothing is new" in bring(corrected)
+
+    later = project.answer_imports.latest("id")
+    assert (undo_import(later), undo_import(later)) == (1, 0)
+    assert imported(project) == ["apple", "lime"]
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(3))))
+def test_the_latest_import_that_is_not_undone_stands(project, bring, order):
+    left = dict(enumerate(["apple", "lime", "plum"]))
+    for name in left.values():
+        bring(f"image,class\nphoto-0.png,{name}")
+    imports = list(project.answer_imports.order_by("id"))
+    for number in order:
+        undo_import(imports[number])
+        del left[number]
+        assert imported(project) == list(left.values())[-1:]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "standing"),
+    [
+        (PAIRS, "image1,image2,same\nphoto-1.png,photo-0.png,no", ["different", "different"]),
+        (LABELS, "image,not_classes\nphoto-1.png,lime", ["apple", "lime"]),
+        (LABELS, "image,not_classes\nphoto-1.png,plum", ["apple", "lime", "plum"]),
+        (LABELS, "image,class,annotator\nphoto-1.png,plum,bob", ["apple", "lime", "plum"]),
+        (LABELS, LABELS + "photo-1.png,plum", ["apple", "lime", "plum"]),
+    ],
+    ids=["a pair", "a denial", "no contradiction", "another person", "both in one file"],
+)
+def test_only_a_contradiction_by_the_same_person_corrects(project, bring, first, second, standing):
+    bring(first)
+    assert ("Corrections" in bring(second)) == (len(standing) == 2)
+    assert imported(project) == standing
+
+
+@pytest.mark.parametrize("use", ["answers", "truth"])
+def test_a_table_does_not_bring_back_former_classes(project, owner, bring, use):
+    project.allow_new_classes = True
+    project.save()
+    table = LABELS + "photo-2.png,plum"
+    bring(table, "--use", use)
+    access, (apple, lime, plum) = (
+        require(owner, project, Role.OWNER),
+        project.classes.order_by("name"),
+    )
+    rename_class(access, apple, "pome")
+    merge_classes(access, lime, apple)
+    remove_class(access, plum)
+
+    report = bring(table, "--use", use)
+
+    assert "Nothing is new" in report and "its class was removed: 1" in report
+    assert [each.name for each in project.classes.current()] == ["pome"]
+
+
+def test_references_follow_renames_and_are_corrected_only_by_references(project, owner, bring):
+    table = b"path,class\nphoto-0.png,apple"
+    import_references(project, table, "first.csv", owner)
+    rename_class(require(owner, project, Role.OWNER), project.classes.get(name="apple"), "pome")
+    assert "0 newly" in import_references(project, table, "again.csv", owner)
+    assert "1 in place of" in import_references(project, table[:-5] + b"lime", "new.csv", owner)
+    bring("image,class\nphoto-0.png,plum")
+    assert imported(project) == ["lime", "plum"]
 
 
 def test_the_api_previews_imports_and_reports_faults(project, owner, reviewer, as_user):

@@ -7,7 +7,7 @@ from annotator.erasing.images import erase_images
 from annotator.erasing.job_kinds import SCRUB
 from annotator.gallery import api, search, selection
 from annotator.gallery.job_kinds import SEARCH
-from annotator.images.importing.starting import start_import
+from annotator.image_imports.starting import start_import
 from annotator.jobs import waiting
 from annotator.jobs.models import Job, JobState, Worker
 from annotator.projects.access import require

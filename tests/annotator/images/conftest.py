@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image as Picture
 
-from annotator.images.importing import start_import
+from annotator.image_imports.starting import start_import
 from annotator.jobs.running import run_job
 
 

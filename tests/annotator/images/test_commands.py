@@ -3,8 +3,8 @@ from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 
 from annotator.erasing.images import erase_images
+from annotator.image_imports import estimate
 from annotator.images import storage
-from annotator.images.importing import estimate
 from annotator.projects.access import Access
 from annotator.projects.models import Project, Role
 

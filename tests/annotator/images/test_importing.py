@@ -7,15 +7,17 @@ from django.core.files.storage import default_storage
 from PIL import Image as Picture
 
 from annotator.core.errors import Refusal
+from annotator.image_imports import examining, job
+from annotator.image_imports.starting import begin, start_import
 from annotator.images import storage
-from annotator.images.importing import disk, examining, import_is_running, job, start_import
-from annotator.images.importing.starting import begin
-from annotator.images.models import FileNote
-from annotator.images.paths import all_paths
+from annotator.images.bulk import all_paths
+from annotator.images.models import FileNote, import_is_running
 from annotator.jobs.queueing import cancel
 from annotator.jobs.running import run_job
-from annotator.projects.models import Tally
-from annotator.questions.models import Statement
+from annotator.knowledge.statements import in_force
+from annotator.projects.access import require
+from annotator.projects.models import Role, Tally
+from annotator.questions.decisions import merge_classes, remove_class, rename_class
 from training.imaging import SourceFile
 
 TWENTY = {f"{n}.png": n for n in range(20)}
@@ -27,7 +29,7 @@ def notes(ended):
 
 def labels(project):
     names = dict(project.classes.values_list("id", "name"))
-    said = Statement.objects.in_force(project).values_list("image__path", "class_ids")
+    said = in_force(project).values_list("image__path", "class_ids")
     return sorted((path, names[class_id]) for path, (class_id,) in said)
 
 
@@ -162,7 +164,7 @@ def test_the_first_files_are_a_fair_sample(photos, run_import, reads):
 
 
 def test_an_import_stops_before_the_disk_is_full(project, folder, run_import, monkeypatch):
-    monkeypatch.setattr(disk, "free_bytes", lambda: disk.RESERVE + 10)
+    monkeypatch.setattr(storage, "free_bytes", lambda: storage.RESERVE + 10)
     assert "nearly full" in run_import(folder(TWENTY)).error
     assert not project.images.exists()
 
@@ -191,10 +193,33 @@ def test_folders_become_labels_once(project, folder, run_import):
     assert labels(project) == [("set/Apple/1.png", "apple"), ("set/fig/ripe/2.png", "fig")]
     assert "no class" in notes(ended)["set/no_label/3.png"]
 
-    project.classes.filter(name="fig").update(name="figs")
+
+@pytest.mark.parametrize("use", ["folders", "truth"])
+def test_folders_do_not_bring_back_former_classes(project, owner, folder, run_import, use):
+    source = folder({"Apple/1.png": 1, "lime/2.png": 2, "plum/3.png": 3})
+    run_import(source, use)
+    access, (apple, lime, plum) = (
+        require(owner, project, Role.OWNER),
+        project.classes.order_by("name"),
+    )
+    rename_class(access, apple, "pome")
+    merge_classes(access, lime, apple)
+    remove_class(access, plum)
+    before = project.answers.count()
+
+    assert list(notes(run_import(source, use))) == ["plum/3.png"]
+    assert (project.answers.count(), project.classes.count()) == (before, 3)
+
+
+def test_a_later_import_corrects_a_folders_label(project, folder, run_import):
+    source = folder({"apple/lime/1.png": 1, "plum/plum/2.png": 2})
     run_import(source, "folders")
-    assert len(labels(project)) == 2
-    assert project.classes.count() == 4
+    ended = run_import(source, "folders", class_level=2)
+
+    live = project.answers.live().values_list("statements__image__path", "statements__class_ids")
+    ids = dict(project.classes.values_list("name", "id"))
+    assert sorted(live) == [("apple/lime/1.png", [ids["lime"]]), ("plum/plum/2.png", [ids["plum"]])]
+    assert notes(ended) == {"apple/lime/1.png": "“lime” replaces the class from an earlier import."}
 
 
 def test_folders_can_be_kept_aside_as_truth(project, folder, run_import):
@@ -238,7 +263,7 @@ def test_a_class_folder_that_is_all_kept_aside_gets_a_warning(
     project, folder, run_import, monkeypatch
 ):
     run_import(folder({f"apple/{n}.png": n for n in range(4)}), "folders")
-    monkeypatch.setattr("annotator.images.roles.drawn_role", lambda seed, key: "audit")
+    monkeypatch.setattr("annotator.image_imports.roles.drawn_role", lambda seed, key: "audit")
     ended = run_import(folder({"apple/4.png": 4, "fig/5.png": 5, "fig/6.png": 6}), "folders")
     (warning,) = notes(ended).values()
     assert "“fig” is kept aside" in warning

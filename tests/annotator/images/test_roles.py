@@ -4,10 +4,11 @@ from collections import Counter
 import pytest
 
 from annotator.core.errors import Refusal
-from annotator.images.importing import job
+from annotator.image_imports import job
+from annotator.image_imports.roles import imbalance, make_references
+from annotator.image_imports.tables import import_subjects
 from annotator.images.models import FileNote, ImageRole
-from annotator.images.roles import drawn_role, imbalance, make_references
-from annotator.images.tables import import_subjects
+from annotator.images.roles import drawn_role
 from annotator.questions.models import Lane, QuestionState, Reason
 from annotator.questions.queue import Draft, add_questions
 from tests.factories import give_label, give_pair, make_images

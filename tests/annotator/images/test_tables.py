@@ -2,9 +2,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotator.core.errors import Refusal
-from annotator.images.job_kinds import TABLE
+from annotator.image_imports.job_kinds import TABLE
+from annotator.image_imports.tables import import_references, import_subjects
 from annotator.images.models import ImageRole
-from annotator.images.tables import import_references, import_subjects
 from annotator.questions.models import Statement
 from tests.factories import give_label, make_images, run_jobs
 

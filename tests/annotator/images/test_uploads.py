@@ -9,8 +9,8 @@ from django.utils import timezone
 
 from annotator.backups.files import walk
 from annotator.erasing.leftovers import delete_leftovers
-from annotator.images.importing import estimate
-from annotator.images.job_kinds import ESTIMATE, IMPORT
+from annotator.image_imports import estimate
+from annotator.image_imports.job_kinds import ESTIMATE, IMPORT
 from annotator.images.models import FileNote
 from tests.factories import run_jobs
 

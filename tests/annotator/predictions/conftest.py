@@ -1,6 +1,6 @@
 import pytest
 
-from annotator.images.importing.starting import start_import
+from annotator.image_imports.starting import start_import
 from tests.factories import run_jobs, write_photos
 
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 from django.core.management import CommandError, call_command
 
-from annotator.images.importing.starting import start_import
+from annotator.image_imports.starting import start_import
 from annotator.images.models import ImageRole
 from annotator.predictions.classifiers import project_classifier
 from annotator.projects.access import Access

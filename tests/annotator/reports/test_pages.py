@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from annotator.accounts.simulated import simulated_user
-from annotator.images.job_kinds import IMPORT
+from annotator.image_imports.job_kinds import IMPORT
 from annotator.images.models import ImageRole
 from annotator.jobs.models import Worker
 from annotator.questions.models import Reason

@@ -1,6 +1,6 @@
 import pytest
 
-from annotator.images.importing.starting import start_import
+from annotator.image_imports.starting import start_import
 from annotator.projects.changes import change_settings
 from annotator.projects.models import Head
 from annotator.rounds.on_demand import train_now

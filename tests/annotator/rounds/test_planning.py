@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotator.asking.answering import give_answer
 from annotator.asking.leases import lease
-from annotator.images.importing.starting import start_import
+from annotator.image_imports.starting import start_import
 from annotator.projects.access import Access
 from annotator.projects.changes import change_settings
 from annotator.projects.models import Role

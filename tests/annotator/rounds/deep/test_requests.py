@@ -3,11 +3,11 @@ import torch
 
 from annotator.jobs.models import Job
 from annotator.projects.models import Tally
+from annotator.projects.revisions import raise_revision
 from annotator.rounds.deep import job
 from annotator.rounds.deep.triggers import consider_deep_round
-from annotator.rounds.job_kinds import DEEP_ROUND, GPU_CHECK
+from annotator.rounds.job_kinds import DEEP_ROUND, GPU_CHECK, QUICK_ROUND
 from annotator.rounds.models import ModelVersion
-from annotator.rounds.versions import version_published
 from tests.factories import run_jobs
 
 ROUTE = "/api/v1/projects/fruit/deep-round/"
@@ -48,5 +48,6 @@ def test_rounds_start_by_themselves_only_on_a_gpu(project, monkeypatch, device, 
 
 def test_a_new_version_prompts_the_check(striped, monkeypatch):
     monkeypatch.setattr("annotator.rounds.deep.triggers.FIRST_ANSWERS", 10)
-    version_published.send(ModelVersion, version=striped.versions.get())
+    raise_revision(striped)
+    run_jobs(QUICK_ROUND)
     assert striped.jobs.filter(kind=GPU_CHECK.name).exists()

@@ -8,11 +8,10 @@ from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from annotator.images.importing import import_is_running
-from annotator.images.importing.estimate import LARGE_BYTES, LARGE_FILES, PREVIEWS
-from annotator.images.importing.summary import counts_of, describe
-from annotator.images.models import FileNote, ImageImport, Labels
-from annotator.images.roles import imbalance
+from annotator.image_imports.estimate import LARGE_BYTES, LARGE_FILES, PREVIEWS
+from annotator.image_imports.roles import imbalance
+from annotator.image_imports.summary import counts_of, describe
+from annotator.images.models import FileNote, ImageImport, Labels, import_is_running
 from annotator.jobs.models import JobState
 from annotator.projects.access import Access, project_page, render_page
 from annotator.projects.models import Project, Role

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from annotator.image_imports.examining import Found, Skipped
+from annotator.image_imports.files import fingerprint
+from annotator.image_imports.labels import give_classes, given_class_id, show_as_examples
+from annotator.image_imports.naming import Names
+from annotator.image_imports.roles import make_references, save_with_roles
 from annotator.images.bulk import save_paths
-from annotator.images.importing.examining import Found, Skipped
-from annotator.images.importing.files import fingerprint
-from annotator.images.importing.naming import Names
-from annotator.images.labels import give_classes, given_class_id, show_as_examples
-from annotator.images.models import ID_LIMIT, FileNote, Image, ImageImport, Labels
-from annotator.images.roles import make_references, save_with_roles
+from annotator.images.models import ID_LIMIT, FileNote, Image, ImageImport, ImagePath, Labels
 from annotator.projects.classes import class_names
 from annotator.projects.revisions import lock_tally
 from training.imaging.files import MAX_PATH_LENGTH
 
 MORE_PAGES = "It has several pages or frames, and only the first is used."
-NO_CLASS = "Its folder or name gives no class, so it has no label."
+NO_CLASS = "Its folder or name gives no class, or a removed one, so it has no label."
 NO_SUBJECT = "No subject is given for it, so it stands alone."
 CANNOT_JOIN = (
     "It gets no subject: answers already depend on it and on that subject's other images, some to "
@@ -100,19 +100,23 @@ class _Batch:
         )
 
     def save_classes(self) -> None:
-        """An image keeps the first class that it is given."""
-        today = class_names(self.project)
+        """Of an image's copies, the first gives its class. A later import may correct that."""
+        today, classes = class_names(self.project), self.names.classes
+        paths = ImagePath.objects.filter(image__in=[image for _, image in self.files])
+        offered = {(pk, classes.get(path)) for pk, path in paths.values_list("image_id", "path")}
         named: dict[int, tuple[Image, str]] = {}
         for found, image in self.files:
-            name = self.names.classes.get(found.file.path)
+            name = classes.get(found.file.path)
             given = today.get(given_class_id(self.origin, image) or 0)
+            kept = given if given and (image.pk, given) in offered else None
             if name is None:
                 self.note(image, found.file.path, NO_CLASS)
-            elif given is None and image.pk not in named:
+            elif kept is None and image.pk not in named:
                 named[image.pk] = (image, name)
-            elif found.was_read and name != (kept := given or named[image.pk][1]):
+            elif found.was_read and name != (kept := kept or named[image.pk][1]):
                 self.note(image, found.file.path, f"The same image has the class “{kept}” already.")
-        give_classes(self.origin, list(named.values()))
+        for image, name in map(named.__getitem__, give_classes(self.origin, list(named.values()))):
+            self.note(image, image.path, f"“{name}” replaces the class from an earlier import.")
 
     def save_references(self) -> None:
         classes = self.names.classes

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotator.core.commands import SameKindCommand
-from annotator.images.management.arguments import TableFile, table_file
-from annotator.images.tables import import_references
+from annotator.image_imports.management.arguments import TableFile, table_file
+from annotator.image_imports.tables import import_references
 from annotator.projects.creation import existing_project
 
 

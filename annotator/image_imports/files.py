@@ -8,8 +8,8 @@ from pathlib import Path
 
 from annotator.core import home
 from annotator.core.errors import Refusal
+from annotator.image_imports.uploads import uploaded_files
 from annotator.images.bulk import in_parts
-from annotator.images.importing.uploads import uploaded_files
 from annotator.images.models import ImageImport, ImagePath
 from annotator.projects.models import Project
 from training.imaging import SourceFile, UnreadableSource, open_source

@@ -7,13 +7,12 @@ from django.core.files import File
 from django.db import transaction
 
 from annotator.core.errors import Refusal
-from annotator.images.bulk import images_with_ids, save_images
-from annotator.images.importing.summary import counted
-from annotator.images.job_kinds import TABLE
-from annotator.images.labels import give_classes, show_as_examples
+from annotator.image_imports.job_kinds import TABLE
+from annotator.image_imports.labels import give_classes, show_as_examples
+from annotator.image_imports.roles import make_references, save_with_roles
+from annotator.image_imports.summary import counted
+from annotator.images.bulk import all_paths, images_with_ids, save_images
 from annotator.images.models import MAX_SUBJECT_LENGTH, Labels
-from annotator.images.paths import all_paths
-from annotator.images.roles import make_references, save_with_roles
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import Run
@@ -21,6 +20,7 @@ from annotator.jobs.uploads import keep_uploads, read_upload, using_up
 from annotator.projects.classes import class_names, clean_name
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
+from annotator.questions.former_names import class_spellings
 from annotator.tables import PATH_HEADINGS, PathMatcher, TableError, fold, read_table
 from annotator.tables.table import Row
 
@@ -89,12 +89,15 @@ def import_subjects(project: Project, content: bytes) -> str:
 
 def import_references(project: Project, content: bytes, name: str, user: User | None) -> str:
     """Make images that are already in the project references, and say what changed."""
-    listed = list(project.classes.current().values_list("name", flat=True))
+    listed = class_spellings(project)
     spellings = {fold(each): each for each in listed}
 
     def spell(text: str) -> str:
         cleaned = clean_name(text)
-        return cleaned if cleaned in listed else spellings.setdefault(fold(cleaned), cleaned)
+        known = cleaned if cleaned in listed else spellings.setdefault(fold(cleaned), cleaned)
+        if today := listed.get(known, known):
+            return today
+        raise Refusal(f"The class “{known}” was removed. Add it again, or leave this row out.")
 
     said = _read(content, all_paths(project), CLASS_HEADINGS, spell)
     with transaction.atomic():
@@ -105,11 +108,13 @@ def import_references(project: Project, content: bytes, name: str, user: User | 
             )
         today = class_names(project)
         named = [(image, said[image.pk][0]) for image in images_with_ids(project, said)]
+        corrected: set[int] = set()
         if new := [(i, each) for i, each in named if today.get(i.named_class_id or 0) != each]:
             fields = {"name": name[:500], "labels": Labels.REFERENCES, "created_by": user}
-            give_classes(project.imports.create(**fields, file_count=len(said)), new)
+            corrected = give_classes(project.imports.create(**fields, file_count=len(said)), new)
         show_as_examples(project, [(image_id, each) for image_id, (each, _) in said.items()])
-    return f"{counted(len(said), 'reference image')}; {len(new):,} newly labelled."
+    instead = f", {len(corrected):,} in place of an earlier import's class" if corrected else ""
+    return f"{counted(len(said), 'reference image')}; {len(new):,} newly labelled{instead}."
 
 
 def _read(
@@ -122,7 +127,7 @@ def _read(
     matcher = PathMatcher(paths)
     said: Said = {}
     try:
-        table = read_table(content, [*PATH_HEADINGS, *headings], known_names=matcher.ids)
+        table = read_table(content, [*PATH_HEADINGS, *headings])
         path_column, column = table.require(PATH_HEADINGS), table.require(headings)
         for row in table.rows:
             if row[column]:

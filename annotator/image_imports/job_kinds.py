@@ -1,6 +1,6 @@
 from annotator.jobs.kinds import JobKind, Queue
 
-_HANDLERS = "annotator.images.importing"
+_HANDLERS = "annotator.image_imports"
 
 IMPORT = JobKind("import_images", "Importing images", f"{_HANDLERS}.job.run_import", Queue.FILES)
 ESTIMATE = JobKind(
@@ -9,6 +9,6 @@ ESTIMATE = JobKind(
 TABLE = JobKind(
     "import_image_table",
     "Importing subjects or references",
-    "annotator.images.tables.run_table_import",
+    f"{_HANDLERS}.tables.run_table_import",
     Queue.FILES,
 )

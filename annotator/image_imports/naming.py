@@ -8,11 +8,12 @@ from pathlib import PurePosixPath
 
 from annotator.core import filestore
 from annotator.core.errors import Refusal
-from annotator.images.importing.starting import subject_table_name
+from annotator.image_imports.starting import subject_table_name
+from annotator.image_imports.tables import read_subjects
 from annotator.images.models import MAX_SUBJECT_LENGTH, ImageImport, Labels
-from annotator.images.tables import read_subjects
 from annotator.projects.classes import clean_name
 from annotator.projects.models import Project
+from annotator.questions.former_names import class_spellings
 from training.imaging.class_folders import class_level, folder_at, folder_classes
 
 _COPY_NUMBER = re.compile(r"\s*\(\d+\)$")
@@ -46,7 +47,7 @@ def _class_level(origin: ImageImport, paths: Sequence[str]) -> int:
 def _from_file_names(project: Project, paths: Sequence[str]) -> dict[str, str]:
     """`apple (2).jpg` is an apple. So is `apple_2.jpg`, but only if apple is otherwise a class."""
     stems = {path: _COPY_NUMBER.sub("", PurePosixPath(path).stem) for path in paths}
-    listed = {each.name.casefold(): each.name for each in project.classes.current()}
+    listed = {name.casefold(): name for name in class_spellings(project)}
     known = listed | {stem.casefold(): stem for stem in sorted(stems.values())}
 
     def class_of(stem: str) -> str:
@@ -66,12 +67,13 @@ def _as_project_spells(project: Project, classes: dict[str, str]) -> dict[str, s
             cleaned[name] = clean_name(name)
         except Refusal:
             continue
-    listed = set(project.classes.current().values_list("name", flat=True))
+    listed = class_spellings(project)
     ours = Counter(name.casefold() for name in set(cleaned.values()))
-    theirs = Counter(name.casefold() for name in listed)
+    theirs = Counter(key for key, _ in {(name.casefold(), now) for name, now in listed.items()})
     plain = {n.casefold(): n for n in listed if ours[n.casefold()] == theirs[n.casefold()] == 1}
     spelt = {given: plain.get(name.casefold(), name) for given, name in cleaned.items()}
-    return {path: spelt[name] for path, name in classes.items() if name in spelt}
+    today = {given: listed.get(name, name) for given, name in spelt.items()}
+    return {path: now for path, name in classes.items() if (now := today.get(name))}
 
 
 def _subjects(origin: ImageImport, paths: Sequence[str]) -> dict[str, str]:

@@ -6,12 +6,12 @@ from django.core.management import CommandParser
 from annotator.core.commands import SameKindCommand
 from annotator.core.errors import Refusal
 from annotator.core.filestore import delete_folder, project_folder
-from annotator.images.importing.estimate import estimate_import
-from annotator.images.importing.starting import existing_path, start_import
-from annotator.images.importing.summary import describe
-from annotator.images.management.arguments import folder_level, table_file
+from annotator.image_imports.estimate import estimate_import
+from annotator.image_imports.management.arguments import folder_level, table_file
+from annotator.image_imports.roles import imbalance
+from annotator.image_imports.starting import existing_path, start_import
+from annotator.image_imports.summary import describe
 from annotator.images.models import FileNote, ImageImport, Labels
-from annotator.images.roles import imbalance
 from annotator.jobs.models import Job
 from annotator.jobs.waiting import run_and_wait
 from annotator.projects.creation import find_or_create_project, find_project

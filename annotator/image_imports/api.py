@@ -10,20 +10,20 @@ from rest_framework.response import Response
 
 from annotator.core import filestore
 from annotator.core.api import validated
-from annotator.images.importing.estimate import preview_name
-from annotator.images.importing.serializers import (
+from annotator.image_imports.estimate import preview_name
+from annotator.image_imports.job_kinds import ESTIMATE
+from annotator.image_imports.serializers import (
     ImportSerializer,
     TableSerializer,
     TotalsSerializer,
     UploadSerializer,
 )
-from annotator.images.importing.starting import begin, create_import, discard, job_params
-from annotator.images.importing.uploads import receive
-from annotator.images.job_kinds import ESTIMATE
+from annotator.image_imports.starting import begin, create_import, discard, job_params
+from annotator.image_imports.tables import start_table_import
+from annotator.image_imports.uploads import receive
 from annotator.images.models import ImageImport
 from annotator.images.renditions import model_view
 from annotator.images.serving import chosen_size, picture_response
-from annotator.images.tables import start_table_import
 from annotator.jobs.api import JobSerializer
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue

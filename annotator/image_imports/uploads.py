@@ -17,8 +17,8 @@ from django.db import IntegrityError
 from annotator.core import filestore
 from annotator.core.errors import Refusal
 from annotator.images import storage
-from annotator.images.importing.disk import require_room
 from annotator.images.models import ImageImport, UploadedPiece
+from annotator.images.storage import require_room
 from training.imaging import SourceFile, UnreadableSource, open_source
 from training.imaging.files import LEADS_OUTSIDE, is_litter, leads_outside, tidy_path
 from training.imaging.sources import is_archive_name

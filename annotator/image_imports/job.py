@@ -7,14 +7,14 @@ from functools import partial
 
 from annotator.core import filestore
 from annotator.core.errors import Refusal
+from annotator.image_imports.batch import MORE_PAGES, save_batch
+from annotator.image_imports.examining import Found, Skipped, examine
+from annotator.image_imports.files import known_hashes, open_files
+from annotator.image_imports.naming import Names, read_names
+from annotator.image_imports.summary import counts_of
 from annotator.images import storage
-from annotator.images.importing.batch import MORE_PAGES, save_batch
-from annotator.images.importing.disk import require_room
-from annotator.images.importing.examining import Found, Skipped, examine
-from annotator.images.importing.files import known_hashes, open_files
-from annotator.images.importing.naming import Names, read_names
-from annotator.images.importing.summary import counts_of
 from annotator.images.models import ImageImport, ImageRole, Labels
+from annotator.images.storage import require_room
 from annotator.jobs.running import Run
 from annotator.jobs.scratch import scratch_folder
 from annotator.projects.classes import class_names, ensure_classes

@@ -8,12 +8,12 @@ from typing import Any
 
 from annotator.core import filestore
 from annotator.core.errors import Refusal
+from annotator.image_imports.files import known_hashes, open_files
+from annotator.image_imports.summary import counted
 from annotator.images import storage
-from annotator.images.importing.disk import room
-from annotator.images.importing.files import known_hashes, open_files
-from annotator.images.importing.summary import counted
 from annotator.images.models import ImageImport
 from annotator.images.renditions import render
+from annotator.images.storage import room
 from annotator.jobs.running import Run
 from training.imaging import SourceFile, UnreadableImage, decode
 from training.imaging.limits import MEGA, describe_bytes

@@ -5,9 +5,9 @@ from django.core.files import File
 from django.core.files.uploadedfile import UploadedFile
 from rest_framework import serializers
 
-from annotator.images.importing.uploads import Piece
+from annotator.image_imports.tables import KINDS
+from annotator.image_imports.uploads import Piece
 from annotator.images.models import Labels
-from annotator.images.tables import KINDS
 from training.imaging.limits import MEGA
 
 # A piece is held in memory while it is stored.

@@ -12,8 +12,8 @@ from django.utils import timezone
 
 from annotator.core import filestore
 from annotator.core.errors import Refusal
+from annotator.image_imports.job_kinds import IMPORT
 from annotator.images import storage
-from annotator.images.job_kinds import IMPORT
 from annotator.images.models import ImageImport, Labels
 from annotator.jobs.kinds import NEEDS_PATH
 from annotator.jobs.models import UNFINISHED, Job, JobState
@@ -122,10 +122,6 @@ def discard(origin: ImageImport) -> None:
         raise Refusal("This import is still running. Stop it first.")
     storage.delete_waiting_files(origin)
     origin.delete()
-
-
-def import_is_running(project: Project) -> bool:
-    return project.jobs.filter(kind=IMPORT.name, state__in=UNFINISHED).exists()
 
 
 def never_started(project: Project) -> QuerySet[ImageImport]:

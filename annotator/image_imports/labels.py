@@ -1,0 +1,68 @@
+"""Giving images the classes that their folders, their names or a table of references say."""
+
+from collections.abc import Sequence
+
+from annotator.images.bulk import save_images
+from annotator.images.models import Image, ImageImport, Labels
+from annotator.projects.classes import ensure_classes
+from annotator.projects.models import Project, QuestionKind
+from annotator.projects.revisions import raise_revision
+from annotator.questions.corrections import REFERENCE_NOISE_RATE, Said, corrections, replace_answers
+from annotator.questions.models import Answer, AnswerImport, Claim, Reason
+from annotator.questions.recording import label_statement, record_answers
+
+
+def given_class_id(origin: ImageImport, image: Image) -> int | None:
+    """The class that an earlier import of this sort gave the image."""
+    return image.true_class_id if origin.labels == Labels.TRUTH else image.named_class_id
+
+
+def give_classes(origin: ImageImport, named: Sequence[tuple[Image, str]]) -> set[int]:
+    """As ground truth or as labels, whichever the import is for. The caller holds the lock.
+
+    Returns the ids of the images whose class from an earlier import is corrected.
+    """
+    if not named:
+        return set()
+    had_truth = {image.pk for image, _ in named if image.true_class_id}
+    classes = ensure_classes(origin.project, sorted({name for _, name in named}))
+    field = "true_class" if origin.labels == Labels.TRUTH else "named_class"
+    for image, name in named:
+        setattr(image, field, classes[name])
+    save_images([image for image, _ in named], [f"{field}_id"])
+    raise_revision(origin.project)
+    return had_truth if origin.labels == Labels.TRUTH else _record_labels(origin, named)
+
+
+def _record_labels(origin: ImageImport, named: Sequence[tuple[Image, str]]) -> set[int]:
+    project, references = origin.project, origin.labels == Labels.REFERENCES
+    fields = {"project": project, "name": origin.name, "created_by": origin.created_by}
+    source, _ = AnswerImport.objects.get_or_create(
+        fields | {"noise_rate": REFERENCE_NOISE_RATE if references else None}, image_import=origin
+    )
+    said = (Said(frozenset([i.pk]), "", Claim.ONE_OF, frozenset([name])) for i, name in named)
+    corrected = corrections(project, said, references)
+    replace_answers(source, [pk for ids in corrected.values() for pk in ids])
+    entries = [
+        (
+            Answer(kind=QuestionKind.LABEL, reason=Reason.IMPORTED, origin=source),
+            [label_statement(image.pk, [image.named_class_id or 0])],
+        )
+        for image, _ in named
+    ]
+    record_answers(project, entries)
+    return {pk for each in corrected for pk in each.images}
+
+
+def show_as_examples(project: Project, named: Sequence[tuple[int, str]]) -> None:
+    """The owner's references make better example thumbnails than whatever was labelled first."""
+    examples = {name: image_id for image_id, name in reversed(named)}
+    changed = sum(
+        project.classes.current()
+        .filter(name=name)
+        .exclude(example_image_id=image_id)
+        .update(example_image_id=image_id)
+        for name, image_id in examples.items()
+    )
+    if changed:
+        raise_revision(project, classes_revision=1)
