@@ -757,7 +757,7 @@ paths:
     get:
       operationId: projects_images_list
       description: |-
-        The project's images, with their upright sizes.
+        The project's images, with their upright sizes and their labels.
 
         With `text`, the 2,000 that fit it best. A 400 then means that the project's model reads no
         text, and a 503 that there is no ranking yet: ask again after its `Retry-After`.
@@ -2002,7 +2002,30 @@ components:
         excluded:
           type: boolean
           readOnly: true
+        class:
+          type: string
+          readOnly: true
+          nullable: true
+          description: Its class today, as in `labels.csv`.
+        source:
+          type: string
+          readOnly: true
+          nullable: true
+          description: '`answered`, `inferred`, `predicted` or `unusable`.'
+        confidence:
+          type: number
+          format: double
+          readOnly: true
+          nullable: true
+          description: The chance that `class` is right.
+        disputed:
+          type: boolean
+          readOnly: true
+          description: Whether it rests on an answer in doubt.
       required:
+      - class
+      - confidence
+      - disputed
       - excluded
       - height
       - id
@@ -2011,6 +2034,7 @@ components:
       - paths
       - role
       - sha256
+      - source
       - subject
       - thumbnail_url
       - url

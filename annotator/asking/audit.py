@@ -1,21 +1,16 @@
 """Which audit image to ask about next."""
 
-import json
-
 from annotator.core import sql
 from annotator.images.bulk import in_parts
+from annotator.knowledge.consensus import audited
 from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import QuestionKind
-from annotator.questions.models import Claim, Reason, excluded_user_ids
+from annotator.questions.models import Reason
 from annotator.questions.queue import Draft
 
 _SAMPLE = """SELECT id, true_class_id FROM images_image
     WHERE project_id = %s AND role = 'audit' AND NOT excluded ORDER BY id LIMIT %s"""
-# Not by a ruling, which may follow the model's guess.
-_SAID = """SELECT image_id, claim, class_ids, author_id FROM questions_statement
-    JOIN questions_answer a ON a.id = answer_id WHERE image_id IN (%s) AND other_id IS NULL
-    AND overruled_by_id IS NULL AND retracted_at IS NULL AND reason <> 'ruling'"""
 _HELD_OR_PASSED = """SELECT key FROM questions_question q WHERE project_id = %s AND key IN (%s)
     AND (state = 'leased' OR EXISTS (SELECT 1 FROM questions_answer WHERE question_id = q.id
     AND author_id = %s AND outcome IN ('skipped', 'unsure') AND retracted_at IS NULL))"""
@@ -32,25 +27,11 @@ def draw_audit(access: Access) -> Draft | None:
     sample = sql.run(_SAMPLE, project.pk, project.audit_size)
     untold = [pk for pk, truth in sample if truth not in classes]
     for image_ids in in_parts(untold):
-        taken = _settled(access, image_ids, classes) | _held_or_passed(access, image_ids)
+        taken = audited(project, image_ids, classes, access.user.pk)
+        taken |= _held_or_passed(access, image_ids)
         if wanted := [image_id for image_id in image_ids if image_id not in taken]:
             return Draft(QuestionKind.LABEL, wanted[:1], Reason.AUDIT)
     return None
-
-
-def _settled(access: Access, image_ids: list[int], classes: dict[int, int]) -> set[int]:
-    """Images that somebody has named, or about which this person has said all that they can."""
-    excluded = excluded_user_ids(access.project)
-    settled = set()
-    for image_id, claim, named, author in sql.run(_SAID, image_ids):
-        class_ids = json.loads(named)
-        if class_ids and not any(class_id in classes for class_id in class_ids):
-            continue  # Its class has been removed.
-        one_class = len(set(map(classes.get, class_ids))) == 1
-        final = claim == Claim.UNUSABLE or (claim == Claim.ONE_OF and one_class)
-        if author == access.user.pk or (final and author not in excluded):
-            settled.add(image_id)
-    return settled
 
 
 def _held_or_passed(access: Access, image_ids: list[int]) -> set[int]:

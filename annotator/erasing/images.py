@@ -1,25 +1,30 @@
-"""Erasing images, with what was said about them. A job then removes their traces from models."""
+"""Erasing images and what was said about them, and which model versions learned from them."""
+
+from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
+from annotator.core.arrays import DamagedFile
 from annotator.erasing.job_kinds import SCRUB
 from annotator.erasing.leftovers import delete_leftovers
-from annotator.exchange.exporting.downloads import exports_of
+from annotator.exchange.exporting.archives import exports_of
 from annotator.gallery.models import EmbeddingMap
+from annotator.image_imports.starting import never_started
 from annotator.images.bulk import in_parts
-from annotator.images.importing.starting import never_started
-from annotator.images.models import Image
+from annotator.images.models import Image, ImageRole
 from annotator.images.storage import delete_files
 from annotator.jobs.kinds import KINDS, Queue
 from annotator.jobs.models import UNFINISHED, JobState
 from annotator.jobs.queueing import cancel, enqueue
+from annotator.knowledge.predictions import load_predictions
 from annotator.projects.access import Access
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally, raise_revision
 from annotator.questions.models import Answer, Question, Statement
 from annotator.review.models import ReviewQueue
+from annotator.rounds.models import VersionKind
 
 
 def statements_about(images: QuerySet[Image]) -> QuerySet[Statement]:
@@ -84,3 +89,42 @@ def _stop_long_work(project: Project) -> None:
     for jobs in (project.jobs.filter(kind__in=slow), exports_of(project)):
         for job in jobs.filter(state__in=UNFINISHED):
             cancel(job)
+
+
+@dataclass(frozen=True)
+class Lineage:
+    """Every version from `first` to `last`, of which the `deep` ones trained the backbone."""
+
+    first: int
+    last: int
+    deep: list[int]
+
+    def __str__(self) -> str:
+        if self.first == self.last:
+            return f"model version {self.first}"
+        return f"model versions {self.first} to {self.last}"
+
+
+def lineage_of(project: Project, images: QuerySet[Image]) -> Lineage | None:
+    """A round learns from every pool image that is embedded, answered or not.
+
+    A pruned version no longer says which those were, and counts unless a later one rules it out.
+    """
+    pool = images.filter(role=ImageRole.POOL)
+    image_ids = list(pool.values_list("id", flat=True))
+    if not image_ids:
+        return None
+    versions = project.versions.order_by("number")
+    if imported_at := pool.aggregate(first=Min("origin__created_at"))["first"]:
+        versions = versions.filter(created_at__gte=imported_at)
+    innocent = 0
+    for version in versions.exclude(folder="").defer("audit_outputs"):
+        try:
+            if (load_predictions(version).rows(image_ids) >= 0).any():
+                break
+        except DamagedFile:
+            continue
+        innocent = version.number
+    kinds = dict(versions.filter(number__gt=innocent).values_list("number", "kind"))
+    deep = [number for number, kind in kinds.items() if kind == VersionKind.DEEP]
+    return Lineage(min(kinds), max(kinds), deep) if kinds else None

@@ -1,4 +1,4 @@
-"""The pages that say what an erasure would take, and ask before it does."""
+"""Erasing a project, and the pages that say what an erasure would take before they ask."""
 
 from typing import Any
 
@@ -8,15 +8,36 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from annotator.core.errors import Refusal
-from annotator.erasing.images import erase_images, statements_about
-from annotator.erasing.lineage import lineage_of
-from annotator.erasing.project import erase_project
+from annotator.core.filestore import delete_folder, project_folder
+from annotator.erasing.images import erase_images, lineage_of, statements_about
+from annotator.erasing.leftovers import delete_leftovers
 from annotator.images.models import Image
+from annotator.jobs.recovery import stop_jobs
 from annotator.projects.access import Access, project_page, render_page
-from annotator.projects.models import Role
+from annotator.projects.models import Project, Role
 from annotator.reports.wording import counted
+from annotator.rounds.pruning import delete_unused_weights
 
 THUMBNAILS = 12
+
+PATIENCE_SECONDS = 15.0
+
+
+def erase_project(project: Project) -> None:
+    """Files first: a crash then leaves a project to erase again, never files that nothing lists."""
+    # A job that ran on would write new files.
+    if not stop_jobs(project.jobs.all(), PATIENCE_SECONDS):
+        raise Refusal("Work on this project is still stopping. Try again in a minute.")
+    folder = project_folder(project.pk)
+    delete_folder(folder)
+    delete_leftovers(project)
+    weights = {
+        name for both in project.bodies.values_list("folder", "reader_folder") for name in both
+    }
+    project.delete()
+    for name in filter(None, weights):
+        delete_unused_weights(name)
+    delete_folder(folder)  # A request may have stored a thumbnail meanwhile.
 
 
 @project_page(Role.OWNER)

@@ -13,14 +13,20 @@ from annotator.core.arrays import DamagedFile, new_name, read_arrays, write_arra
 from annotator.core.ids import id_array
 from annotator.erasing.images import drop_views_of_images
 from annotator.erasing.leftovers import delete_leftovers
-from annotator.exchange.exporting.downloads import archive_name, archives_folder, exports_of
+from annotator.exchange.exporting.archives import archive_name, archives_folder, exports_of
 from annotator.exchange.job_kinds import IMPORT_ANSWERS
 from annotator.gallery.job_kinds import SEARCH
-from annotator.images.job_kinds import TABLE
+from annotator.image_imports.job_kinds import TABLE
 from annotator.jobs.models import JobState
 from annotator.jobs.running import Run
 from annotator.jobs.uploads import delete_uploads
-from annotator.knowledge.predictions import BY_IMAGE, PREDICTIONS_FILE, load_predictions
+from annotator.knowledge.labels import SETTLED_FILE, stored_settled
+from annotator.knowledge.predictions import (
+    BY_IMAGE,
+    PREDICTIONS_FILE,
+    load_predictions,
+    write_predictions,
+)
 from annotator.predictions.job_kinds import PREDICT
 from annotator.projects.models import Project
 from annotator.reports.models import LatePredictions
@@ -86,12 +92,16 @@ def _scrub_predictions(version: ModelVersion, present: np.ndarray) -> None:
         default_storage.delete(f"{version.folder}/{PREDICTIONS_FILE}")
         return
     kept = np.isin(predictions.image_ids, present)
-    if kept.all():
+    settled = stored_settled(version)
+    if kept.all() and (settled is None or np.isin(settled.image_ids, present).all()):
         return
     scrubbed = replace(predictions, **{name: getattr(predictions, name)[kept] for name in BY_IMAGE})
     folder = new_name(version.project_id, "versions")
-    write_arrays(f"{folder}/{PREDICTIONS_FILE}", vars(scrubbed))
-    for name in set(default_storage.listdir(version.folder)[1]) - {PREDICTIONS_FILE}:
+    write_predictions(folder, scrubbed)
+    if settled:
+        remaining = settled.at(np.intersect1d(settled.image_ids, present))
+        write_arrays(f"{folder}/{SETTLED_FILE}", vars(remaining))
+    for name in set(default_storage.listdir(version.folder)[1]) - {PREDICTIONS_FILE, SETTLED_FILE}:
         with default_storage.open(f"{version.folder}/{name}") as file:
             default_storage.save(f"{folder}/{name}", file)
     # It may have been pruned meanwhile.

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from annotator.exchange.pairing.pairs import Ints, PairSet
+from annotator.knowledge.pairs import Ints, PairSet
 from training.imaging import decode, fit_square
 
 FIXED_TIME = 946_728_000  # noon on 1 January 2000

@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.core.api import KeysetPagination, validated
-from annotator.exchange.exporting.downloads import download, exports_of, is_ready, start_export
+from annotator.exchange.exporting.archives import download, exports_of, is_ready, start_export
 from annotator.exchange.exporting.options import ExportOptions, Format
 from annotator.exchange.importing.uploads import start_import
 from annotator.exchange.parsing.options import Options, Use

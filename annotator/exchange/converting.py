@@ -14,8 +14,9 @@ from annotator.exchange import anonymous
 from annotator.exchange.destination import filling
 from annotator.exchange.manifest import write_manifest
 from annotator.exchange.pairing.exposure import Exposure, measure_exposure
-from annotator.exchange.pairing.pairs import Ints, PairSet
-from annotator.exchange.pairing.sampling import Groups, sample_disjoint_pairs, sample_pairs
+from annotator.exchange.pairing.sampling import sample_disjoint_pairs, sample_pairs
+from annotator.knowledge.groups import Groups
+from annotator.knowledge.pairs import Ints, PairSet
 from annotator.tables import write_csv
 from training.imaging import (
     SourceFile,

@@ -6,13 +6,14 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from annotator.core.errors import Refusal
-from annotator.exchange.exporting.downloads import KEPT_EXPORTS, exports_of, is_ready, start_export
+from annotator.exchange.exporting.archives import KEPT_EXPORTS, exports_of, is_ready, start_export
 from annotator.exchange.exporting.options import PAIR_FORMATS, SPLIT_FORMATS, ExportOptions, Format
 from annotator.exchange.forms import DoubtForm, ExportForm, UploadForm
 from annotator.exchange.importing.reports import describe
 from annotator.exchange.importing.undoing import undo_import, undoable_imports
 from annotator.exchange.importing.uploads import import_jobs, read_again, start_import
 from annotator.images.models import thumbnail_url
+from annotator.knowledge.labels import ModelView
 from annotator.projects.access import Access, project_page, render_page
 from annotator.projects.models import Role
 
@@ -28,9 +29,8 @@ def export_page(request: HttpRequest, access: Access) -> HttpResponse:
         for job in exports_of(access.project)[:KEPT_EXPORTS]
     ]
     applies = {"pairs": " ".join(PAIR_FORMATS), "splits": " ".join(SPLIT_FORMATS)}
-    return render_page(
-        request, access, "exchange/export.html", form=form, exports=exports, applies=applies
-    )
+    context = {"exports": exports, "applies": applies, "model": ModelView.of(access.project)}
+    return render_page(request, access, "exchange/export.html", 200, form=form, **context)
 
 
 @project_page(Role.OWNER)

@@ -24,13 +24,21 @@ from annotator.gallery.search import (
     worker_is_online,
 )
 from annotator.images.models import Image, screen_url, thumbnail_url
+from annotator.knowledge.labels import load_labelling
 from annotator.projects.access import ProjectAPIView
+from annotator.projects.classes import class_names
 from annotator.projects.models import Role
 
 # A worker's first search also loads the text tower.
 WAIT_SECONDS = 30
 # A search's job, and a place in its ranking.
 CURSOR = re.compile(r"([0-9]{1,18})-([0-9]{1,9})")
+LABEL_FIELDS: dict[str, tuple[type[serializers.Field], bool, str]] = {
+    "class": (serializers.CharField, True, "Its class today, as in `labels.csv`."),
+    "source": (serializers.CharField, True, "`answered`, `inferred`, `predicted` or `unusable`."),
+    "confidence": (serializers.FloatField, True, "The chance that `class` is right."),
+    "disputed": (serializers.BooleanField, False, "Whether it rests on an answer in doubt."),
+}
 
 
 class Unavailable(APIException):
@@ -59,6 +67,12 @@ class ImageSerializer(serializers.ModelSerializer):
         ]
         read_only_fields = fields
 
+    def get_fields(self) -> dict[str, serializers.Field]:
+        return super().get_fields() | {
+            name: field(read_only=True, source=f"label.{name}", help_text=text, allow_null=nullable)
+            for name, (field, nullable, text) in LABEL_FIELDS.items()
+        }
+
     def get_paths(self, image: Image) -> list[str]:
         return [image.path, *sorted({row.path for row in image.paths.all()} - {image.path})]
 
@@ -78,9 +92,20 @@ class ImagesView(ListModelMixin, ProjectAPIView):
     def get_queryset(self) -> QuerySet[Image]:
         return self.access.project.images.prefetch_related("paths")
 
+    def get_serializer(self, *args: Any, **options: Any) -> serializers.BaseSerializer:
+        if images := args and args[0]:
+            project = self.access.project
+            labelling = load_labelling(project, among=[image.pk for image in images])
+            names = class_names(project)
+            for image in images:
+                label = labelling.of(image.pk)
+                named = {"class": names.get(label.class_id or 0), "source": label.source or None}
+                image.label = label._asdict() | named
+        return super().get_serializer(*args, **options)
+
     @extend_schema(parameters=[SearchSerializer])
     def get(self, request: Request, **parts: Any) -> Response:
-        """The project's images, with their upright sizes.
+        """The project's images, with their upright sizes and their labels.
 
         With `text`, the 2,000 that fit it best. A 400 then means that the project's model reads no
         text, and a 503 that there is no ranking yet: ask again after its `Retry-After`.
@@ -102,7 +127,7 @@ class ImagesView(ListModelMixin, ProjectAPIView):
         return Response(
             {
                 "next": link if end < len(ranking.image_ids) else None,
-                "results": ImageSerializer(images, many=True).data,
+                "results": self.get_serializer(images, many=True).data,
             }
         )
 

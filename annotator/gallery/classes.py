@@ -1,15 +1,22 @@
-"""How many images each class has, and adding classes."""
+"""The list of classes with their counts, and the page that changes one."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_http_methods
 
 from annotator.core.errors import Refusal
-from annotator.gallery.labelling import excluded_ids, load_labelling, readable_version
 from annotator.images.models import thumbnail_url
-from annotator.knowledge.predictions import STATE_NAMES
-from annotator.projects.classes import ensure_classes
-from annotator.projects.models import ImageClass, Project
+from annotator.knowledge.labels import PREDICTED, load_labelling
+from annotator.knowledge.statements import excluded_ids
+from annotator.projects.access import Access, project_page, render_page
+from annotator.projects.classes import describe_classes, ensure_classes
+from annotator.projects.models import ImageClass, Project, Role
+from annotator.questions.decisions import merge_classes, remove_class, rename_class
 
 
 @dataclass(frozen=True)
@@ -32,13 +39,13 @@ class ClassRow:
 def class_rows(project: Project) -> list[ClassRow]:
     """Today's classes by name, with their images counted by how each got its label."""
     classes = list(project.classes.current())
-    labelling = load_labelling(project, readable_version(project))
+    labelling = load_labelling(project)
     ids = np.array([each.pk for each in classes], np.int64)
     counted = np.isin(labelling.class_ids, ids)
     counted &= ~np.isin(labelling.image_ids, excluded_ids(project))
-    counts = np.zeros((len(ids), len(STATE_NAMES)), int)
+    counts = np.zeros((len(ids), 3), int)
     rows = np.searchsorted(ids, labelling.class_ids[counted])
-    np.add.at(counts, (rows, labelling.state[counted]), 1)
+    np.add.at(counts, (rows, labelling.source[counted] - PREDICTED), 1)
     found = [ClassRow(each, *row) for each, row in zip(classes, counts.tolist(), strict=True)]
     return sorted(found, key=lambda row: row.image_class.name.casefold())
 
@@ -50,3 +57,60 @@ def add_classes(project: Project, lines: str) -> int:
         raise Refusal("Type the name of at least one class.")
     before = set(project.classes.current().values_list("id", flat=True))
     return len({each.pk for each in ensure_classes(project, names).values()} - before)
+
+
+@project_page(Role.REVIEWER)
+@require_http_methods(["GET", "HEAD", "POST"])
+def classes_page(request: HttpRequest, access: Access) -> HttpResponse:
+    project, error = access.project, ""
+    if request.method == "POST":
+        try:
+            added = add_classes(project, request.POST.get("names", ""))
+        except Refusal as refusal:
+            error = str(refusal)
+        else:
+            done = f"Added {added} class{pluralize(added, 'es')}."
+            messages.success(request, done if added else "The project has those classes already.")
+            return redirect(request.path)
+    retired = project.classes.filter(retired=True).select_related("merged_into").order_by("name")
+    context = {"rows": class_rows(project), "retired": retired, "error": error}
+    return render_page(request, access, "gallery/classes.html", 400 if error else 200, **context)
+
+
+@project_page(Role.REVIEWER)
+@require_http_methods(["GET", "HEAD", "POST"])
+def class_page(request: HttpRequest, access: Access, class_id: int) -> HttpResponse:
+    classes, error = access.project.classes.current(), ""
+    image_class = get_object_or_404(classes, pk=class_id)
+    if request.method == "POST":
+        try:
+            messages.success(request, _change(access, image_class, request.POST))
+        except Refusal as refusal:
+            error = str(refusal)
+        else:
+            return redirect("gallery:classes", access.project.slug)
+    others = sorted(classes.exclude(pk=class_id), key=lambda each: each.name.casefold())
+    context = {"image_class": image_class, "others": others, "error": error}
+    return render_page(request, access, "gallery/class.html", 400 if error else 200, **context)
+
+
+def _change(access: Access, image_class: ImageClass, posted: QueryDict) -> str:
+    action, name = posted.get("action"), image_class.name
+    if action == "rename":
+        rename_class(access, image_class, posted.get("name", ""))
+        image_class.refresh_from_db()
+        return f"Renamed “{name}” to “{image_class.name}”."
+    if action == "describe":
+        description = posted.get("description", "")
+        describe_classes(access.project, {name: description})
+        return f"{'Saved' if description.strip() else 'Removed'} the description of “{name}”."
+    if action == "merge":
+        classes = {str(each.pk): each for each in access.project.classes.current()}
+        if not (kept := classes.get(posted.get("into", ""))):
+            raise Refusal("Choose the class to merge into.")
+        merge_classes(access, image_class, kept)
+        return f"Merged “{name}” into “{kept.name}”, with all its answers."
+    if action == "remove":
+        remove_class(access, image_class)
+        return f"Removed “{name}”. Its answers are kept."
+    raise Refusal("That request was not understood, and nothing was changed.")

@@ -5,21 +5,24 @@ gallery is paged by the database; a filter gives a sorted array of keys, and a p
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from django import forms
 from django.db.models import F
+from django.http import QueryDict
 
 from annotator.core.ids import id_array
-from annotator.gallery.filters import CONFIDENCE_BANDS
-from annotator.gallery.labelling import NONE, Labelling, excluded_ids
-from annotator.gallery.search import Ranking
+from annotator.gallery.search import MAX_TEXT_LENGTH, Ranking
 from annotator.images.bulk import in_parts
 from annotator.images.models import ID_LIMIT, Image, ImageRole
-from annotator.knowledge.predictions import STATE_NAMES
+from annotator.knowledge.labels import NONE, SOURCES, Labelling, ModelView, load_labelling
+from annotator.knowledge.statements import excluded_ids
 from annotator.projects.models import Project
 from annotator.reports.audit import load_audit
 from annotator.reports.scoring import NOT_PREDICTED, predicted_classes
+from annotator.rounds.versions import latest_version
 
 PAGE_SIZE = 84
 STORED_STATES: dict[str, dict[str, Any]] = {
@@ -28,6 +31,106 @@ STORED_STATES: dict[str, dict[str, Any]] = {
     "excluded": {"excluded": True},
 }
 CONFIDENCE_STEPS = 10_000
+
+# From the first figure up to, but not including, the second.
+CONFIDENCE_BANDS = {"low": (0, 0.5), "medium": (0.5, 0.9), "high": (0.9, 2)}
+CONFIDENCES = [("", "Any"), ("low", "Under 50%"), ("medium", "50% to 90%"), ("high", "90% or more")]
+STATES = [
+    ("", "Any but excluded"),
+    ("answered", "Named by an answer"),
+    ("inferred", "Follows from answers"),
+    ("predicted", "Predicted only"),
+    ("disputed", "Disputed"),
+    ("unusable", "Marked unusable"),
+    ("looks_unusable", "Looks unusable"),
+    ("reference", "Reference images"),
+    ("audit", "Audit images"),
+    ("excluded", "Excluded"),
+]
+ORDERS = [("", "Shuffled"), ("doubt", "Least sure first")]
+NO_SUCH_CLASS = {"invalid_choice": "That class has been merged or removed."}
+
+
+def _class_field(**options: Any) -> forms.TypedChoiceField:
+    return forms.TypedChoiceField(
+        required=False,
+        coerce=lambda value: NONE if value == "none" else int(value),
+        empty_value=None,
+        error_messages=NO_SUCH_CLASS,
+        **options,
+    )
+
+
+def hidden_id() -> forms.IntegerField:
+    return forms.IntegerField(
+        required=False, min_value=0, max_value=ID_LIMIT, widget=forms.HiddenInput
+    )
+
+
+class GalleryFilter(forms.Form):
+    text = forms.CharField(
+        label="Search by words",
+        required=False,
+        max_length=MAX_TEXT_LENGTH,
+        widget=forms.SearchInput({"placeholder": "What the images show, such as “red carton”"}),
+    )
+    label = _class_field(label="Class")
+    state = forms.ChoiceField(choices=STATES, required=False)
+    confidence = forms.ChoiceField(choices=CONFIDENCES, required=False)
+    path = forms.CharField(label="Path contains", required=False, max_length=500)
+    order = forms.ChoiceField(choices=ORDERS, required=False)
+
+    # Set by links. A group is named by one of its images, as its number changes with each model.
+    group = hidden_id()
+    origin = hidden_id()
+    # A cell of a model version's confusion matrix.
+    truth = _class_field(widget=forms.HiddenInput)
+    predicted = _class_field(widget=forms.HiddenInput)
+    version = hidden_id()
+    # The sort key of the last image on the page before.
+    after = forms.IntegerField(required=False, min_value=0, max_value=2**62)
+    # Searches, by job: the one that made the first page, and a failed one to try again.
+    ranking = forms.IntegerField(required=False, min_value=0, max_value=2**62)
+    retry = forms.IntegerField(required=False, min_value=0, max_value=2**62)
+
+    def __init__(self, project: Project, query: QueryDict) -> None:
+        super().__init__(query)
+        self.project = project
+        self.names = dict(project.classes.current().values_list("id", "name"))
+        by_name = sorted(self.names.items(), key=lambda each: each[1].casefold())
+        for name in ("label", "truth", "predicted"):
+            field = self.fields[name]
+            assert isinstance(field, forms.ChoiceField)
+            field.choices = [("", "Any"), ("none", "No class yet"), *by_name]
+
+    def clean(self) -> None:
+        chosen = self.cleaned_data
+        if chosen.get("truth") is None and chosen.get("predicted") is None:
+            return
+        if (version_id := chosen.get("version")) is None:
+            chosen["cell_of"] = latest_version(self.project)
+        else:
+            chosen["cell_of"] = self.project.versions.filter(pk=version_id).first()
+        if chosen["cell_of"] is None:
+            raise forms.ValidationError("This project has no such model version.")
+
+    @property
+    def narrowed(self) -> bool:
+        others = ("order", "after", "ranking", "retry")
+        return any(self.data.get(name) for name in self.fields if name not in others)
+
+    def links(self) -> list[str]:
+        """The filters that have no field on the page, in words."""
+        chosen, words = self.cleaned_data, []
+        if chosen.get("truth") is not None:
+            words.append(f"Audit label: {self.names.get(chosen['truth'], 'none')}")
+        if chosen.get("predicted") is not None:
+            words.append(f"Predicted: {self.names.get(chosen['predicted'], 'no class')}")
+        if chosen.get("group") is not None:
+            words.append("One group")
+        if chosen.get("origin") is not None:
+            words.append("One import")
+        return words
 
 
 @dataclass(frozen=True)
@@ -41,11 +144,24 @@ class Page:
 @dataclass(frozen=True)
 class Selection:
     project: Project
-    labelling: Labelling
+    model: ModelView
     # A valid GalleryFilter's cleaned data.
     chosen: dict[str, Any]
     # Of a search by words. Only its images are shown, in its order.
     ranking: Ranking | None = None
+
+    @cached_property
+    def labelling(self) -> Labelling:
+        labelling = load_labelling(self.project, self.model)
+        blanks_match = self.chosen["label"] == NONE or self.chosen["order"]
+        if blanks_match and len(labelling.image_ids) != self.project.tally.image_count:
+            return labelling.at(self._stored_ids())  # No model has seen them all.
+        return labelling
+
+    def labels_of(self, images: list[Image]) -> Labelling:
+        if self._needs_labels():
+            return self.labelling
+        return load_labelling(self.project, self.model, [image.pk for image in images])
 
     def page(self) -> Page:
         after = -1 if self.chosen["after"] is None else self.chosen["after"]
@@ -122,10 +238,12 @@ class Selection:
         keep = np.ones(len(named), bool)
         if chosen["label"] is not None:
             keep &= labelling.class_ids == chosen["label"]
-        if chosen["state"] in STATE_NAMES:
-            keep &= named & (labelling.state == STATE_NAMES.index(chosen["state"]))
-        if chosen["state"] == "unusable":
-            keep &= labelling.unusable > 0.5
+        if chosen["state"] in SOURCES[1:]:
+            keep &= labelling.source == SOURCES.index(chosen["state"])
+        if chosen["state"] == "disputed":
+            keep &= labelling.disputed
+        if chosen["state"] == "looks_unusable":
+            keep &= np.isin(labelling.image_ids, self.model.looks_unusable())
         if chosen["confidence"]:
             low, high = CONFIDENCE_BANDS[chosen["confidence"]]
             keep &= named & (labelling.confidence >= low) & (labelling.confidence < high)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotator.gallery import api, class_views, map_views, views
+from annotator.gallery import api, classes, maps, views
 
 app_name = "gallery"
 urlpatterns = [
@@ -8,10 +8,10 @@ urlpatterns = [
     path("projects/<slug:slug>/gallery/<int:image_id>/", views.image_page, name="image"),
     path("projects/<slug:slug>/gallery/act/", views.act, name="act"),
     path("projects/<slug:slug>/gallery/groups/", views.groups_page, name="groups"),
-    path("projects/<slug:slug>/gallery/map/", map_views.map_page, name="map"),
-    path("projects/<slug:slug>/classes/", class_views.classes_page, name="classes"),
-    path("projects/<slug:slug>/classes/<int:class_id>/", class_views.class_page, name="class"),
+    path("projects/<slug:slug>/gallery/map/", maps.map_page, name="map"),
+    path("projects/<slug:slug>/classes/", classes.classes_page, name="classes"),
+    path("projects/<slug:slug>/classes/<int:class_id>/", classes.class_page, name="class"),
     path("api/v1/projects/<slug:slug>/images/", api.ImagesView.as_view(), name="list"),
-    path("api/v1/projects/<slug:slug>/map/", map_views.MapView.as_view(), name="map-data"),
-    path("api/v1/projects/<slug:slug>/map.csv", map_views.MapTableView.as_view(), name="map-csv"),
+    path("api/v1/projects/<slug:slug>/map/", maps.MapView.as_view(), name="map-data"),
+    path("api/v1/projects/<slug:slug>/map.csv", maps.MapTableView.as_view(), name="map-csv"),
 ]

@@ -1,47 +1,59 @@
-"""The gallery, the page of one image, and the unnamed groups."""
+"""The gallery, the page of one image, the unnamed groups, and acting on chosen images."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import pluralize
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
 from annotator.core.errors import Refusal
-from annotator.gallery.actions import ACTIONS, act_on_images, everything_matching
-from annotator.gallery.filters import GalleryFilter, hidden_id
-from annotator.gallery.groups import unnamed_groups
-from annotator.gallery.history import chain_to_name, history_of, statements_about
-from annotator.gallery.labelling import excluded_ids, load_labelling, readable_version
 from annotator.gallery.maps import current_map
 from annotator.gallery.search import NO_WORKER, earlier_ranking, search, worker_is_online
-from annotator.gallery.selection import Selection
-from annotator.gallery.tiles import tiles_at, tiles_for
+from annotator.gallery.selection import GalleryFilter, Selection, hidden_id
+from annotator.gallery.tiles import (
+    history_of,
+    statements_about,
+    tiles_at,
+    tiles_for,
+    unnamed_groups,
+)
 from annotator.images.models import screen_url
+from annotator.knowledge.labels import ModelView, chain_to_name, load_labelling
+from annotator.knowledge.statements import excluded_ids
 from annotator.projects.access import Access, project_page, render_page
-from annotator.projects.classes import class_names
-from annotator.projects.models import Project, Role
+from annotator.projects.classes import class_names, ensure_classes, find_class
+from annotator.projects.models import ImageClass, Project, Role
+from annotator.questions.decisions import label_images, set_images_excluded
 
 GROUPS_SHOWN = 20
 # Enough for a worker that has its text tower loaded, so that most searches show no spinner.
 SEARCH_SECONDS = 1
+ACTIONS = ("label", "name", "exclude", "restore")
+# One transaction writes them all, and annotators' answers wait for it.
+MOST_AT_ONCE = 5000
 
 
 @project_page(Role.REVIEWER)
 @require_safe
 def gallery_page(request: HttpRequest, access: Access) -> HttpResponse:
-    project, version = access.project, readable_version(access.project)
+    project, model = access.project, ModelView.of(access.project)
     chosen = GalleryFilter(project, request.GET)
-    context: dict[str, Any] = {"filter": chosen, "version": version, "names": chosen.names}
+    context: dict[str, Any] = {"filter": chosen, "model": model, "names": chosen.names}
     searching = chosen.is_valid() and chosen.cleaned_data["text"]
     if searching:
         context |= _search_context(project, chosen.cleaned_data)
     ranking = context.get("ranking")
     if chosen.is_valid() and (ranking or not searching):
-        labelling = load_labelling(project, version)
-        page = Selection(project, labelling, chosen.cleaned_data, ranking).page()
+        selection = Selection(project, model, chosen.cleaned_data, ranking)
+        page = selection.page()
+        labelling = selection.labels_of(page.images)
         context["ranking_id"] = ranking.job_id if ranking else None
         context |= {"page": page, "tiles": tiles_for(page.images, labelling, chosen.names)}
     status = 200 if chosen.is_valid() else 400
@@ -65,19 +77,21 @@ def _search_context(project: Project, chosen: dict[str, Any]) -> dict[str, Any]:
 @project_page(Role.REVIEWER)
 @require_safe
 def image_page(request: HttpRequest, access: Access, image_id: int) -> HttpResponse:
-    project, version = access.project, readable_version(access.project)
+    project, model = access.project, ModelView.of(access.project)
     image = get_object_or_404(project.images.select_related("origin"), pk=image_id)
-    labelling, names = load_labelling(project, version), class_names(project)
+    labelling, names = load_labelling(project, model), class_names(project)
     (tile,) = tiles_for([image], labelling, names)
     drawn, map_job = current_map(project)
     neighbours = tiles_at(project, drawn.neighbours_of(image.pk) if drawn else [], labelling, names)
-    chain = chain_to_name(image, labelling, version) if tile.label.state == "inferred" else []
+    chain = chain_to_name(project, image.pk, labelling, model)
     context = {
         "tile": tile,
         "url": screen_url(image.pk),
         "names": dict(project.classes.current().values_list("id", "name")),
         "true_class": names.get(image.true_class_id or 0),
-        "history": history_of(image, version),
+        "history": history_of(image, model),
+        "model": model,
+        "guess": names.get(model.guess(image.pk) or 0),
         "said_count": statements_about(image).count(),
         "chain": tiles_at(project, chain, labelling, names),
         "neighbours": neighbours,
@@ -91,7 +105,7 @@ def image_page(request: HttpRequest, access: Access, image_id: int) -> HttpRespo
 @require_safe
 def groups_page(request: HttpRequest, access: Access) -> HttpResponse:
     project = access.project
-    labelling = load_labelling(project, readable_version(project))
+    labelling = load_labelling(project)
     groups, total = unnamed_groups(labelling, excluded_ids(project), GROUPS_SHOWN)
     shown = [(group.size, tiles_at(project, group.image_ids, labelling, {})) for group in groups]
     names = dict(project.classes.current().values_list("id", "name"))
@@ -131,3 +145,44 @@ def act(request: HttpRequest, access: Access) -> HttpResponse:
     if back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None):
         return redirect(back)
     return redirect("gallery:images", access.project.slug)
+
+
+def everything_matching(project: Project, query: str, version_id: int | None) -> list[int]:
+    """Judged by the version that drew the page, so that a newer one adds no unseen images."""
+    kept = project.versions.exclude(folder="")
+    version = None if version_id is None else kept.filter(pk=version_id).first()
+    chosen = GalleryFilter(project, QueryDict(query))
+    if (version_id is not None and version is None) or not chosen.is_valid():
+        raise Refusal("The labels changed while that page was open. Select the images again.")
+    if chosen.cleaned_data["text"]:
+        raise Refusal("A search ranks images that do not match too. Tick the ones that you mean.")
+    model = replace(ModelView.of(project), serving=version)
+    return Selection(project, model, chosen.cleaned_data).image_ids()
+
+
+@transaction.atomic
+def act_on_images(access: Access, action: str, image_ids: Sequence[int], name: str = "") -> str:
+    """Do `label`, `name` (a label that may make a class), `exclude` or `restore`, and say so."""
+    if len(image_ids) > MOST_AT_ONCE:
+        raise Refusal(f"At most {MOST_AT_ONCE:,} images can change at once. Narrow the filter.")
+    ours = list(access.project.images.filter(pk__in=image_ids).values_list("id", flat=True))
+    if not ours:
+        raise Refusal("Select at least one image.")
+    images = f"{len(ours):,} image{pluralize(len(ours))}"
+    if action in ("label", "name"):
+        may_add = action == "name" or access.project.allow_new_classes
+        image_class, is_new = _class_called(access.project, name, may_add)
+        label_images(access, ours, image_class)
+        return f"Labelled {images} as “{image_class.name}”{', a new class' if is_new else ''}."
+    set_images_excluded(access, ours, excluded=action == "exclude")
+    if action == "exclude":
+        return f"Excluded {images} from questions and training. No answer was deleted."
+    return f"Brought back {images}."
+
+
+def _class_called(project: Project, name: str, may_add: bool) -> tuple[ImageClass, bool]:
+    if known := find_class(project, name):
+        return known, False
+    if not may_add:
+        raise Refusal(f"There is no class called “{name}”. Add it on the Classes page first.")
+    return ensure_classes(project, [name])[name], True

@@ -1,19 +1,17 @@
 """What a model version makes of every image and answer. Arrays in a file, not database rows."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, fields
+from functools import cached_property, lru_cache
 from typing import Protocol
 
 import numpy as np
 
-from annotator.core.arrays import read_arrays
+from annotator.core.arrays import read_arrays, write_arrays
 from annotator.core.errors import Refusal
 from annotator.core.ids import rows_in
 
 PREDICTIONS_FILE = "predictions.safetensors"
-PREDICTED, INFERRED, ANSWERED = range(3)
-STATE_NAMES = ("predicted", "inferred", "answered")
 BY_IMAGE = ("image_ids", "class_ids", "confidence", "state", "group", "group_class_ids", "unusable")
 
 
@@ -23,6 +21,7 @@ class Version(Protocol):
     number: int
     folder: str
     pinned: bool
+    evidence_revision: int
     last_answer_id: int
 
 
@@ -30,7 +29,7 @@ class Version(Protocol):
 class Predictions:
     # One row for each embedded image, of any role, sorted by id. -1 means none.
     image_ids: np.ndarray
-    # The best label known. For the model's own word on audit images, see `audit_predictions`.
+    # The learner's beliefs. An image's label is in `labels.py`, and may differ.
     class_ids: np.ndarray
     confidence: np.ndarray
     state: np.ndarray
@@ -44,6 +43,10 @@ class Predictions:
     person_ids: np.ndarray
     person_rates: np.ndarray
 
+    @cached_property
+    def statement_order(self) -> np.ndarray:
+        return np.argsort(self.statement_ids)
+
     def rows(self, image_ids: Iterable[int]) -> np.ndarray:
         """Each image's row, or -1 if the version has not seen it."""
         return rows_in(self.image_ids, image_ids)
@@ -53,6 +56,11 @@ def stored_folder(version: Version) -> str:
     if not version.folder:
         raise Refusal(f"The weights of version {version.number} have been pruned.")
     return version.folder
+
+
+def write_predictions(folder: str, predictions: Predictions) -> None:
+    arrays = {each.name: getattr(predictions, each.name) for each in fields(predictions)}
+    write_arrays(f"{folder}/{PREDICTIONS_FILE}", arrays)
 
 
 def load_predictions(version: Version) -> Predictions:

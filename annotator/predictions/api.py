@@ -1,3 +1,6 @@
+"""The page and the route that classify uploaded images."""
+
+from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
@@ -6,13 +9,16 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.core.api import validated
+from annotator.core.errors import Refusal
 from annotator.jobs.api import JobSerializer
 from annotator.jobs.waiting import wait_for
-from annotator.predictions.uploads import request_predictions
-from annotator.projects.access import ProjectAPIView
+from annotator.predictions.serving import request_predictions, version_to_serve
+from annotator.projects.access import Access, ProjectAPIView, project_page, render_page
 from annotator.projects.models import Role
+from annotator.rounds.versions import serving_version
 
 MAX_IMAGES = 50
+TEMPLATE = "predictions/predict.html"
 
 
 class PredictSerializer(serializers.Serializer):
@@ -46,3 +52,13 @@ class PredictView(ProjectAPIView):
             return Response(JobSerializer(job).data)
         location = {"Location": reverse("jobs:job", args=[job.pk])}
         return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED, headers=location)
+
+
+@project_page(Role.REVIEWER)
+def predict(request: HttpRequest, access: Access) -> HttpResponse:
+    try:
+        version = version_to_serve(access.project)
+    except Refusal as refusal:
+        obstacle = str(refusal) if serving_version(access.project) else None
+        return render_page(request, access, TEMPLATE, obstacle=obstacle)
+    return render_page(request, access, TEMPLATE, version=version, max_images=MAX_IMAGES)

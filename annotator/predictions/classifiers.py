@@ -1,11 +1,17 @@
-"""A project's model as a classifier that stands alone. Not for the web process: it needs torch."""
+"""The worker's side: a project's classifier, its predictions and its exports."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from annotator.core.errors import Refusal
 from annotator.core.ids import id_array
 from annotator.images.models import ImageRole
-from annotator.knowledge.labels import known_labels
+from annotator.jobs.running import Run
+from annotator.jobs.uploads import read_upload, using_up
+from annotator.knowledge.consensus import known_labels
 from annotator.predictions.serving import output_names, version_to_serve
 from annotator.projects.classes import class_names
 from annotator.projects.models import Project
@@ -13,8 +19,10 @@ from annotator.rounds.backbones import open_backbone
 from annotator.rounds.features import load_features
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.versions import load_model
-from training.bundle import Classifier
+from training.bundle import Classifier, Prediction
+from training.bundle.onnx_export import OnnxUnavailable, export_onnx
 from training.bundle.readout import MAX_EXAMPLES, Readout
+from training.imaging import SourceFile, UnreadableImage
 from training.learning.quick_round import NEVER
 
 
@@ -49,3 +57,37 @@ def _readout(project: Project, version: ModelVersion) -> Readout:
     validation = np.union1d(sample(ImageRole.VALIDATION), np.intersect1d(id_array(labels), seen))
     truth = [names.get(labels.get(image_id, -1)) for image_id in validation.tolist()]
     return readout.calibrated(features_of(validation), truth, project.target_accuracy)
+
+
+def answer_request(run: Run) -> dict[str, Any]:
+    sent = run.params["files"]
+    files = [SourceFile(each["name"], fetch=partial(read_upload, each["stored"])) for each in sent]
+    with using_up(each["stored"] for each in sent):
+        run.progress(0, len(files), "Looking at the images…")
+        classifier = project_classifier(run.project)
+        results = classifier.predict_files(files, run.params["top"])
+        predictions = [{"name": file.path} | _described(result) for file, result in results]
+    return {"model": classifier.origin["version"], "predictions": predictions}
+
+
+def _described(result: Prediction | UnreadableImage) -> dict[str, Any]:
+    if isinstance(result, UnreadableImage):
+        return {"error": str(result)}
+    return {
+        "class": result.label,
+        "confidence": result.confidence,
+        "top": [{"class": name, "confidence": confidence} for name, confidence in result.top],
+        "uncertain": result.uncertain,
+        "unfamiliar": result.unfamiliar,
+    }
+
+
+def write_bundle(project: Project, folder: Path) -> None:
+    project_classifier(project).save(folder)
+
+
+def write_onnx(project: Project, folder: Path) -> None:
+    try:
+        export_onnx(project_classifier(project), folder)
+    except OnnxUnavailable as error:
+        raise Refusal(str(error)) from error

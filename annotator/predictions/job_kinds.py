@@ -1,5 +1,5 @@
 from annotator.jobs.kinds import JobKind, Queue
 
 PREDICT = JobKind(
-    "predict", "Classifying images", "annotator.predictions.answering.answer_request", Queue.EMBED
+    "predict", "Classifying images", "annotator.predictions.classifiers.answer_request", Queue.EMBED
 )

@@ -1,10 +1,24 @@
-"""Which model version predicts, and under which class names."""
+"""Which model version predicts, and handing it images through a worker."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import UploadedFile
+from django.utils import timezone
 
 from annotator.core.errors import Refusal
+from annotator.jobs.models import Job
+from annotator.jobs.queueing import enqueue
+from annotator.jobs.uploads import keep_uploads
+from annotator.predictions.job_kinds import PREDICT
 from annotator.projects.classes import class_names
 from annotator.projects.models import Project
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.versions import serving_version
+from training.imaging.files import SourceFile, storable
+
+RESULTS_KEPT = timedelta(days=1)
 
 
 def output_names(version: ModelVersion) -> list[str | None]:
@@ -25,3 +39,19 @@ def version_to_serve(project: Project) -> ModelVersion:
         advice = "Pin another version" if version.pinned else "Name an image of each class"
         raise Refusal(f"Model {version.number} knows no named class. {advice} first.")
     return version
+
+
+def request_predictions(
+    project: Project, user: User, uploads: Sequence[UploadedFile], top: int
+) -> Job:
+    version_to_serve(project)
+    files = [SourceFile(storable(upload.name or ""), upload.size or 0) for upload in uploads]
+    for file in files:
+        if reason := file.reason_not_to_read():
+            raise Refusal(f"{file.path}: {reason}")
+    project.jobs.filter(kind=PREDICT.name, finished_at__lt=timezone.now() - RESULTS_KEPT).delete()
+    stored = [
+        {"name": file.path, "stored": name}
+        for file, name in zip(files, keep_uploads(project, uploads), strict=True)
+    ]
+    return enqueue(PREDICT, project, {"files": stored, "top": top}, user=user)

@@ -123,6 +123,9 @@ def label_images(access: Access, image_ids: Sequence[int], image_class: ImageCla
     for batch in in_parts(image_ids):
         ours = Image.objects.filter(project=project, pk__in=batch).values_list("pk", flat=True)
         said += [label_statement(image_id, [image_class.pk]) for image_id in ours]
-        earlier = Statement.objects.in_force(project).filter(image_id__in=batch, other=None)
+        # Excluded people's too, so that bringing them back does not reopen the matter.
+        earlier = Statement.objects.filter(
+            image_id__in=batch, other=None, overruled_by=None, answer__retracted_at=None
+        )
         overruled += [each for each in earlier if not each.allows(image_class.pk, today)]
     rule(access, said, overruled)

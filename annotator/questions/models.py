@@ -171,6 +171,10 @@ class Answer(models.Model):
     cost = models.FloatField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
     retracted_at = models.DateTimeField(null=True)
+    # The later import whose correction retracted it.
+    replaced_by = models.ForeignKey(
+        AnswerImport, models.SET_NULL, null=True, related_name="+", db_index=False
+    )
 
     objects = AnswerQuerySet.as_manager()
 
@@ -201,14 +205,6 @@ class Claim(models.TextChoices):
 PAIR_CLAIMS = (Claim.SAME, Claim.DIFFERENT)
 
 
-class StatementQuerySet(models.QuerySet["Statement"]):
-    def in_force(self, project: Project) -> "StatementQuerySet":
-        """The evidence: not undone, not overruled, and not by an excluded person."""
-        excluded = excluded_user_ids(project)
-        standing = self.filter(project=project, overruled_by=None, answer__retracted_at=None)
-        return standing.exclude(answer__author__in=excluded) if excluded else standing
-
-
 class Statement(models.Model):
     """One thing that an answer says. A grid says one thing about each candidate."""
 
@@ -224,8 +220,6 @@ class Statement(models.Model):
     overruled_by = models.ForeignKey(
         Decision, models.SET_NULL, null=True, related_name="overruled", db_index=False
     )
-
-    objects = StatementQuerySet.as_manager()
 
     class Meta:
         # Partial, or SQLite would use them to look for nulls, and read nearly every row.

@@ -1,43 +1,22 @@
 """Today's audit labels: the classes that every model version is scored against."""
 
-import json
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Q, TextField
-from django.db.models.functions import Cast
+from django.db.models import Q
 
 from annotator.images.models import ImageRole
+from annotator.knowledge.consensus import Giver, audit_votes, audit_winner
 from annotator.projects.classes import current_class_ids
-from annotator.projects.models import Project, Role
-from annotator.questions.models import Claim, Outcome, Reason, Statement
+from annotator.projects.models import Project
+from annotator.questions.models import Claim, Outcome, Reason
 from annotator.reports.memo import until_evidence_changes
 from training.evaluation.sampling import fair_reach, is_uneven
 from training.evaluation.scores import NO_SUBJECT, AuditSample, Score
 
 NO_CLASS = NO_IMPORT = -1
-
-
-class Giver(NamedTuple):
-    """Where a label came from: `kind` is "truth", "import" or "person"."""
-
-    kind: str
-    name: str
-
-
 GROUND_TRUTH = Giver("truth", "Ground truth")
-
-
-class Vote(NamedTuple):
-    class_id: int
-    standing: int
-    giver: Giver
-
-
-BY_ANYONE, BY_REVIEWER, BY_RULING = range(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,16 +63,6 @@ class Audit:
     def seen_class_count(self) -> int:
         return len(np.unique(self.class_ids))
 
-    def follow_merges(self, class_ids: np.ndarray) -> np.ndarray:
-        """Today's id for each class id, and `NO_CLASS` for a removed class or none."""
-        return self._todays_ids[class_ids.clip(max=len(self._todays_ids) - 1)]
-
-    @cached_property
-    def _todays_ids(self) -> np.ndarray:
-        table = np.full(max(self.today, default=0) + 2, NO_CLASS)
-        table[list(self.today)] = list(self.today.values())
-        return table
-
     def on_order(self, audit_size: int) -> int:
         return int(np.searchsorted(self.open_places, audit_size))
 
@@ -121,7 +90,7 @@ def _read_audit(project: Project) -> Audit:
     images = project.images.filter(role=ImageRole.AUDIT).order_by("id")
     every = list(images.values_list("id", "true_class_id", "subject", "origin_id", "excluded"))
     rows = [row for row in every if not row[-1]]
-    votes, sampled, seen = _votes(project, today)
+    votes, sampled, seen = audit_votes(project, today)
     passed, skipped = _passed_images(project)
     sampled |= passed | {row[0] for row in rows if row[1] in today}
     closed = np.array([row[0] in sampled for row in rows], bool)
@@ -136,7 +105,7 @@ def _read_audit(project: Project) -> Audit:
         if true_class_id in today:
             class_id, giver = today[true_class_id], GROUND_TRUTH
         elif image_id in sampled and image_id in votes:
-            class_id, _, giver = _winner(votes[image_id])
+            class_id, _, giver = audit_winner(votes[image_id])
         else:
             continue
         subject_number = subjects.setdefault(subject, len(subjects))
@@ -157,49 +126,6 @@ def _read_audit(project: Project) -> Audit:
     )
 
 
-def _votes(
-    project: Project, today: dict[int, int]
-) -> tuple[dict[int, list[Vote]], set[int], set[int]]:
-    """Full labels on audit images, oldest first; the images sampled; those of removed classes.
-
-    A ruling can correct an image in the sample but cannot add one: reviewers choose what to rule
-    on with the model's guess in sight, which would let the model grade itself.
-    """
-    audit_images = project.images.filter(role=ImageRole.AUDIT).values("id")
-    labels = Statement.objects.filter(image__in=audit_images, claim=Claim.ONE_OF)
-    excluded = set(project.excluded_people.values_list("user_id", flat=True))
-    rows = labels.filter(answer__retracted_at=None).values_list(
-        *("id", "image_id", "answer__author_id", Cast("class_ids", TextField()), "overruled_by"),
-        *("answer__reason", "answer__author_role", "answer__author__username"),
-        "answer__origin__name",
-    )
-    votes, sampled, seen = defaultdict(list), set[int](), set[int]()
-
-    # An import's thousands of labels say only a few different things, so each is read once.
-    @cache
-    def read(
-        class_ids: str, overruled: int | None, reason: str, role: str, name: str, file: str
-    ) -> tuple[bool, bool, Vote | None]:
-        """Whether the label is a ruling, whether it closes its image, and its vote."""
-        named = {today[class_id] for class_id in json.loads(class_ids) if class_id in today}
-        vote = None
-        if len(named) == 1 and not overruled:
-            giver = Giver("import", file) if file else Giver("person", name or "Unknown")
-            vote = Vote(min(named), _standing(reason, role), giver)
-        # An image whose class was removed is asked about again, unless it has been overruled.
-        return reason == Reason.RULING, bool(named or overruled), vote
-
-    for _, image_id, author, *said in sorted(rows):
-        if author in excluded:
-            continue
-        is_ruling, closes, vote = read(*said)
-        if not is_ruling:
-            (sampled if closes else seen).add(image_id)
-        if vote:
-            votes[image_id].append(vote)
-    return votes, sampled, seen
-
-
 def _passed_images(project: Project) -> tuple[set[int], set[int]]:
     """Images whose audit question was answered without naming a class, and those only skipped."""
     # Asking for an author lets an index pass over the imported answers.
@@ -211,21 +137,3 @@ def _passed_images(project: Project) -> tuple[set[int], set[int]]:
     for outcome, image_ids in rows:
         (skipped if outcome == Outcome.SKIPPED else passed).update(image_ids)
     return passed, skipped
-
-
-def _standing(reason: str, role: str) -> int:
-    if reason == Reason.RULING:
-        return BY_RULING
-    return BY_REVIEWER if role in (Role.REVIEWER, Role.OWNER) else BY_ANYONE
-
-
-def _winner(votes: list[Vote]) -> Vote:
-    """The newest ruling, else the majority of the most senior voters, else the newest of them."""
-    if len(votes) == 1:
-        return votes[0]
-    top = max(vote.standing for vote in votes)
-    senior = [vote for vote in reversed(votes) if vote.standing == top]
-    if top == BY_RULING:
-        return senior[0]
-    support = Counter(class_id for class_id, _ in {(v.class_id, v.giver) for v in senior})
-    return max(senior, key=lambda vote: support[vote.class_id])

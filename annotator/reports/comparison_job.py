@@ -9,8 +9,9 @@ from django.db.models import Count, Min
 from annotator.core.errors import Refusal
 from annotator.images.models import ImageRole
 from annotator.jobs.running import Run
+from annotator.knowledge.statements import in_force
 from annotator.projects.models import Project
-from annotator.questions.models import Claim, Statement
+from annotator.questions.models import Claim
 from annotator.reports.answer_log import UNTIMED
 from annotator.reports.audit import Audit, load_audit
 from annotator.reports.comparison import LabelCurves, Strategy
@@ -75,7 +76,7 @@ def _features(project: Project) -> Features:
 
 
 def _free_labels(project: Project) -> tuple[int, int]:
-    labels = Statement.objects.in_force(project).filter(
+    labels = in_force(project).filter(
         answer__in=project.answers.filter(UNTIMED),
         claim=Claim.ONE_OF,
         image__role=ImageRole.POOL,

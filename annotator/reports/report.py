@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from annotator.accounts.simulated import SIMULATED_USERNAME
-from annotator.images.job_kinds import IMPORT
+from annotator.image_imports.job_kinds import IMPORT
 from annotator.jobs.models import JobState
 from annotator.projects.models import Measure, Project, QuestionKind, Tally
 from annotator.questions.models import Rota
@@ -100,6 +100,10 @@ class Report:
         """Whether the newest model had the class names to go on."""
         reader = self.newest and reading_body(self.newest.version.body)
         return bool(reader and reader.phrases.exists())
+
+    @cached_property
+    def excluded_names(self) -> list[str]:
+        return sorted(self.project.excluded_people.values_list("user__username", flat=True))
 
     @property
     def from_names_alone(self) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 from django.db.models import QuerySet
 
 from annotator.core.ids import rows_in
+from annotator.knowledge.statements import follow_merges
 from annotator.projects.models import Project
 from annotator.reports.audit import Audit
 from annotator.rounds.models import ModelVersion
@@ -26,10 +27,11 @@ def predicted_classes(version: ModelVersion, audit: Audit) -> np.ndarray:
     if version.audit_roster_id not in audit.roster_rows:
         audit.roster_rows[version.audit_roster_id] = rows_in(image_ids, audit.image_ids)
     rows = audit.roster_rows[version.audit_roster_id]
-    predicted = np.append(audit.follow_merges(class_ids), NOT_PREDICTED)[rows]
+    predicted = np.append(follow_merges(class_ids, audit.today), NOT_PREDICTED)[rows]
     late_ids, late_class_ids = _late_predictions(version)
     late_rows = rows_in(audit.image_ids, late_ids)
-    predicted[late_rows[late_rows >= 0]] = audit.follow_merges(late_class_ids[late_rows >= 0])
+    late = late_rows >= 0
+    predicted[late_rows[late]] = follow_merges(late_class_ids[late], audit.today)
     return predicted
 
 

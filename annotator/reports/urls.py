@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotator.reports import api, downloads, views
+from annotator.reports import api, views
 
 PAGE = "projects/<slug:slug>"
 API = f"api/v1/{PAGE}"
@@ -16,13 +16,13 @@ urlpatterns = [
     path(f"{PAGE}/models/<int:number>/pin/", views.pin, name="pin"),
     path(f"{API}/curve/", api.CurveView.as_view(), name="api-curve"),
     path(f"{API}/report/", api.SummaryView.as_view(), name="api-report"),
-    path(f"{API}/report/<slug:table>.csv", downloads.ProjectTableView.as_view(), name="table"),
+    path(f"{API}/report/<slug:table>.csv", api.ProjectTableView.as_view(), name="table"),
     path(f"{API}/models/", api.ModelListView.as_view(), name="api-models"),
     path(f"{API}/models/<int:id>/", api.ModelView.as_view(), name="api-model"),
     path(f"{API}/models/<int:id>/pin/", api.PinView.as_view(), name="api-pin"),
     path(
         f"{API}/models/<int:id>/<slug:table>.csv",
-        downloads.VersionTableView.as_view(),
+        api.VersionTableView.as_view(),
         name="version-table",
     ),
 ]

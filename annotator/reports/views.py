@@ -3,8 +3,10 @@
 from datetime import timedelta
 from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
@@ -15,9 +17,10 @@ from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import Job
 from annotator.jobs.status import worker_status
 from annotator.projects.access import Access, project_page, render_page
-from annotator.projects.models import Measure, Role
-from annotator.reports import choices, headline, rows
-from annotator.reports.audit import load_audit
+from annotator.projects.models import Measure, Project, QuestionKind, Role
+from annotator.projects.revisions import lock_tally
+from annotator.reports import headline, rows
+from annotator.reports.audit import Audit, load_audit
 from annotator.reports.breakdown import Breakdown
 from annotator.reports.comparison import Axis
 from annotator.reports.refresh import request_refresh
@@ -32,6 +35,7 @@ from annotator.rounds.versions import latest_version, pin_version, serving_versi
 
 VERSIONS_PER_PAGE = 25
 FAILURE_SHOWN_FOR = timedelta(hours=1)
+MAX_AUDIT_SIZE = 100_000
 
 
 @project_page(Role.ANNOTATOR)
@@ -134,11 +138,11 @@ def pin(request: HttpRequest, access: Access, number: int | None = None) -> Http
 @project_page(Role.OWNER)
 @require_POST
 def order_audit(request: HttpRequest, access: Access) -> HttpResponse:
-    project, form = access.project, choices.OrderForm(request.POST)
+    project, form = access.project, OrderForm(request.POST)
     try:
         if not form.is_valid():
-            raise Refusal(f"Order between 1 and {choices.MAX_AUDIT_SIZE:,} audit labels.")
-        added = choices.order_audit_labels(project, load_audit(project), form.cleaned_data["count"])
+            raise Refusal(f"Order between 1 and {MAX_AUDIT_SIZE:,} audit labels.")
+        added = order_audit_labels(project, load_audit(project), form.cleaned_data["count"])
     except Refusal as refusal:
         messages.error(request, str(refusal))
     else:
@@ -150,9 +154,38 @@ def order_audit(request: HttpRequest, access: Access) -> HttpResponse:
 @project_page(Role.OWNER)
 @require_POST
 def lead_measure(request: HttpRequest, access: Access) -> HttpResponse:
-    form = choices.MeasureForm(request.POST)
+    form = MeasureForm(request.POST)
     if form.is_valid():
-        choices.choose_lead_measure(access.project, form.cleaned_data["measure"])
+        choose_lead_measure(access.project, form.cleaned_data["measure"])
     else:
         messages.error(request, "Choose accuracy or balanced accuracy.")
     return redirect("reports:dashboard", access.project.slug)
+
+
+class OrderForm(forms.Form):
+    count = forms.IntegerField(min_value=1, max_value=MAX_AUDIT_SIZE)
+
+
+class MeasureForm(forms.Form):
+    measure = forms.ChoiceField(choices=Measure.choices)
+
+
+@transaction.atomic
+def order_audit_labels(project: Project, audit: Audit, count: int) -> int:
+    """Lengthen the audit by `count` images that have no label yet. Returns how many there were."""
+    if QuestionKind.LABEL not in project.question_kinds:
+        raise Refusal("Audit labels are label questions. Switch those on in the settings first.")
+    lock_tally(project)
+    project.refresh_from_db(fields=["audit_size"])
+    places = audit.open_places
+    added = places[(places >= project.audit_size) & (places < MAX_AUDIT_SIZE)][:count]
+    if not len(added):
+        raise Refusal("Every audit image is labelled or on order. Import more images to get more.")
+    project.audit_size = int(added[-1]) + 1
+    project.save(update_fields=["audit_size"])
+    return len(added)
+
+
+def choose_lead_measure(project: Project, measure: str) -> None:
+    project.lead_measure = measure
+    project.save(update_fields=["lead_measure"])

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from annotator.projects.classes import class_names, current_class_ids
 from annotator.projects.models import Project
 from annotator.questions.models import PAIR_CLAIMS, Claim, Decision, Reason, Statement
-from annotator.review.items import Item, Trouble
+from annotator.review.models import Item, Trouble
 from annotator.review.settling import verdict
 
 HEADINGS: dict[str, str] = {
     Trouble.DISAGREEMENT: "People disagree",
     Trouble.CONTRADICTION: "These answers cannot all be right",
-    Trouble.DOUBT: "This answer is probably wrong",
+    Trouble.DOUBT: "The model disputes this answer",
     Trouble.UNSURE: "People keep saying “can't tell”",
 }
 DIGITS = "123456789"

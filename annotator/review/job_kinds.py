@@ -3,7 +3,7 @@ from annotator.jobs.kinds import JobKind, Queue
 FIND_CONFLICTS = JobKind(
     "find_conflicts",
     "Looking for answers to review",
-    "annotator.review.finding.refill_queue",
+    "annotator.review.queue.refill_queue",
     Queue.QUICK,
     coalesces=True,
 )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from django.db.models import Subquery
 
+from annotator.knowledge.statements import excluded_answer_count
 from annotator.projects.models import Project, Tally
 from annotator.rounds.evidence import TrainingSet, load_evidence
 from annotator.rounds.features import Features, load_features
@@ -40,7 +41,9 @@ def totals_now(project: Project) -> dict[str, Any]:
     totals: dict[str, Any] = dict(
         Tally.objects.values(*names, last_answer_id=newest).get(project=project)
     )
-    return totals | {"last_answer_id": totals["last_answer_id"] or 0}
+    totals["last_answer_id"] = totals["last_answer_id"] or 0
+    left_out = excluded_answer_count(project, totals["last_answer_id"])
+    return totals | {"answer_count": max(totals["answer_count"] - left_out, 0)}
 
 
 def train_candidate(project: Project, body: Body) -> Candidate | None:

@@ -11,9 +11,11 @@ from annotator.core.errors import Refusal
 from annotator.images.models import Image
 from annotator.images.pixels import model_pixels
 from annotator.jobs.kinds import KINDS, Queue
-from annotator.jobs.models import Job, JobState
+from annotator.jobs.models import UNFINISHED, Job, JobState
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import Run
+from annotator.jobs.status import online_workers
+from annotator.projects.models import Project
 from annotator.questions.queue import post_notice, reopen
 from annotator.rounds.backbones import open_backbone
 from annotator.rounds.features import (
@@ -24,10 +26,10 @@ from annotator.rounds.features import (
     unembedded_ids,
 )
 from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE, QUICK_ROUND
-from annotator.rounds.lanes import in_lane, share_out
 from annotator.rounds.models import Body
 from annotator.rounds.new_body.requests import consider_strong_body
 from annotator.rounds.order import answered_ids
+from annotator.rounds.triggers import has_just_failed
 from training.bodies.backbone import Backbone
 from training.devices import reuse_freed_memory
 from training.embedding import embed
@@ -44,6 +46,8 @@ NO_BODY_NOTICE = (
     "The model's weights could not be loaded, so questions are chosen at random for now. "
     "Your answers are saved and will all be used. The dashboard tells an owner what to do."
 )
+# Fewer images than this are not worth another worker's loading the model.
+SMALLEST_LANE = 256
 
 
 def run(job: Run) -> dict[str, Any] | None:
@@ -170,3 +174,29 @@ def _read(body: Body, image_ids: list[int]) -> tuple[list[int], np.ndarray]:
             row = Body.objects.select_for_update().filter(pk=body.pk)
             row.update(unreadable_ids=sorted(lost.union(row.get().unreadable_ids)))
     return readable, pixels
+
+
+def lane_jobs(project: Project) -> list[Job]:
+    return list(project.jobs.filter(kind=EMBEDDING_LANE.name, state__in=UNFINISHED).order_by("id"))
+
+
+def in_lane(image_ids: np.ndarray, lane: dict[str, int]) -> np.ndarray:
+    return image_ids % lane["lanes"] == lane["lane"]
+
+
+def share_out(body: Body) -> np.ndarray:
+    """Open any lanes that are worth it, and return the images that are left for the main job."""
+    project = body.project
+    # The lanes first: one that ended in between would have its last images embedded again.
+    lanes = [job.params for job in lane_jobs(project)]
+    image_ids = unembedded_ids(body)
+    workers = sum(Queue.EMBED in worker.queues for worker in online_workers())
+    count = lanes[0]["lanes"] if lanes else workers
+    # After a lane has failed, the main job does it all: it alone tells annotators what is wrong.
+    if not has_just_failed(project, EMBEDDING_LANE):
+        for lane in ({"lane": number, "lanes": count} for number in range(1, count)):
+            if lane not in lanes and in_lane(image_ids, lane).sum() >= SMALLEST_LANE:
+                lanes.append(enqueue(EMBEDDING_LANE, project, lane).params)
+    for lane in lanes:
+        image_ids = image_ids[~in_lane(image_ids, lane)]
+    return image_ids

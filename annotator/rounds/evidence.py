@@ -7,14 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from annotator.images.models import ImageRole
-from annotator.knowledge.known import check_counts
+from annotator.knowledge.consensus import check_counts
+from annotator.knowledge.statements import RULING_ERROR_RATE, in_force
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project
-from annotator.questions.models import PAIR_CLAIMS, Claim, Reason, Statement
+from annotator.questions.models import PAIR_CLAIMS, Claim, Reason
 from annotator.rounds.features import Features
 from training.evidence import Evidence, NotClasses, OneOf, Pairs, Source
-
-RULING_ERROR_RATE = 0.001
 
 
 class Speaker(NamedTuple):
@@ -57,7 +56,7 @@ def load_evidence(
 
     reader = _StatementReader(project, row_of)
     # Checks count through each person's error rates, and must not count twice.
-    statements = Statement.objects.in_force(project).exclude(answer__reason=Reason.CHECK)
+    statements = in_force(project).exclude(answer__reason=Reason.CHECK)
     if last_answer_id is not None:
         statements = statements.filter(answer_id__lte=last_answer_id)
     for row in statements.order_by("id").values_list(*reader.COLUMNS):

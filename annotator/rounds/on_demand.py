@@ -12,9 +12,9 @@ from annotator.jobs.status import queues_served_here
 from annotator.jobs.waiting import run_and_wait
 from annotator.projects.models import Project
 from annotator.rounds.deep.triggers import request_deep_round
+from annotator.rounds.embedding import lane_jobs
 from annotator.rounds.features import active_body, unembedded_ids
 from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND, READ_NAMES
-from annotator.rounds.lanes import lane_jobs
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.names import unread_names
 from annotator.rounds.new_body.requests import consider_strong_body, unfinished_jobs

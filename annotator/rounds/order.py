@@ -7,8 +7,9 @@ from django.db.models import Q
 
 from annotator.core.ids import id_array
 from annotator.images.models import ImageRole
+from annotator.knowledge.statements import in_force
 from annotator.projects.models import Project
-from annotator.questions.models import Lane, Statement
+from annotator.questions.models import Lane
 from annotator.rounds.validation import validation_answers
 
 POOL_SAMPLE = 1000
@@ -38,7 +39,7 @@ def comparison_sample(project: Project) -> np.ndarray:
     """A bounded choice that hardly changes as answers come, so features serve more than once."""
     answers = validation_answers(project)
     judging = [*answers.labels, *(image for pair in answers.pairs for image in pair[:2])]
-    said = Statement.objects.in_force(project).filter(image__role=ImageRole.POOL)
+    said = in_force(project).filter(image__role=ImageRole.POOL)
     said = said.filter(Q(other=None) | Q(other__role=ImageRole.POOL)).order_by("image_id")
     named = list(said.filter(other=None).values_list("image_id", flat=True)[:POOL_SAMPLE])
     paired = said.exclude(other=None).values_list("image_id", "other_id")[:POOL_SAMPLE]

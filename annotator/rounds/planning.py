@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotator.images.bulk import in_parts
+from annotator.knowledge.labels import disputed_names
 from annotator.projects.models import Project, QuestionKind
 from annotator.projects.revisions import lock_tally
 from annotator.questions.models import (
@@ -19,7 +20,13 @@ from annotator.questions.models import (
     Reason,
     excluded_user_ids,
 )
-from annotator.questions.queue import Draft, add_questions, replace_plan, still_wanted
+from annotator.questions.queue import (
+    Draft,
+    add_questions,
+    replace_plan,
+    showable,
+    still_wanted,
+)
 from annotator.rounds.candidates import Candidate
 from annotator.rounds.features import unembedded_ids
 from annotator.rounds.validation_questions import top_up_validation
@@ -29,6 +36,7 @@ SMALLEST_PLAN = 150
 LARGEST_PLAN = 4000  # The planner weighs no more images than this.
 PACE_WINDOW = timedelta(minutes=2)
 QUEUED_AT_ONCE = 400
+RECHECKS = 5
 PAUSE_SECONDS = 0.03
 RECENT_ANSWERS = 200
 TIMINGS_NEEDED = 10
@@ -61,8 +69,19 @@ def replan(candidate: Candidate, known_answer_id: int, all_embedded: bool) -> No
             reason = REASONS.get(question.reason, Reason.PLANNED)
             suggested = [training_set.class_ids[index] for index in question.suggestions]
             drafts.append(Draft(question.kind, image_ids, reason, suggested))
+    if QuestionKind.LABEL in rules.kinds:
+        drafts = _rechecks(project) + drafts
     _queue(project, drafts, settled, candidate.totals["last_answer_id"])
     top_up_validation(project, candidate.features, rng)
+
+
+def _rechecks(project: Project) -> list[Draft]:
+    """Each disputed name, once. The planner would not ask, as the model is sure of itself."""
+    asked = project.answers.live().filter(kind=QuestionKind.LABEL, reason=Reason.RECHECK)
+    done = set(asked.values_list("question__key", flat=True))
+    wanted = [each for each in disputed_names(project) if str(each) not in done][:QUEUED_AT_ONCE]
+    shown = showable(wanted)
+    return [Draft(QuestionKind.LABEL, [pk], Reason.RECHECK) for pk in sorted(shown)[:RECHECKS]]
 
 
 def plan_size(project: Project, after_id: int, last_id: int) -> int:

@@ -13,17 +13,16 @@ from annotator.core.arrays import DamagedFile, new_name, write_arrays, write_byt
 from annotator.core.filestore import delete_folder
 from annotator.core.ids import id_array, rows_in
 from annotator.images.models import ImageRole
-from annotator.knowledge.labels import given_labels
+from annotator.knowledge.labels import store_settled
 from annotator.knowledge.predictions import (
-    ANSWERED,
     BY_IMAGE,
-    PREDICTED,
-    PREDICTIONS_FILE,
     Predictions,
     load_predictions,
+    write_predictions,
 )
 from annotator.projects.revisions import lock_tally
 from annotator.rounds.candidates import Candidate
+from annotator.rounds.deep.triggers import consider_deep_round
 from annotator.rounds.models import AuditRoster, ModelVersion, VersionKind
 from annotator.rounds.pruning import prune
 from annotator.rounds.versions import (
@@ -31,8 +30,8 @@ from annotator.rounds.versions import (
     WEIGHTS_FILE,
     latest_version,
     pack_outputs,
-    version_published,
 )
+from training.learning.result import State
 
 
 def publish(
@@ -71,7 +70,9 @@ def publish(
     try:
         write_arrays(f"{version.folder}/{WEIGHTS_FILE}", model.tensors())
         write_bytes(f"{version.folder}/{SETTINGS_FILE}", json.dumps(model.metadata()).encode())
-        write_arrays(f"{version.folder}/{PREDICTIONS_FILE}", vars(_predictions(candidate)))
+        predictions = _predictions(candidate)
+        write_predictions(version.folder, predictions)
+        store_settled(project, version.folder, predictions)
         saved = _save(version, audit_ids, switch)
     finally:
         if not saved:
@@ -79,7 +80,7 @@ def publish(
     if not saved:
         return None
     prune(project)
-    version_published.send(ModelVersion, version=version)
+    consider_deep_round(version)
     return version
 
 
@@ -135,7 +136,7 @@ def _predictions(candidate: Candidate) -> Predictions:
         image_ids=image_ids,
         class_ids=class_of[outputs],
         confidence=confidence,
-        state=spread(fit.state, PREDICTED, np.int8),
+        state=spread(fit.state, State.PREDICTED, np.int8),
         group=group,
         group_class_ids=class_of[group.clip(max=len(class_of) - 1)],
         unusable=spread(fit.unusable, 0, np.float32),
@@ -144,7 +145,6 @@ def _predictions(candidate: Candidate) -> Predictions:
         person_ids=id_array(people),
         person_rates=rates[list(people.values())].astype(np.float32),
     )
-    _add_held_out_labels(candidate, predictions)
     return _with_earlier_guesses(candidate, predictions)
 
 
@@ -166,14 +166,3 @@ def _with_earlier_guesses(candidate: Candidate, predictions: Predictions) -> Pre
     }
     order = np.argsort(joined["image_ids"])
     return replace(predictions, **{name: values[order] for name, values in joined.items()})
-
-
-def _add_held_out_labels(candidate: Candidate, predictions: Predictions) -> None:
-    """The model never learns from them, but they are the best label that those images have."""
-    for role in (ImageRole.AUDIT, ImageRole.VALIDATION):
-        labels = given_labels(candidate.project, role)
-        rows = predictions.rows(labels)
-        seen = rows >= 0
-        predictions.class_ids[rows[seen]] = id_array(labels.values())[seen]
-        predictions.confidence[rows[seen]] = 1
-        predictions.state[rows[seen]] = ANSWERED

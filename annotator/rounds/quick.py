@@ -5,7 +5,7 @@ from threadpoolctl import threadpool_limits
 
 from annotator.jobs.models import UNFINISHED, Job
 from annotator.jobs.running import Run
-from annotator.knowledge.predictions import ANSWERED
+from annotator.knowledge.labels import stored_settled
 from annotator.projects.models import Project
 from annotator.projects.revisions import raise_classes_revision
 from annotator.rounds.candidates import Candidate, train_candidate
@@ -18,6 +18,7 @@ from annotator.rounds.pruning import prune_expired_contenders
 from annotator.rounds.publishing import publish
 from annotator.rounds.triggers import request_embedding, request_names
 from annotator.rounds.versions import is_intact, latest_version
+from training.learning.result import State
 
 CORE_TAKERS = [kind.name for kind in (EMBEDDING, EMBEDDING_LANE, NEW_BODY, TRY_BODIES, DEEP_ROUND)]
 
@@ -55,13 +56,14 @@ def _is_current(version: ModelVersion | None, candidate: Candidate) -> bool:
         and version.evidence_revision == candidate.totals["evidence_revision"]
         and version.image_count == len(candidate.features.image_ids)
         and is_intact(version)
+        and stored_settled(version) is not None
     )
 
 
 def _fill_in_examples(candidate: Candidate) -> None:
     """Give each class a thumbnail that somebody named and that the evidence still bears out."""
     fit, training_set = candidate.fit, candidate.training_set
-    trusted = np.where((fit.state == ANSWERED) & (fit.unusable < 0.5), fit.label, -1)
+    trusted = np.where((fit.state == State.ANSWERED) & (fit.unusable < 0.5), fit.label, -1)
     merit = fit.confidence + np.isin(np.arange(len(trusted)), training_set.references)
     classes = candidate.project.classes.current()
     examples = dict(classes.values_list("id", "example_image_id"))

@@ -12,16 +12,20 @@ from annotator.jobs.models import UNFINISHED, Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import job_ended
 from annotator.jobs.status import last_failure
+from annotator.knowledge.labels import stored_settled
 from annotator.projects.models import Project
+from annotator.projects.revisions import evidence_changed
 from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE, QUICK_ROUND, READ_NAMES
 from annotator.rounds.models import Body
 from annotator.rounds.names import unread_names
 from annotator.rounds.new_body.requests import consider_strong_body
 from annotator.rounds.pruning import prune_expired_contenders
+from annotator.rounds.versions import latest_version
 
 RETRY_EMBEDDING_AFTER = timedelta(minutes=1)
 
 
+@receiver(evidence_changed)
 def request_round(project: Project, new_images: bool = False, **signal: Any) -> None:
     """Runs in the transaction that changed the evidence, so no change goes without its round."""
     enqueue(EMBEDDING if new_images else QUICK_ROUND, project)
@@ -68,4 +72,6 @@ def catch_up() -> None:
         for kind in (EMBEDDING, READ_NAMES, QUICK_ROUND):
             if last_failure(project, kind.name):
                 enqueue(kind, project)
+        if (version := latest_version(project)) and stored_settled(version) is None:
+            enqueue(QUICK_ROUND, project)
         consider_strong_body(project, rested=True)

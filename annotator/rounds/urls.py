@@ -1,6 +1,6 @@
 from django.urls import path
 
-from annotator.rounds.deep.api import DeepRoundView
+from annotator.rounds.deep.triggers import DeepRoundView
 from annotator.rounds.new_body import api, views
 
 PAGE = "projects/<slug:slug>"

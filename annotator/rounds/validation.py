@@ -7,9 +7,10 @@ from itertools import pairwise
 import numpy as np
 
 from annotator.images.models import ImageRole
-from annotator.knowledge.labels import known_labels
+from annotator.knowledge.consensus import known_labels
+from annotator.knowledge.statements import in_force
 from annotator.projects.models import Project
-from annotator.questions.models import PAIR_CLAIMS, Claim, Statement
+from annotator.questions.models import PAIR_CLAIMS, Claim
 from annotator.rounds.features import Features
 from training.learning.model import QuickModel
 
@@ -29,7 +30,7 @@ class ValidationScore:
 
 
 def validation_answers(project: Project) -> ValidationAnswers:
-    statements = Statement.objects.in_force(project).filter(
+    statements = in_force(project).filter(
         claim__in=PAIR_CLAIMS,
         image__role=ImageRole.VALIDATION,
         other__role=ImageRole.VALIDATION,

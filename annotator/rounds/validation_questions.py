@@ -5,7 +5,7 @@ import numpy as np
 from annotator.asking.dealing import validation_kind
 from annotator.images.models import Image, ImageRole
 from annotator.images.pixels import model_pixels
-from annotator.knowledge.labels import known_labels
+from annotator.knowledge.consensus import known_labels
 from annotator.projects.models import Project, QuestionKind
 from annotator.questions.models import Lane, QuestionState, Reason, key_for
 from annotator.questions.queue import Draft, add_questions

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from django.db import transaction
-from django.dispatch import Signal
 
 from annotator.core.arrays import DamagedFile, read_arrays, read_bytes
 from annotator.core.errors import Refusal
@@ -20,9 +19,6 @@ if TYPE_CHECKING:
 
 WEIGHTS_FILE = "model.safetensors"
 SETTINGS_FILE = "model.json"
-
-# Sent with `version`, once it is committed.
-version_published = Signal()
 
 
 def latest_version(project: Project) -> ModelVersion | None:

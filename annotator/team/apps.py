@@ -7,7 +7,7 @@ class TeamConfig(AppConfig):
 
     def ready(self) -> None:
         from annotator.projects.models import Membership
-        from annotator.team.people.resets import withdraw_reset_links
+        from annotator.team.people.members import withdraw_reset_links
 
         post_save.connect(withdraw_reset_links, sender=Membership)
         post_delete.connect(withdraw_reset_links, sender=Membership)

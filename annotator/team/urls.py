@@ -1,10 +1,10 @@
 from django.urls import path
 
 from annotator.team.people import pages as people
-from annotator.team.people.api import MembersView, MemberView
-from annotator.team.people.joining import join
+from annotator.team.people.invitations import join
+from annotator.team.people.members import MembersView, MemberView
 from annotator.team.quality.api import ExclusionView, QualityView
-from annotator.team.quality.progress import progress
+from annotator.team.quality.work import progress
 
 PROJECT = "projects/<slug:slug>"
 TEAM = f"{PROJECT}/team"

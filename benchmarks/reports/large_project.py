@@ -4,10 +4,11 @@ import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from annotator.core.arrays import new_name, write_arrays
+from annotator.core.arrays import new_name
 from annotator.gallery.models import NEIGHBOURS, POINT, EmbeddingMap
 from annotator.images.models import ID_LIMIT, Image, ImageRole
-from annotator.knowledge.predictions import PREDICTIONS_FILE, Predictions
+from annotator.knowledge.labels import store_settled
+from annotator.knowledge.predictions import Predictions, write_predictions
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project
 from annotator.projects.revisions import raise_revision
@@ -126,7 +127,8 @@ def _add_predictions(
     )
     newest = project.versions.latest("number")
     newest.folder = new_name(project.pk, "versions")
-    write_arrays(f"{newest.folder}/{PREDICTIONS_FILE}", vars(predictions))
+    write_predictions(newest.folder, predictions)
+    store_settled(project, newest.folder, predictions)
     newest.save()
 
 

@@ -9,14 +9,14 @@ from django.urls import URLResolver, get_resolver, reverse
 from django.utils.http import urlencode
 
 from annotator.accounts.tokens import issue_token
-from annotator.exchange.exporting.downloads import start_export
+from annotator.exchange.exporting.archives import start_export
 from annotator.exchange.exporting.options import ExportOptions, Format
 from annotator.exchange.importing import uploads
 from annotator.exchange.parsing.options import Options
 from annotator.gallery.maps import current_map
+from annotator.image_imports.estimate import preview_name
+from annotator.image_imports.starting import create_import, start_import
 from annotator.images import storage
-from annotator.images.importing.estimate import preview_name
-from annotator.images.importing.starting import create_import, start_import
 from annotator.images.models import ImageRole
 from annotator.projects.access import Access
 from annotator.projects.creation import create_project

@@ -1,8 +1,9 @@
 from playwright.sync_api import expect
 
-from annotator.images.importing.starting import start_import
-from annotator.images.job_kinds import IMPORT
-from annotator.questions.models import Claim, Reason, Statement
+from annotator.image_imports.job_kinds import IMPORT
+from annotator.image_imports.starting import start_import
+from annotator.knowledge.statements import in_force
+from annotator.questions.models import Claim, Reason
 from annotator.review.job_kinds import FIND_CONFLICTS
 from tests.access.rules import Who
 from tests.access.world import build_world
@@ -63,13 +64,13 @@ def test_one_key_settles_a_contradiction_and_one_undoes_it(
     with page.expect_navigation():
         page.keyboard.press("3")
     expect(page.locator("#history")).to_contain_text("Against “Different” by andy")
-    in_force = Statement.objects.in_force(project)
-    assert {each.claim for each in in_force.all()} == {Claim.SAME}
+    evidence = in_force(project)
+    assert {each.claim for each in evidence.all()} == {Claim.SAME}
     assert project.answers.get(reason=Reason.RULING).seconds > 0
     with page.expect_navigation():
         page.keyboard.press("u")
     expect(page.locator(".chain > li")).to_have_count(3)
-    assert in_force.filter(claim=Claim.DIFFERENT).exists()
+    assert evidence.filter(claim=Claim.DIFFERENT).exists()
 
 
 def test_hostile_names_stay_text_in_charts_and_scripted_pages(transactional_db, tmp_path, page_as):

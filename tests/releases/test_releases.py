@@ -202,7 +202,10 @@ def check_work_goes_on():
     run_jobs()
     after = project.versions.latest("number")
     assert after.number > before.number
-    assert after.answer_count == before.answer_count + 1
+    # 0.1.0 counted an excluded person's answers among those that a version was trained on.
+    counted = project.answers.live().exclude(author__in=project.excluded_people.values("user"))
+    assert after.answer_count == counted.count()
+    assert after.last_answer_id > before.last_answer_id
     assert after.body.folder == before.body.folder != ""
     assert list(Job.objects.filter(state="failed").values_list("error")) == []
 

@@ -1,4 +1,4 @@
-"""Builds an export of any format in a folder."""
+"""Builds an export of any format in a folder, and says what it holds."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -11,8 +11,7 @@ from annotator.exchange import anonymous
 from annotator.exchange.anonymous import Progress
 from annotator.exchange.exporting import label_files, log
 from annotator.exchange.exporting.options import ExportOptions, Format
-from annotator.exchange.exporting.pair_files import write_pairs
-from annotator.exchange.exporting.selection import choose_labels, choose_pairs
+from annotator.exchange.exporting.pair_files import choose_pairs, write_pairs
 from annotator.exchange.exporting.snapshot import take_snapshot
 from annotator.exchange.manifest import write_manifest
 from annotator.exchange.pairing.exposure import Exposure, measure_exposure
@@ -20,8 +19,23 @@ from annotator.projects.models import Project
 
 # By name, as these load torch.
 MODEL_WRITERS: dict[str, str] = {
-    Format.MODEL: "annotator.predictions.exporting.write_bundle",
-    Format.ONNX: "annotator.predictions.exporting.write_onnx",
+    Format.MODEL: "annotator.predictions.classifiers.write_bundle",
+    Format.ONNX: "annotator.predictions.classifiers.write_onnx",
+}
+WORDS = {
+    "pairs": "Pairs",
+    "same": "same",
+    "images": "Images",
+    "rows": "Rows",
+    "answered": "answered",
+    "inferred": "inferred",
+    "predicted": "predicted",
+    "unusable": "unusable",
+    "without_class": "with no class yet",
+    "disputed": "disputed",
+    "dropped_for_splits": "pairs dropped because they would cross splits",
+    "dropped_for_disjoint": "pairs dropped to keep each image in one pair",
+    "images_in_conflict": "images left out of inferred pairs because their answers conflict",
 }
 
 
@@ -45,9 +59,7 @@ def build_export(
     elif options.format == Format.LOG:
         facts |= {"table": log.TABLE, "counts": log.write_log(folder, project)}
     else:
-        snapshot = take_snapshot(project)
-        chosen, as_folders = choose_labels(snapshot, options), options.format == Format.FOLDERS
-        counts = label_files.write_labels(folder, snapshot, chosen, as_folders, progress)
+        counts = label_files.write_labels(folder, take_snapshot(project), options, progress)
         facts |= {"table": label_files.TABLE, "counts": counts}
     return write_manifest(folder, options.format, **facts)
 
@@ -73,3 +85,16 @@ def _build_pairs(
 
 def _origin(project: Project) -> dict[str, Any]:
     return {"project": project.name, "created_at": timezone.now().isoformat(timespec="seconds")}
+
+
+def describe_counts(counts: dict[str, int]) -> str:
+    """For example “Pairs: 120 (61 same; 20 inferred).”"""
+    total = next((name for name in ("pairs", "images", "rows") if name in counts), None)
+    if total is None:
+        return ""
+    details = [
+        f"{counts[name]:,} {words}"
+        for name, words in WORDS.items()
+        if words.islower() and (counts.get(name) or (name in counts and "dropped" in name))
+    ]
+    return f"{WORDS[total]}: {counts[total]:,}" + (f" ({'; '.join(details)})." if details else ".")

@@ -1,18 +1,19 @@
 """Writes a class for every image, as a table and, if wanted, as class folders."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import starmap
 from pathlib import Path, PurePosixPath
 
-import numpy as np
-
 from annotator.exchange.anonymous import Progress
-from annotator.exchange.exporting.copies import write_copy
-from annotator.exchange.exporting.selection import SOURCES, ChosenLabels
+from annotator.exchange.exporting.files import Columns, write_copy, write_table
+from annotator.exchange.exporting.options import ExportOptions, Format
+from annotator.exchange.exporting.pair_files import choose_splits
 from annotator.exchange.exporting.snapshot import Snapshot
-from annotator.exchange.exporting.table_files import Columns, write_table
 from annotator.exchange.manifest import MANIFEST
 from annotator.exchange.pairing.splits import SPLITS
+from annotator.knowledge.labels import SOURCES, Label
 from annotator.tables import fold
 
 TABLE = "labels.csv"
@@ -44,48 +45,41 @@ class FileNames:
 
 
 def write_labels(
-    folder: Path, snapshot: Snapshot, chosen: ChosenLabels, as_folders: bool, progress: Progress
+    folder: Path, snapshot: Snapshot, options: ExportOptions, progress: Progress
 ) -> dict[str, int]:
-    """Returns how many images have their class from each source."""
-    columns = dict(COLUMNS)
-    extras = []
-    if chosen.split is not None:
-        columns["split"] = str
-        extras.append([SPLITS[split] for split in chosen.split])
-    if as_folders:
-        columns["copy"] = str
-        extras.append(list(_write_folders(folder, snapshot, chosen, progress)))
-    rows = (
-        (path, *_facts(snapshot, chosen, row), *(extra[row] for extra in extras))
-        for path, row in snapshot.paths
-    )
-    write_table(folder / TABLE, columns, rows)
-    counts = np.bincount(chosen.source, minlength=len(SOURCES)).tolist()
-    by_source = dict(zip(("without_class", *SOURCES[1:]), counts, strict=True))
-    return {"images": len(snapshot.images), **by_source}
+    """Returns how many images have their class from each source, and how many are disputed."""
+    labels, split = snapshot.labels(), choose_splits(snapshot, snapshot.answered_pairs(), options)
+    splits = [""] * len(labels) if split is None else [SPLITS[each] for each in split]
+    extras: dict[str, list[str]] = {} if split is None else {"split": splits}
+    if options.format == Format.FOLDERS:
+        extras["copy"] = list(_write_folders(folder, snapshot, labels, splits, progress))
 
+    def cells(path: str, row: int) -> tuple[object, ...]:
+        image, label = snapshot.images[row], labels[row]
+        name = snapshot.class_names.get(label.class_id or 0, "")
+        facts = path, name, label.source, label.confidence, image.subject, image.sha256
+        return *facts, *(extra[row] for extra in extras.values()), int(label.disputed)
 
-def _facts(snapshot: Snapshot, chosen: ChosenLabels, row: int) -> tuple[object, ...]:
-    image, known = snapshot.images[row], chosen.classes[row] >= 0
-    name = snapshot.class_names[chosen.classes[row]] if known else ""
-    confidence = round(float(chosen.confidence[row]), 4) if known else None
-    return name, SOURCES[chosen.source[row]], confidence, image.subject, image.sha256
+    columns = COLUMNS | dict.fromkeys(extras, str) | {"disputed": int}
+    write_table(folder / TABLE, columns, starmap(cells, snapshot.paths))
+    counts = Counter(label.source for label in labels)
+    by_source = {source or "without_class": counts[source] for source in SOURCES}
+    return {"images": len(labels), **by_source, "disputed": sum(each.disputed for each in labels)}
 
 
 def _write_folders(
-    folder: Path, snapshot: Snapshot, chosen: ChosenLabels, progress: Progress
+    folder: Path, snapshot: Snapshot, labels: list[Label], splits: list[str], progress: Progress
 ) -> Iterator[str]:
     """Each image's copy. One with no class has none: its folder would pass for a class."""
     folder_names = FileNames(TABLE, MANIFEST, "no_label")
-    class_folders = [folder_names.claim(name) for name in snapshot.class_names]
+    class_folders = {pk: folder_names.claim(name) for pk, name in snapshot.class_names.items()}
     file_names: dict[Path, FileNames] = {}
     for row, image in enumerate(snapshot.images):
         progress(row, len(snapshot.images))
-        if chosen.classes[row] < 0:
+        if (class_id := labels[row].class_id) is None:
             yield ""
             continue
-        split = "" if chosen.split is None else SPLITS[chosen.split[row]]
-        place = folder / split / class_folders[chosen.classes[row]]
+        place = folder / splits[row] / class_folders[class_id]
         place.mkdir(parents=True, exist_ok=True)
         stem = file_names.setdefault(place, FileNames()).claim(PurePosixPath(image.path).stem)
         yield write_copy(snapshot.original(row), place / stem).relative_to(folder).as_posix()

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from annotator.core.frozen import frozen_reads
+from annotator.exchange.exporting.files import PATH_COLUMNS
 from annotator.exchange.exporting.snapshot import CHUNK
-from annotator.exchange.exporting.table_files import PATH_COLUMNS
 from annotator.projects.classes import class_names
 from annotator.projects.models import Project
 from annotator.questions.models import PAIR_CLAIMS, Claim, excluded_user_ids

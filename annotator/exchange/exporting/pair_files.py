@@ -1,19 +1,25 @@
-"""Writes a pair export: its table and, for private projects and Hugging Face, its images."""
+"""A pair export: which pairs it holds, each image's split, its table and any images."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 import numpy as np
+from django.template.loader import render_to_string
 
+from annotator.core.errors import Refusal
 from annotator.exchange import anonymous
-from annotator.exchange.exporting.copies import write_copy
-from annotator.exchange.exporting.huggingface import write_imagefolder
+from annotator.exchange.exporting.files import Columns, write_copy, write_table
 from annotator.exchange.exporting.options import ExportOptions, Format
-from annotator.exchange.exporting.selection import ChosenPairs, random_stream
-from annotator.exchange.exporting.snapshot import CHUNK, REASONS, Snapshot
-from annotator.exchange.exporting.table_files import Columns, write_table
-from annotator.exchange.pairing.splits import SPLITS
+from annotator.exchange.exporting.snapshot import CHUNK, Snapshot
+from annotator.exchange.pairing.sampling import balanced, disjoint, sample_pairs
+from annotator.exchange.pairing.splits import SPLITS, assign_splits
+from annotator.knowledge.consensus import agreed_labels, unusable_rows
+from annotator.knowledge.groups import Groups, find_groups
+from annotator.knowledge.pairs import Ints, PairSet
+from annotator.knowledge.statements import REASONS
+from annotator.projects.models import Project
+from annotator.tables import write_csv
 
 COLUMNS: Columns = {
     **{"image1": str, "image2": str, "same": int, "source": str},
@@ -25,6 +31,72 @@ NOT_PRIVATE = ("votes_same", "votes_different", "confidence", "reason", "sha256_
 
 # Writes one image into a folder, and returns its file.
 WriteImage = Callable[[int, Path], Path]
+# sentence-transformers takes any further column for an input.
+METADATA_COLUMNS = ("image1_file_name", "image2_file_name", "label")
+
+
+@dataclass(frozen=True)
+class ChosenPairs:
+    pairs: PairSet
+    split: Ints | None  # [images]
+    counts: dict[str, int]
+
+
+def random_stream(snapshot: Snapshot, options: ExportOptions, purpose: str) -> np.random.Generator:
+    """A stream for each purpose, so that asking for inferred pairs does not move the splits."""
+    return np.random.default_rng([snapshot.project.seed, options.seed, *purpose.encode()])
+
+
+def choose_pairs(snapshot: Snapshot, options: ExportOptions) -> ChosenPairs:
+    pairs = answered = snapshot.answered_pairs()
+    split = choose_splits(snapshot, answered, options)
+    rng = random_stream(snapshot, options, "pairs")
+    counts = {}
+    if split is not None:
+        pairs = answered.take(split[answered.first] == split[answered.second])
+        counts["dropped_for_splits"] = len(answered) - len(pairs)
+    if options.inferred:
+        labels = agreed_labels(snapshot.votes, snapshot.model.chance_wrong)
+        groups, counts["images_in_conflict"] = find_groups(answered, labels)
+        groups.of[unusable_rows(snapshot.votes)] = -1
+        pairs = PairSet.joined(pairs, *_inferred(groups, answered, split, options, rng))
+    if options.disjoint:
+        before, pairs = len(pairs), disjoint(pairs, rng)
+        counts["dropped_for_disjoint"] = before - len(pairs)
+    totals = {"pairs": len(pairs), "same": int(pairs.same.sum())}
+    totals["inferred"] = int((pairs.reason < 0).sum())
+    return ChosenPairs(pairs, split, totals | counts)
+
+
+def choose_splits(snapshot: Snapshot, answered: PairSet, options: ExportOptions) -> Ints | None:
+    if not options.splits or not snapshot.images:
+        return None
+    subjects = [image.subject for image in snapshot.images]
+    rng = random_stream(snapshot, options, "splits")
+    return assign_splits(subjects, answered, options.splits, rng)
+
+
+def _inferred(
+    groups: Groups,
+    answered: PairSet,
+    split: Ints | None,
+    options: ExportOptions,
+    rng: np.random.Generator,
+) -> list[PairSet]:
+    """Drawn within each split, so that none is dropped. The splits share the cap."""
+    shares = np.array(options.splits if split is not None else [1])
+    caps = np.diff(np.round(shares.cumsum() / shares.sum() * options.max_inferred), prepend=0)
+    share = 0.5 if options.same_share is None else options.same_share
+    parts = []
+    for number, cap in enumerate(caps):
+        within = (
+            groups
+            if split is None
+            else replace(groups, of=np.where(split == number, groups.of, -1))
+        )
+        pairs = sample_pairs(within, int(cap), share, answered.keys(), rng)
+        parts.append(pairs if options.same_share is None else balanced(pairs, share))
+    return parts
 
 
 def write_pairs(
@@ -104,3 +176,29 @@ def _records(
                 "sha256_2": snapshot.images[second].sha256,
                 "split": "" if chosen.split is None else SPLITS[chosen.split[first]],
             }
+
+
+def write_imagefolder(
+    folder: Path, project: Project, chosen: ChosenPairs, copies: Mapping[int, str]
+) -> None:
+    """`copies` gives each image's file, as `split/images/name`."""
+    if not len(chosen.pairs):
+        raise Refusal("There are no pairs to export, and Hugging Face cannot load an empty set.")
+    splits = {}
+    for number, split in enumerate(SPLITS if chosen.split is not None else SPLITS[:1]):
+        pairs = chosen.pairs
+        if chosen.split is not None:
+            pairs = pairs.take(chosen.split[pairs.first] == number)
+        if len(pairs):
+            rows = (
+                (copies[first].partition("/")[2], copies[second].partition("/")[2], int(same))
+                for first, second, same in zip(pairs.first, pairs.second, pairs.same, strict=True)
+            )
+            write_csv(folder / split / "metadata.csv", METADATA_COLUMNS, rows)
+            same_count, images = int(pairs.same.sum()), len(pairs.images())
+            splits[split] = {"pairs": len(pairs), "same": same_count, "images": images}
+    # A private project's name may well hold a class.
+    title = "Image pairs" if project.private else " ".join(project.name.split())
+    facts = {"title": title, "private": project.private, "splits": splits, "counts": chosen.counts}
+    card = render_to_string("exchange/dataset_card.md", facts)
+    (folder / "README.md").write_text(card, encoding="utf-8")

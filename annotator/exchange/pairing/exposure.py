@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.exchange.pairing.pairs import Ints, PairSet, components
+from annotator.knowledge.pairs import Ints, PairSet, components
 
 NEARLY_ALL = 0.5
 

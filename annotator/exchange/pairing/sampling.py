@@ -4,23 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from annotator.exchange.pairing.pairs import Floats, Ints, PairSet, pair_keys
-
-
-@dataclass(frozen=True)
-class Groups:
-    """Images known to share a class. The groups below `class_count` all differ from each other."""
-
-    of: Ints  # [images] each image's group, or -1
-    confidence: Floats  # [images] that it belongs there
-    class_count: int
-    apart: Ints  # [edges, 2] further groups known to differ, each couple once
-    apart_confidence: Floats  # [edges]
-
-    @classmethod
-    def of_classes(cls, classes: Ints) -> "Groups":
-        count = int(classes.max()) + 1
-        return cls(classes, np.ones(len(classes)), count, np.empty((0, 2), np.int64), np.empty(0))
+from annotator.knowledge.groups import Groups
+from annotator.knowledge.pairs import Floats, Ints, PairSet, pair_keys
 
 
 @dataclass(frozen=True)
@@ -117,3 +102,26 @@ def _neighbours_in_class(images: Ints, classes: Ints) -> Ints:
     rank = np.arange(len(of)) - np.searchsorted(of, of)
     odd = np.flatnonzero(rank % 2 == 1)
     return np.stack([ordered[odd - 1], ordered[odd]], axis=1)
+
+
+def balanced(pairs: PairSet, same_share: float) -> PairSet:
+    """The most of these pairs in which that share is same. The earliest are kept."""
+    kinds = [
+        (np.flatnonzero(pairs.same), same_share),
+        (np.flatnonzero(~pairs.same), 1 - same_share),
+    ]
+    total = min(len(rows) / share for rows, share in kinds if share)
+    kept = [rows[: round(total * share)] for rows, share in kinds]
+    return pairs.take(np.sort(np.concatenate(kept)))
+
+
+def disjoint(pairs: PairSet, rng: np.random.Generator) -> PairSet:
+    """A random subset in which no image appears twice, and to which no pair could be added."""
+    used: set[int] = set()
+    kept = []
+    for row in rng.permutation(len(pairs)):
+        ends = {int(pairs.first[row]), int(pairs.second[row])}
+        if used.isdisjoint(ends):
+            used |= ends
+            kept.append(row)
+    return pairs.take(np.sort(np.array(kept, np.int64)))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from annotator.exchange.pairing.pairs import Ints, PairSet, components
+from annotator.knowledge.pairs import Ints, PairSet, components
 
 SPLITS = ("train", "validation", "test")
 # A set of linked images stays whole if it is at most this share of the smallest split.

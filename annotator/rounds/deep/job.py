@@ -8,20 +8,24 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from django.db import transaction
 
 from annotator.core.errors import Refusal
+from annotator.images.models import Image
+from annotator.images.pixels import model_pixels
 from annotator.jobs.running import Run
-from annotator.rounds.backbones import open_backbone
-from annotator.rounds.deep.bodies import discard_unfinished_bodies, new_body
+from annotator.projects.models import Project
+from annotator.rounds.backbones import open_backbone, store_backbone
 from annotator.rounds.deep.checkpoints import checkpoint_folder
-from annotator.rounds.deep.pixels import MOST_PIXEL_BYTES, write_pixels
 from annotator.rounds.deep.triggers import request_deep_round
-from annotator.rounds.features import active_body
-from annotator.rounds.models import ModelVersion
+from annotator.rounds.features import active_body, add_features
+from annotator.rounds.models import Body, ModelVersion
 from annotator.rounds.on_demand import embed_now
 from annotator.rounds.order import first_images
+from annotator.rounds.pruning import delete_body_files
 from annotator.rounds.takeover import take_over
 from annotator.rounds.trial import prepare_trial
+from training.bodies.backbone import Backbone
 from training.bodies.loading import load_backbone, save_backbone
 from training.deep import task
 from training.deep.recipes import Recipe, Tuning, recipes_for
@@ -31,6 +35,8 @@ from training.devices import best_device
 
 MOST_IMAGES_ON_CPU = 10_000
 MOST_IMAGES_ON_GPU = 100_000
+READ_BATCH = 128
+MOST_PIXEL_BYTES = 4 << 30
 
 
 def start_if_on_gpu(run: Run) -> None:
@@ -123,3 +129,39 @@ def _won(verdict: Verdict, version: int) -> str:
         f"{verdict.answer_count:,} validation answers; the one before agreed with "
         f"{verdict.present:,}."
     )
+
+
+def new_body(present: Body, backbone: Backbone, image_ids: list[int], features: np.ndarray) -> Body:
+    """Not active yet. It starts with the features that its trial has already computed."""
+    body = Body.objects.create(
+        project=present.project, source=present.source, image_size=present.image_size, trained=True
+    )
+    store_backbone(body, backbone)
+    add_features(body, image_ids, features)
+    return body
+
+
+@transaction.atomic
+def discard_unfinished_bodies(project: Project) -> None:
+    """Those of rounds that won, but ended before the switch."""
+    for body in project.bodies.filter(trained=True, active=False, versions=None):
+        delete_body_files(body)
+        body.delete()
+
+
+def write_pixels(path: Path, image_ids: list[int], size: int, run: Run) -> list[int]:
+    """A .npy file with a row for each id. Returns the rows whose image could not be read."""
+    lost_rows, blank = [], np.zeros((size, size, 3), np.uint8)
+    header = {"descr": "|u1", "fortran_order": False, "shape": (len(image_ids), size, size, 3)}
+    # Written, not memory-mapped: a full disk is then an error and not a crash.
+    with path.open("wb") as file:
+        np.lib.format.write_array_header_1_0(file, header)
+        for start in range(0, len(image_ids), READ_BATCH):
+            run.progress(start, len(image_ids), "Reading images")
+            batch = image_ids[start : start + READ_BATCH]
+            read = dict(
+                zip(*model_pixels(list(Image.objects.filter(pk__in=batch)), size), strict=True)
+            )
+            lost_rows += [start + n for n, image_id in enumerate(batch) if image_id not in read]
+            file.writelines(read.get(image_id, blank).tobytes() for image_id in batch)
+    return lost_rows

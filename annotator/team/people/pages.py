@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
@@ -16,11 +17,21 @@ from annotator.core.errors import Refusal
 from annotator.projects.access import Access, View, project_page, render_page, role_of
 from annotator.projects.models import Role
 from annotator.team.people import invitations
-from annotator.team.people.forms import InvitationForm, MemberForm
-from annotator.team.people.members import remove_member, set_role
-from annotator.team.people.resets import may_reset, reset_link
-from annotator.team.quality.exclusion import set_answers_excluded
+from annotator.team.people.members import may_reset, remove_member, reset_link, set_role
+from annotator.team.quality.api import set_answers_excluded
 from annotator.team.quality.standings import standings
+
+ROLES = "Annotators answer. Reviewers also see results and settle conflicts. Owners do everything."
+
+
+class InvitationForm(forms.Form):
+    note = forms.CharField(label="Who is it for?", max_length=100, required=False)
+    role = forms.ChoiceField(choices=Role.choices, help_text=ROLES)
+
+
+class MemberForm(forms.Form):
+    username = forms.CharField(label="Their name here", max_length=150)
+    role = forms.ChoiceField(choices=Role.choices)
 
 
 def _page(request: HttpRequest, access: Access, **context: Any) -> HttpResponse:

@@ -1,13 +1,29 @@
+"""People's standings over HTTP, and leaving out a person's answers."""
+
+from django.contrib.auth.models import User
+from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.accounts.users import find_user
-from annotator.projects.access import ProjectAPIView
-from annotator.team.quality.exclusion import set_answers_excluded
+from annotator.projects.access import Access, ProjectAPIView
+from annotator.questions.decisions import set_person_excluded
 from annotator.team.quality.standings import standings
 from training.quality import Flag
+
+
+def set_answers_excluded(access: Access, user: User | None, excluded: bool) -> User:
+    """Leave out, or bring back, the answers of a member or of someone who once answered."""
+    project = access.project
+    if user is None or not (
+        project.memberships.filter(user=user).exists()
+        or project.answers.filter(author=user).exists()
+    ):
+        raise Http404("Nobody of that name has a part in this project.")
+    set_person_excluded(access, user.pk, excluded)
+    return user
 
 
 def _number(source: str) -> serializers.FloatField:

@@ -3,11 +3,23 @@
 from dataclasses import dataclass
 
 from django.db.models import Aggregate, Avg, Count, Q, Sum
+from django.db.models.functions import TruncDate
+from django.http import HttpRequest, HttpResponse
 
-from annotator.projects.models import Project
+from annotator.projects.access import Access, project_page, render_page
+from annotator.projects.models import Project, Role
 from annotator.questions.models import Outcome, Reason
 
 _LIVE = Q(retracted_at=None) & ~Q(outcome=Outcome.SKIPPED)
+# The fields of `Work`, for `annotate` and `aggregate` over answers.
+WORK: dict[str, Aggregate] = {
+    "answer_count": Count("id", filter=_LIVE),
+    "unsure_count": Count("id", filter=_LIVE & Q(outcome=Outcome.UNSURE)),
+    "seconds_spent": Sum("seconds"),
+    "seconds_each": Avg("seconds", filter=_LIVE & ~Q(reason=Reason.RULING)),
+    "money_spent": Sum("cost"),
+}
+DAYS_SHOWN = 30
 
 
 @dataclass(frozen=True)
@@ -21,16 +33,14 @@ class Work:
     money_spent: float | None = None
 
 
-# The fields of `Work`, for `annotate` and `aggregate` over answers.
-WORK: dict[str, Aggregate] = {
-    "answer_count": Count("id", filter=_LIVE),
-    "unsure_count": Count("id", filter=_LIVE & Q(outcome=Outcome.UNSURE)),
-    "seconds_spent": Sum("seconds"),
-    "seconds_each": Avg("seconds", filter=_LIVE & ~Q(reason=Reason.RULING)),
-    "money_spent": Sum("cost"),
-}
-
-
 def work_by_person(project: Project) -> dict[int, Work]:
     rows = project.answers.filter(author__isnull=False).values_list("author").annotate(**WORK)
     return {person: Work(**dict(zip(WORK, totals, strict=True))) for person, *totals in rows}
+
+
+@project_page(Role.ANNOTATOR)
+def progress(request: HttpRequest, access: Access) -> HttpResponse:
+    answers = access.project.answers.filter(author=access.user)
+    days = answers.values(day=TruncDate("created_at")).annotate(**WORK).order_by("-day")
+    work = Work(**answers.aggregate(**WORK))
+    return render_page(request, access, "team/progress.html", work=work, days=days[:DAYS_SHOWN])

@@ -13,25 +13,25 @@ from django.utils import timezone
 
 from annotator.backups.files import walk
 from annotator.core import filestore
-from annotator.erasing import project as erasing_project
+from annotator.erasing import pages as erasing_project
+from annotator.erasing.images import lineage_of
 from annotator.erasing.job_kinds import SCRUB
-from annotator.erasing.lineage import lineage_of
 from annotator.exchange.importing import uploads
 from annotator.exchange.job_kinds import EXPORT
 from annotator.exchange.parsing.options import Options
 from annotator.gallery.models import EmbeddingMap
+from annotator.image_imports.starting import create_import, start_import
+from annotator.image_imports.tables import start_table_import
+from annotator.image_imports.uploads import Piece, receive
 from annotator.images import storage
-from annotator.images.importing.starting import create_import, start_import
-from annotator.images.importing.uploads import Piece, receive
 from annotator.images.models import Image, ImageRole
-from annotator.images.tables import start_table_import
 from annotator.jobs.models import Job, JobState
 from annotator.jobs.queueing import cancel
 from annotator.jobs.recovery import requeue
 from annotator.jobs.running import claim, run_job
 from annotator.jobs.worker import sweep
 from annotator.knowledge.predictions import load_predictions
-from annotator.predictions.uploads import request_predictions
+from annotator.predictions.serving import request_predictions
 from annotator.projects.access import Access
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project, Role, Tally
@@ -179,7 +179,8 @@ def test_a_scrub_is_tried_again_after_a_rest(trained, owner, browse, url, mishap
 def test_lost_predictions_close_neither_team_nor_review(trained, owner, browse, url):
     trained.versions.update(folder="projects/lost")
     client = browse(owner)
-    assert client.get(url("members")).status_code == client.get(url("review")).status_code == 200
+    for page in ("team", "review"):
+        assert client.get(f"/projects/fruit/{page}/").status_code == 200
     run_jobs(FIND_CONFLICTS)
     assert Job.objects.get(kind=FIND_CONFLICTS.name).state == JobState.DONE
 

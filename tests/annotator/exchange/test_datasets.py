@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from annotator.exchange.exporting.copies import write_copy
+from annotator.exchange.exporting.files import write_copy
 from annotator.exchange.exporting.label_files import FileNames
 from annotator.images.models import ImageRole
 from tests.annotator.exchange.conftest import read_csv, run

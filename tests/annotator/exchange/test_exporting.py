@@ -11,9 +11,10 @@ from django.db import connection
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from annotator.exchange.exporting import archives, snapshot
+from annotator.exchange.exporting import archives
 from annotator.exchange.job_kinds import EXPORT
 from annotator.images.models import Image
+from annotator.knowledge.labels import ModelView
 from annotator.projects.access import Access
 from annotator.projects.creation import create_project
 from annotator.projects.models import Role
@@ -222,8 +223,9 @@ def test_a_snapshot_neither_blocks_nor_sees_a_later_answer(
         annotator.start()
         annotator.join(20)
         assert not annotator.is_alive()
+        return ModelView()
 
-    monkeypatch.setattr(snapshot, "serving_version", meanwhile)
+    monkeypatch.setattr(ModelView, "of", meanwhile)
     assert columns(export(), "image1", "image2") == [("photo-0.png", "photo-1.png")]
     assert project.answers.count() == 2
 

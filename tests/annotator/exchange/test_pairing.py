@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 
 from annotator.exchange.pairing.exposure import measure_exposure
-from annotator.exchange.pairing.groups import Labels, find_groups
-from annotator.exchange.pairing.pairs import PairSet, disjoint
-from annotator.exchange.pairing.sampling import Groups, sample_disjoint_pairs, sample_pairs
+from annotator.exchange.pairing.sampling import disjoint, sample_disjoint_pairs, sample_pairs
 from annotator.exchange.pairing.splits import assign_splits
+from annotator.knowledge.consensus import Labels
+from annotator.knowledge.groups import Groups, find_groups
+from annotator.knowledge.pairs import PairSet
 
 NONE = np.empty(0, np.int64)
 

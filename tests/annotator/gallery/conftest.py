@@ -1,11 +1,11 @@
-from dataclasses import asdict
-
 import numpy as np
 import pytest
 
-from annotator.core.arrays import new_name, write_arrays
+from annotator.core.arrays import new_name
 from annotator.images.models import Image, ImageRole
-from annotator.knowledge.predictions import PREDICTIONS_FILE, STATE_NAMES, Predictions
+from annotator.knowledge.labels import store_settled
+from annotator.knowledge.predictions import Predictions, write_predictions
+from annotator.projects.models import Tally
 from annotator.rounds.features import active_body
 from annotator.rounds.models import AuditRoster, ModelVersion
 from annotator.rounds.versions import pack_outputs
@@ -18,19 +18,19 @@ def classes(project):
 
 @pytest.fixture
 def publish(project, classes):
-    """`publish({image: (class name, confidence, state, group)})` stores a version that says so."""
+    """`publish({image: (class name, confidence)})` stores a version that predicts so."""
 
     def make(verdicts: dict[Image, tuple], doubted=()):
         images = sorted(verdicts, key=lambda image: image.pk)
-        names, confidence, states, groups = zip(*(verdicts[each] for each in images), strict=True)
+        names, confidence = zip(*(verdicts[each] for each in images), strict=True)
         class_ids = np.array([classes.get(name, -1) for name in names])
         predictions = Predictions(
             image_ids=np.array([image.pk for image in images]),
             class_ids=class_ids,
             confidence=np.array(confidence, np.float32),
-            state=np.array([STATE_NAMES.index(state) for state in states], np.int8),
-            group=np.array(groups),
-            group_class_ids=np.where(np.array(groups) >= 0, class_ids, -1),
+            state=np.zeros(len(images), np.int8),
+            group=np.full(len(images), -1),
+            group_class_ids=np.full(len(images), -1),
             unusable=np.zeros(len(images), np.float32),
             statement_ids=np.array([answer.statements.get().pk for answer in doubted], np.int64),
             wrong=np.ones(len(doubted), np.float32),
@@ -38,17 +38,19 @@ def publish(project, classes):
             person_rates=np.zeros((0, 3), np.float32),
         )
         folder = new_name(project.pk, "versions")
-        write_arrays(f"{folder}/{PREDICTIONS_FILE}", asdict(predictions))
+        write_predictions(folder, predictions)
+        store_settled(project, folder, predictions)
         audit = [image for image in images if image.role == ImageRole.AUDIT]
         roster = np.array([image.pk for image in audit], "<i8").tobytes()
         outputs = np.array([list(classes).index(verdicts[image][0]) for image in audit])
-        unused = ["evidence_revision", "answer_count", "image_count", "training_seconds"]
+        unused = ["answer_count", "image_count", "training_seconds"]
         return ModelVersion.objects.create(
             project=project,
             number=project.versions.count() + 1,
             body=active_body(project),
             class_ids=list(classes.values()),
             folder=folder,
+            evidence_revision=Tally.objects.get(project=project).evidence_revision,
             last_answer_id=max(project.answers.values_list("id", flat=True), default=0),
             audit_roster=AuditRoster.objects.create(project=project, image_ids=roster),
             audit_outputs=pack_outputs(outputs),

@@ -1,10 +1,10 @@
 import pytest
 
-from annotator.gallery import actions
+from annotator.gallery import views
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project
 from annotator.questions.models import Answer, Statement
-from tests.factories import give_label, make_images
+from tests.factories import give_label, give_pair, make_images
 
 GALLERY = "/projects/fruit/gallery/"
 
@@ -49,7 +49,7 @@ def test_exclude_and_bring_back(project, act, shown):
 
 def test_everything_means_what_the_page_showed(project, publish, act, shown, classes):
     images = make_images(project, 3)
-    apple, lime = [(name, 0.9, "predicted", -1) for name in ("apple", "lime")]
+    apple, lime = [(name, 0.9) for name in ("apple", "lime")]
     seen = publish(dict(zip(images, [apple, apple, lime], strict=True)))
     publish(dict.fromkeys(images, apple))
     asked = {"everything": "on", "query": f"label={classes['apple']}", "version": seen.pk}
@@ -61,7 +61,7 @@ def test_everything_means_what_the_page_showed(project, publish, act, shown, cla
 
 
 def test_bad_requests_change_nothing(project, act, monkeypatch):
-    monkeypatch.setattr(actions, "MOST_AT_ONCE", 2)
+    monkeypatch.setattr(views, "MOST_AT_ONCE", 2)
     images, foreign = make_images(project, 3), make_images(create_project("Other"), 1)
     assert "Select at least one" in act("label", [], name="fig")
     assert "Select at least one" in act("label", foreign, name="fig")
@@ -80,11 +80,13 @@ def test_it_returns_only_to_this_site(project, client):
     assert destination("//example.com/") == destination("projects:list") == GALLERY
 
 
-def test_a_group_is_named_once(project, publish, client, act):
+def test_a_group_is_named_once(project, annotator, publish, client, act):
     images = make_images(project, 14)
-    groups = [7] * 11 + [9] * 2
-    verdicts = [(None, 0.9, "predicted", group) for group in groups] + [("lime", 1, "answered", 1)]
-    publish(dict(zip(images, verdicts, strict=True)))
+    for hub, *others in (images[:11], images[11:13]):
+        for other in others:
+            give_pair(annotator, hub, other, True)
+    give_label(annotator, images[13], "lime")
+    publish(dict.fromkeys(images, (None, 0.9)))
 
     def waiting():
         return client.get(f"{GALLERY}groups/").context["groups"]
@@ -94,4 +96,4 @@ def test_a_group_is_named_once(project, publish, client, act):
     act("name", [tile.image for tile in tiles], name="fig")
     assert [size for size, _ in waiting()] == [2]
     # Only the images that the person saw are ruled on; the others follow by their own answers.
-    assert Statement.objects.count() == len(tiles) < 11
+    assert Statement.objects.filter(answer__reason="ruling").count() == len(tiles) < 11

@@ -1,7 +1,7 @@
 import pytest
 
-from annotator.questions.models import Statement
-from tests.factories import give_label, make_images
+from annotator.knowledge.statements import in_force
+from tests.factories import give_label, give_pair, make_images
 
 CLASSES = "/projects/fruit/classes/"
 
@@ -20,10 +20,12 @@ def counts(response):
     return {row.image_class.name: (row.answered, row.inferred, row.predicted) for row in rows}
 
 
-def test_images_are_counted_by_how_they_got_their_label(project, publish, client):
-    states = ["answered", "inferred", "inferred", "predicted", "predicted"]
+def test_images_are_counted_by_how_they_got_their_label(project, owner, publish, client):
     images = make_images(project, 4) + make_images(project, 1, excluded=True)
-    publish({each: ("lime", 1, state, -1) for each, state in zip(images, states, strict=True)})
+    give_label(owner, images[0], "lime")
+    for other in images[1:3]:
+        give_pair(owner, images[0], other, True)
+    publish(dict.fromkeys(images, ("lime", 1)))
     assert counts(client.get(CLASSES)) == {"apple": (0, 0, 0), "lime": (1, 2, 1), "plum": (0, 0, 0)}
 
 
@@ -41,7 +43,7 @@ def test_no_change_to_a_class_loses_an_answer(project, annotator, post, classes)
     response = post("plum", action="remove")
     assert counts(response) == {"pome": (2, 0, 0)}
     assert "lime: merged into pome" in response.text
-    assert Statement.objects.in_force(project).count() == 3
+    assert in_force(project).count() == 3
 
 
 def test_bad_changes_are_explained_and_keep_what_was_typed(post, classes):

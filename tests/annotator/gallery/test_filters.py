@@ -7,21 +7,24 @@ from annotator.knowledge.predictions import PREDICTIONS_FILE
 from annotator.projects.access import Access
 from annotator.projects.models import Role
 from annotator.questions.decisions import merge_classes, remove_class
-from tests.factories import give_label, make_images
+from tests.factories import give_label, give_pair, make_images
 
 GALLERY = "/projects/fruit/gallery/"
 
 
 @pytest.fixture
-def images(project, publish):
+def images(project, owner, publish):
     images = make_images(project, 6)
+    give_label(owner, images[0], "apple")
+    give_pair(owner, images[0], images[1], True)
+    give_pair(owner, images[4], images[5], True)
     verdicts = [
-        ("apple", 1.0, "answered", 0),
-        ("apple", 0.97, "inferred", 0),
-        ("apple", 0.6, "predicted", -1),
-        ("lime", 0.4, "predicted", -1),
-        (None, 0.8, "predicted", 5),
-        (None, 0.7, "predicted", 5),
+        ("apple", 1.0),
+        ("apple", 0.97),
+        ("apple", 0.6),
+        ("lime", 0.4),
+        (None, 0.8),
+        (None, 0.7),
     ]
     publish(dict(zip(images, verdicts, strict=True)))
     return images
@@ -55,7 +58,7 @@ def test_excluded_images_show_only_on_request(images, shown, classes):
 def test_pages_cover_every_image_once(project, publish, client, monkeypatch, query):
     monkeypatch.setattr(selection, "PAGE_SIZE", 4)
     images = make_images(project, 12)
-    publish({each: ("lime", n % 2 / 2, "predicted", -1) for n, each in enumerate(images)})
+    publish({each: ("lime", n % 2 / 2) for n, each in enumerate(images)})
     pages, after = [], ""
     while after is not None:
         page = client.get(GALLERY, query | {"after": after}).context["page"]
@@ -85,7 +88,7 @@ def test_a_confusion_cell_is_judged_by_its_own_version(project, publish, annotat
     right, wrong, unlabelled = make_images(project, 3, ImageRole.AUDIT)
     give_label(annotator, right, "apple")
     give_label(annotator, wrong, "apple")
-    apple, lime = [(name, 0.9, "predicted", -1) for name in ("apple", "lime")]
+    apple, lime = [(name, 0.9) for name in ("apple", "lime")]
     old = publish({right: apple, wrong: lime, unlabelled: lime})
     publish({right: apple, wrong: apple, unlabelled: apple})
     cell = {"truth": classes["apple"], "predicted": classes["lime"]}
@@ -95,7 +98,7 @@ def test_a_confusion_cell_is_judged_by_its_own_version(project, publish, annotat
 
 
 def test_a_damaged_version_gives_way_to_the_one_before(images, publish, shown, classes):
-    newest = publish({images[0]: ("plum", 1, "answered", 2)})
+    newest = publish({images[0]: ("plum", 1)})
     default_storage.delete(f"{newest.folder}/{PREDICTIONS_FILE}")
     assert set(shown(label=classes["apple"])) == set(images[:3])
 

@@ -14,22 +14,22 @@ def test_the_chain_of_trusted_answers_explains_a_label(project, annotator, publi
     give_pair(annotator, middle, end, True)
     shortcut = give_pair(annotator, end, named, True)
     retract(give_pair(annotator, named, end, True))
-    follows = ("apple", 0.95, "inferred", 0)
-    publish({named: ("apple", 1, "answered", 0), middle: follows, end: follows}, [shortcut])
+    follows = ("apple", 0.95)
+    publish({named: ("apple", 1), middle: follows, end: follows}, [shortcut])
 
     response = page_of(client, end)
     assert [tile.image for tile in response.context["chain"]] == [end, middle, named]
     assert "Two “same” answers join it to an image named as “apple”" in response.text
     assert [(said.other_id, said.caveat) for said in response.context["history"]] == [
         (named.pk, "Undone"),
-        (named.pk, "Probably wrong"),
+        (named.pk, "Disputed"),
         (middle.pk, ""),
     ]
 
 
 def test_a_prediction_is_called_one(project, publish, client):
     (image,) = make_images(project, 1)
-    publish({image: ("plum", 0.62, "predicted", -1)})
+    publish({image: ("plum", 0.62)})
     text = " ".join(page_of(client, image).text.split())
     assert "the model’s prediction, 62% sure" in text
 

@@ -5,6 +5,6 @@ def test_a_page_does_not_slow_as_images_and_answers_grow(project, owner, publish
     costs = []
     for count in (200, 3800):
         images = grow(project, owner, count)
-        publish(dict.fromkeys(images, ("lime", 0.9, "predicted", -1)))
+        publish(dict.fromkeys(images, ("lime", 0.9)))
         costs.append(work_of(shown))
     assert costs[1] < 3 * costs[0], costs

@@ -59,7 +59,9 @@ def test_a_slow_result_is_fetched_later_and_old_requests_are_forgotten(
 
 def test_a_request_keeps_its_images_through_an_outage(trained, owner, send):
     job_id = send(owner, wait=0).data["id"]
-    with patch("annotator.predictions.answering.project_classifier", side_effect=OperationalError):
+    with patch(
+        "annotator.predictions.classifiers.project_classifier", side_effect=OperationalError
+    ):
         run_job(job_id, patient=True)
     run_jobs()
     assert Job.objects.get(pk=job_id).result["predictions"][0]["class"] == "lime"

@@ -1,7 +1,7 @@
 import pytest
 
+from annotator.knowledge.statements import in_force
 from annotator.projects.models import Tally
-from annotator.questions.models import Statement
 
 pytestmark = pytest.mark.usefixtures("pool")
 
@@ -11,7 +11,7 @@ def tally(project):
 
 
 def said(project):
-    return list(Statement.objects.in_force(project).values_list("claim", flat=True))
+    return list(in_force(project).values_list("claim", flat=True))
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ import pytest
 
 from annotator.asking.checks import draw_check
 from annotator.images.models import Image, ImageRole
-from annotator.knowledge.known import check_counts
+from annotator.knowledge.consensus import check_counts
 from annotator.projects.access import Access
 from annotator.projects.models import Role
 from annotator.questions.decisions import label_images, merge_classes, set_person_excluded

@@ -1,7 +1,7 @@
 import pytest
 
 from annotator.core.errors import Refusal
-from annotator.knowledge.labels import given_labels
+from annotator.knowledge.consensus import given_labels
 from annotator.projects.access import Access
 from annotator.projects.classes import class_names, ensure_classes
 from annotator.projects.models import Role

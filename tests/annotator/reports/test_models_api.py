@@ -9,7 +9,7 @@ from annotator.projects.access import Access
 from annotator.questions.decisions import merge_classes, remove_class
 from annotator.questions.models import Reason
 from annotator.reports import curve
-from annotator.reports.downloads import PROJECT_TABLES, VERSION_TABLES
+from annotator.reports.api import PROJECT_TABLES, VERSION_TABLES
 from annotator.rounds.versions import serving_version
 from tests.annotator.reports.scenes import (
     add_version,

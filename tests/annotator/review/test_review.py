@@ -6,14 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from annotator.knowledge.contradictions import Forest, Word
+from annotator.knowledge.labels import ModelView
+from annotator.knowledge.statements import in_force
 from annotator.projects.creation import create_project
 from annotator.projects.models import Tally
-from annotator.questions.models import Answer, Claim, Outcome, Question, Reason, Statement
+from annotator.questions.models import Answer, Claim, Outcome, Question, Reason
 from annotator.questions.recording import label_statement, record_answers, retract
-from annotator.review.chains import Forest
-from annotator.review.finding import find_items
 from annotator.review.job_kinds import FIND_CONFLICTS
-from annotator.review.words import Word
+from annotator.review.queue import find_items
 from tests.factories import give_label, give_pair, make_images, run_jobs
 
 
@@ -34,7 +35,7 @@ def desk(browse, reviewer, url):
 
 
 def claims(project):
-    return sorted(Statement.objects.in_force(project).values_list("claim", flat=True))
+    return sorted(in_force(project).values_list("claim", flat=True))
 
 
 def cannot_tell(author, *images):
@@ -105,7 +106,7 @@ def test_a_cycle_shows_its_chain_and_each_key_breaks_it(project, annotator, desk
     assert [said.correction.key for said in chain] == list("1234")
     for said in chain:
         page = desk.send(said.correction.verdict)
-        assert find_items(project, None) == []
+        assert find_items(project, ModelView()) == []
         desk.client.post(url("undo-ruling", page.context["undoable"].decision.pk))
 
 
@@ -153,7 +154,7 @@ def test_one_slip_between_two_classes_is_one_item(project, annotator):
     give_pair(annotator, groups[0][1], groups[1][1], True)
     for image in groups[1][2:]:
         give_pair(annotator, groups[0][1], image, False)
-    (item,) = find_items(project, None)
+    (item,) = find_items(project, ModelView())
     assert set(item["images"]) == {groups[0][1].pk, groups[1][1].pk} and len(item["chain"]) == 5
 
 
@@ -176,7 +177,7 @@ def test_checks_second_thoughts_and_undone_answers_are_no_conflict(project, owne
     give_pair(annotator, a, b, True)
     give_pair(owner, a, b, False, reason=Reason.CHECK)
     retract(give_pair(owner, a, b, False))
-    assert find_items(project, None) == []
+    assert find_items(project, ModelView()) == []
 
 
 def test_repeated_cant_tell_is_listed_until_it_is_settled(project, owner, annotator, desk):
@@ -185,7 +186,7 @@ def test_repeated_cant_tell_is_listed_until_it_is_settled(project, owner, annota
         cannot_tell(author, *images)
     for other in (c, d):
         cannot_tell(annotator, blurred, other)
-    listed = {frozenset(item["images"]) for item in find_items(project, None)}
+    listed = {frozenset(item["images"]) for item in find_items(project, ModelView())}
     assert listed == {frozenset([a.pk, b.pk]), frozenset([blurred.pk])}
     desk.send(f"same:{a.pk}:{b.pk}")
     desk.send(f"unusable:{blurred.pk}")
@@ -198,10 +199,11 @@ def test_a_label_that_the_model_doubts_is_listed_with_its_guess(project, annotat
     predictions = SimpleNamespace(
         statement_ids=np.array(ids),
         wrong=np.array([0.1, 0.9]),
+        statement_order=np.arange(2),
         class_ids=np.array([77]),
         rows=lambda image_ids: [0],
     )
-    (item,) = find_items(project, predictions)
+    (item,) = find_items(project, ModelView(judge=predictions))
     assert (item["trouble"], item["images"], item["class_id"]) == ("doubt", [images[1].pk], 77)
 
 

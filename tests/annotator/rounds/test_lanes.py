@@ -8,7 +8,7 @@ from django.utils import timezone
 from annotator.core.arrays import DamagedFile, read_arrays, read_bytes, write_arrays
 from annotator.images.storage import put
 from annotator.jobs.models import Worker
-from annotator.rounds import embedding, lanes
+from annotator.rounds import embedding
 from annotator.rounds.features import active_body, add_features, load_features
 from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE
 from annotator.rounds.on_demand import train_now
@@ -18,7 +18,7 @@ from tests.factories import run_jobs
 @pytest.fixture
 def body(project, photos, monkeypatch):
     """Ninety images, and three workers to embed them."""
-    monkeypatch.setattr(lanes, "SMALLEST_LANE", 1)
+    monkeypatch.setattr(embedding, "SMALLEST_LANE", 1)
     for name in "abc":
         Worker.objects.create(name=name, queues=["embed"], seen_at=timezone.now())
     call_command("import_images", "fruit", str(photos), stdout=StringIO())
@@ -32,7 +32,7 @@ def times_embedded(body):
 def test_three_workers_get_a_third_each_and_no_image_twice(project, body):
     run_jobs(EMBEDDING)
     assert set(load_features(body).image_ids % 3) == {0}
-    assert [job.params["lane"] for job in lanes.lane_jobs(project)] == [1, 2]
+    assert [job.params["lane"] for job in embedding.lane_jobs(project)] == [1, 2]
     train_now(project)
     assert times_embedded(body) == len(load_features(body).image_ids) == 90
 

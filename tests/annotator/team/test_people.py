@@ -4,10 +4,11 @@ from django.db.models import F
 from django.test import Client
 
 from annotator.accounts.users import make_administrator
+from annotator.knowledge.statements import in_force
 from annotator.projects.access import role_of
 from annotator.projects.creation import create_project
 from annotator.projects.models import Role
-from annotator.questions.models import QuestionState, Statement
+from annotator.questions.models import QuestionState
 from annotator.team.models import Invitation
 from annotator.team.people.invitations import LIFETIME
 from annotator.team.people.members import remove_member, set_role
@@ -63,7 +64,7 @@ def test_removal_keeps_answers_and_frees_questions(project, owner, annotator, as
     assert as_user(annotator).post("/api/v1/projects/fruit/questions/lease/", {"count": 1}).data
     page = browse(owner).post(url("remove", annotator.pk), follow=True)
     assert "Not a member" in page.text
-    assert Statement.objects.in_force(project).count() == 1
+    assert in_force(project).count() == 1
     assert not project.questions.filter(state=QuestionState.LEASED).exists()
 
 

@@ -1,5 +1,6 @@
+from annotator.knowledge.statements import in_force
 from annotator.projects.models import Role
-from annotator.questions.models import Reason, Statement
+from annotator.questions.models import Reason
 from benchmarks.flagging.trial import Yardstick, run_trial
 from tests.factories import CLASSES, give_pair, make_images
 
@@ -41,9 +42,9 @@ def test_answers_are_excluded_and_brought_back(project, owner, annotator, as_use
     give_pair(annotator, *make_images(project, 2), True)
     page = browse(owner).post(url("exclude", annotator.pk), {"excluded": "yes"}, follow=True)
     assert "Answers excluded" in page.text
-    assert not Statement.objects.in_force(project).exists()
+    assert not in_force(project).exists()
     assert as_user(owner).delete(f"{QUALITY}andy/exclusion/").status_code == 204
-    assert Statement.objects.in_force(project).count() == 1
+    assert in_force(project).count() == 1
 
 
 def test_a_stranger_to_the_project_cannot_be_excluded(project, owner, outsider, as_user):

@@ -7,7 +7,7 @@ from tqdm import tqdm
 
 from annotator.core.commands import SameKindCommand
 from annotator.exchange.converting import Recipe, convert
-from annotator.exchange.exporting.summary import describe_counts
+from annotator.exchange.exporting.building import describe_counts
 
 
 class Command(SameKindCommand):

@@ -9,9 +9,8 @@ from tqdm import tqdm
 from annotator.core.commands import SameKindCommand
 from annotator.core.errors import Refusal
 from annotator.exchange.destination import filling
-from annotator.exchange.exporting.building import build_export
+from annotator.exchange.exporting.building import build_export, describe_counts
 from annotator.exchange.exporting.options import ExportOptions, Format
-from annotator.exchange.exporting.summary import describe_counts
 from annotator.exchange.pairing.exposure import Exposure
 from annotator.projects.creation import existing_project
 

@@ -8,10 +8,10 @@ import pytest
 from annotator.jobs.queueing import latest_job
 from annotator.projects.models import Project
 from annotator.rounds import order, trial
-from annotator.rounds.holding_out import hold_out_answers
 from annotator.rounds.job_kinds import TRY_BODIES
 from annotator.rounds.new_body import comparison, short_list
 from annotator.rounds.new_body.short_list import Contender
+from annotator.rounds.trial import hold_out_answers
 from tests.annotator.rounds.new_body.scenes import (
     API,
     DASHBOARD,

@@ -13,7 +13,7 @@ from annotator.projects.classes import class_names
 from annotator.projects.models import Role
 from annotator.questions.decisions import rename_class
 from annotator.rounds.backbones import open_backbone
-from annotator.rounds.deep.bodies import new_body
+from annotator.rounds.deep.job import new_body
 from annotator.rounds.features import active_body, load_features
 from annotator.rounds.job_kinds import DEEP_ROUND
 from annotator.rounds.names import name_hints

@@ -8,7 +8,7 @@ from safetensors import safe_open
 
 from annotator.backups import files
 from annotator.core import filestore
-from annotator.erasing.project import erase_project
+from annotator.erasing.pages import erase_project
 from annotator.jobs.queueing import cancel
 from annotator.projects.creation import create_project
 from annotator.rounds.backbones import SHARED_FOLDER

@@ -55,26 +55,3 @@ def components(first: Ints, second: Ints, count: int) -> Ints:
     """For each of `count` nodes, an id shared by all that these edges join it to."""
     graph = coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
     return connected_components(graph, directed=False)[1].astype(np.int64)
-
-
-def balanced(pairs: PairSet, same_share: float) -> PairSet:
-    """The most of these pairs in which that share is same. The earliest are kept."""
-    kinds = [
-        (np.flatnonzero(pairs.same), same_share),
-        (np.flatnonzero(~pairs.same), 1 - same_share),
-    ]
-    total = min(len(rows) / share for rows, share in kinds if share)
-    kept = [rows[: round(total * share)] for rows, share in kinds]
-    return pairs.take(np.sort(np.concatenate(kept)))
-
-
-def disjoint(pairs: PairSet, rng: np.random.Generator) -> PairSet:
-    """A random subset in which no image appears twice, and to which no pair could be added."""
-    used: set[int] = set()
-    kept = []
-    for row in rng.permutation(len(pairs)):
-        ends = {int(pairs.first[row]), int(pairs.second[row])}
-        if used.isdisjoint(ends):
-            used |= ends
-            kept.append(row)
-    return pairs.take(np.sort(np.array(kept, np.int64)))

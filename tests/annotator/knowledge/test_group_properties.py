@@ -4,8 +4,9 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from annotator.exchange.pairing.groups import Labels, find_groups
-from annotator.exchange.pairing.pairs import PairSet
+from annotator.knowledge.consensus import Labels
+from annotator.knowledge.groups import find_groups
+from annotator.knowledge.pairs import PairSet
 
 IMAGES, CLASSES = 8, 3
 ALL_PAIRS = list(combinations(range(IMAGES), 2))

@@ -7,14 +7,93 @@ two classes' trees, or a denial inside one tree. Its chain is that answer and th
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from annotator.questions.models import Claim
-from annotator.review.words import Word
+import numpy as np
+from django.db.models import Q
+
+from annotator.core.ids import id_array
+from annotator.knowledge.consensus import Judge, Topic, topic_of, unusable_rows
+from annotator.knowledge.statements import excluded_ids, in_force, read_votes
+from annotator.projects.classes import current_class_ids
+from annotator.projects.models import Project
+from annotator.questions.models import PAIR_CLAIMS, Claim, Reason
 
 # Following every long chain would take quadratic time. The rest show as these are settled.
 LONG_CHAIN = 30
 LONG_CHAINS_FOLLOWED = 10
+
+
+@dataclass(eq=False)
+class Word:
+    topic: Topic
+    claim: str
+    class_ids: frozenset[int]
+    statement_ids: list[int] = field(default_factory=list)
+    ruling: bool = False
+    # The model's chance that it is wrong.
+    doubt: float = 0
+
+    @property
+    def label(self) -> int | None:
+        """The class, if this names exactly one."""
+        named = self.claim == Claim.ONE_OF and len(self.class_ids) == 1
+        return min(self.class_ids) if named else None
+
+    @property
+    def definite(self) -> bool:
+        return self.claim in PAIR_CLAIMS or self.label is not None
+
+    def rules_out(self, class_id: int) -> bool:
+        return (class_id in self.class_ids) == (self.claim == Claim.NONE_OF)
+
+
+def unfit_images(project: Project) -> set[int]:
+    marked = project.statements.filter(claim=Claim.UNUSABLE).values("image")
+    said = read_votes(project, Q(image__in=marked, other=None))
+    return {*said.image_ids[unusable_rows(said)].tolist(), *excluded_ids(project).tolist()}
+
+
+def load_words(project: Project, judge: Judge) -> dict[Topic, list[Word]]:
+    """Each speaker's last word on each image and pair. A ruling silences the rest.
+
+    Checks are left out: a failed one is a mark against its author, and nothing to settle.
+    """
+    classes, unfit = current_class_ids(project), unfit_images(project)
+    statements = in_force(project).order_by("id")
+    rows = statements.exclude(Q(claim=Claim.UNUSABLE) | Q(answer__reason=Reason.CHECK)).values_list(
+        *("id", "image_id", "other_id", "claim", "class_ids", "answer__reason"),
+        *("answer__author", "answer__origin", "answer__imported_author"),
+    )
+    last: defaultdict[Topic, dict[object, Word]] = defaultdict(dict)
+    for pk, image_id, other_id, claim, class_ids, reason, *speaker in rows.iterator():
+        if image_id == other_id or unfit.intersection((image_id, other_id)):
+            continue
+        if all(each in classes for each in class_ids):
+            today = frozenset(classes[each] for each in class_ids)
+            ruling = reason == Reason.RULING
+            word = Word(topic_of(image_id, other_id), claim, today, [pk], ruling)
+            voice = Reason.RULING if ruling else tuple(speaker)
+            last[word.topic][voice if word.definite else pk] = word
+    words = [word for said in last.values() for word in said.values()]
+    doubts = np.nan_to_num(judge(id_array(word.statement_ids[0] for word in words)))
+    for word, doubt in zip(words, doubts.tolist(), strict=True):
+        word.doubt = doubt
+    return {
+        topic: [said[Reason.RULING]] if Reason.RULING in said else _merged(list(said.values()))
+        for topic, said in last.items()
+    }
+
+
+def _merged(words: list[Word]) -> list[Word]:
+    distinct: dict[object, Word] = {}
+    for word in words:
+        first = distinct.setdefault((word.claim, word.class_ids), word)
+        if first is not word:
+            first.statement_ids += word.statement_ids
+            first.ruling |= word.ruling
+            first.doubt = max(first.doubt, word.doubt)
+    return list(distinct.values())
 
 
 @dataclass(frozen=True)

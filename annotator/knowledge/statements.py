@@ -1,0 +1,108 @@
+"""Which statements are in force, and reading them as votes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.db.models import Q, QuerySet
+from numpy.typing import NDArray
+
+from annotator.core.ids import id_array, rows_in
+from annotator.projects.classes import current_class_ids
+from annotator.projects.models import Project
+from annotator.questions.models import PAIR_CLAIMS, Claim, Reason, Statement, excluded_user_ids
+
+# How often an answer is taken to be wrong, until a model or its import says otherwise.
+USUAL_ERROR_RATE = 0.05
+RULING_ERROR_RATE = 0.001
+# An answer that is less likely than this to be right is in doubt.
+TRUSTED = 0.75
+
+REASONS = Reason.values
+RULING = REASONS.index(Reason.RULING)
+# `image` is a row. `other` is another row for a pair, and a class's position for a full label.
+VOTE = np.dtype(
+    [
+        *((name, np.int64) for name in ("statement", "image", "other")),
+        *(("voter", np.int32), ("error_rate", np.float32), ("reason", np.int8), ("same", bool)),
+    ]
+)
+
+
+def in_force(project: Project, among: QuerySet[Statement] | None = None) -> QuerySet[Statement]:
+    """The evidence: not undone, not overruled, and not by an excluded person."""
+    statements = project.statements.all() if among is None else among
+    standing = statements.filter(overruled_by=None, answer__retracted_at=None)
+    excluded = excluded_user_ids(project)
+    return standing.exclude(answer__author__in=excluded) if excluded else standing
+
+
+def excluded_answer_count(project: Project, last_answer_id: int) -> int:
+    theirs = project.answers.live().filter(author__in=excluded_user_ids(project))
+    return theirs.filter(id__lte=last_answer_id).count()
+
+
+def excluded_ids(project: Project) -> np.ndarray:
+    return id_array(project.images.filter(excluded=True).values_list("id", flat=True))
+
+
+@dataclass(frozen=True)
+class Votes:
+    """The definite statements in force, as `VOTE` records of some 35 bytes, oldest first."""
+
+    image_ids: np.ndarray  # of each row
+    class_ids: list[int]  # today's, by position
+    pairs: NDArray[np.void]
+    labels: NDArray[np.void]
+    unusable: NDArray[np.void]
+
+
+def read_votes(
+    project: Project, only: Q | None = None, image_ids: Iterable[int] | None = None
+) -> Votes:
+    """The rows are these images, or else all that are voted on. No pair holds an excluded one."""
+    today = current_class_ids(project)
+    class_ids = sorted(set(today.values()))
+    place = {class_id: position for position, class_id in enumerate(class_ids)}
+    source = ("author_id", "imported_author", "origin_id", "origin__noise_rate", "reason")
+    rows = in_force(project, None if only is None else Statement.objects.filter(only)).values_list(
+        "id", "image_id", "other_id", "claim", "class_ids", *(f"answer__{name}" for name in source)
+    )
+    voters: dict[object, int] = {}
+    read: tuple[list[Any], ...] = ([], [], [])
+    for pk, image, other, claim, named, author, name, origin, noise, reason in rows.iterator(5000):
+        if claim in PAIR_CLAIMS:
+            kind = 0
+        elif claim == Claim.UNUSABLE:
+            kind, other = 2, -1
+        elif claim == Claim.ONE_OF and (class_id := one_class(named, today)):
+            kind, other = 1, place[class_id]
+        else:
+            continue
+        voter = voters.setdefault(author or name or (origin,), len(voters))
+        error = USUAL_ERROR_RATE if noise is None else noise
+        read[kind].append((pk, image, other, voter, error, REASONS.index(reason), claim == "same"))
+    pairs, labels, marks = (np.array(sorted(each), VOTE) for each in read)
+
+    ends = [pairs["image"], pairs["other"], labels["image"], marks["image"]]
+    ids = np.unique(np.concatenate(ends)) if image_ids is None else id_array(image_ids)
+    fit = ~np.isin(ends[:2], excluded_ids(project) if len(pairs) else []).any(axis=0)
+    order = np.argsort(ids)
+    for end in ends:
+        end[:] = rows_in(ids, end, order)
+    pairs = pairs[fit & (pairs["image"] >= 0) & (pairs["other"] >= 0)]
+    return Votes(ids, class_ids, pairs, labels[labels["image"] >= 0], marks[marks["image"] >= 0])
+
+
+def one_class(class_ids: list[int], today: dict[int, int]) -> int | None:
+    """Today's class, if these are all that one. With one of them removed, it may be another."""
+    named = {today.get(class_id) for class_id in class_ids}
+    return named.pop() if len(named) == 1 else None
+
+
+def follow_merges(class_ids: np.ndarray, today: dict[int, int]) -> np.ndarray:
+    """Today's id for each class id, and -1 for a removed class or none."""
+    table = np.full(max(today, default=0) + 2, -1)
+    table[list(today)] = list(today.values())
+    return table[class_ids.clip(max=len(table) - 1)]
