@@ -15,10 +15,14 @@ OLD_OR_LOCKED_EXCEL = b"\xd0\xcf\x11\xe0"
 PARQUET = b"PAR1"
 
 
-def read_table(content: bytes, headings: Iterable[str] = ()) -> Table:
+def read_table(
+    content: bytes, headings: Iterable[str] = (), known_names: Iterable[str] = ()
+) -> Table:
     """Read CSV, TSV, Excel, JSON, JSON Lines or Parquet, or raise a `TableError` that says why not.
 
-    `headings` are those the caller hopes for: they show where the header is.
+    `headings` are those the caller hopes for: they show where the header is. `known_names` are
+    words that the cells may hold, such as paths: they show which Windows encoding it is, and are
+    not read for a file in Unicode.
     """
     if len(content) > MAX_BYTES:
         raise TableError(f"The file is larger than {MAX_BYTES // 2**20} MB. Split it in parts.")
@@ -32,7 +36,7 @@ def read_table(content: bytes, headings: Iterable[str] = ()) -> Table:
         return table_from_grid(grid, known, notes)
     if content.startswith(PARQUET) and content.endswith(PARQUET):
         return read_parquet(content)
-    text, notes = decode(content)
+    text, notes = decode(content, known_names)
     if looks_like_json(text):
         return read_json(text, notes)
     return table_from_grid(read_delimited(text, known), known, notes)

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ def read_votes(file: Path, paths: Sequence[str], classes: Sequence[str]) -> np.n
     `train/cat/1.png` finds `cat/1.png`. An image without a row gets zeros.
     """
     try:
-        table = read_table(file.read_bytes(), [*PATH_HEADINGS, *classes])
+        table = read_table(file.read_bytes(), [*PATH_HEADINGS, *classes], chain(paths, classes))
         return _votes(table, paths, classes)
     except (OSError, TableError) as error:
         raise TableError(f"Cannot read {file} as a table of votes. {error}") from error

@@ -1,26 +1,40 @@
 """The names in a zip as their author saw them. Many tools do not say how they encoded them."""
 
+import re
 import struct
 import zipfile
 from collections.abc import Sequence
+from contextlib import suppress
 
 _UTF8 = 0x800
 _UNICODE_PATH_FIELD = 0x7075
-# macOS writes UTF-8 without the flag, and Windows the DOS code page of its language.
-_ENCODINGS = ("utf-8", "cp850", "cp852", "cp866", "cp932", "gb18030", "cp950", "cp949")
+# Windows writes names in the DOS code page of its language.
+_CODE_PAGES = ("cp850", "cp852", "cp866", "cp932", "gb18030", "cp950", "cp949")
 
 
 def zip_names(entries: Sequence[zipfile.ZipInfo]) -> list[str]:
-    import chardet  # slow to load
-
     names = [_declared_name(entry) for entry in entries]
     raw = {i: entries[i].filename.encode("cp437") for i, name in enumerate(names) if name is None}
-    text = b"\n".join(raw.values()) + b"\n"
-    found = chardet.detect(
-        text, max_bytes=len(text), include_encodings=_ENCODINGS, no_match_encoding="cp850"
-    )
-    encoding = found["encoding"] or "cp850"
-    return [name or raw.get(i, b"").decode(encoding, "replace") for i, name in enumerate(names)]
+    page = _guess_code_page(list(raw.values())) if raw else "cp850"
+    return [raw[i].decode(page) if name is None else name for i, name in enumerate(names)]
+
+
+def _guess_code_page(names: list[bytes]) -> str:
+    import chardet  # slow to load
+
+    # Repeats and ASCII words mislead the guess. No code page has these bytes inside a letter.
+    words = dict.fromkeys(re.split(rb"[\0-/:-?]+", b"/".join(names)))
+    # An English word keeps one or two accents from passing for another script.
+    sample = b"the %b " % b" ".join(word for word in words if not word.isascii())
+    page = chardet.detect(
+        sample, include_encodings=_CODE_PAGES, no_match_encoding=None, compat_names=False
+    )["encoding"]
+    page = "cp950" if page == "big5hkscs" else page  # Its one name for every form of Big5.
+    # A wrong guess must not drop a byte or give two files one name, and cp850 never does.
+    with suppress(UnicodeDecodeError):
+        if page and len({name.decode(page) for name in names}) == len(set(names)):
+            return page
+    return "cp850"
 
 
 def _declared_name(entry: zipfile.ZipInfo) -> str | None:
@@ -32,4 +46,7 @@ def _declared_name(entry: zipfile.ZipInfo) -> str | None:
         if field == _UNICODE_PATH_FIELD:
             return extra[9 : 4 + length].decode(errors="replace")
         extra = extra[4 + length :]
-    return None
+    try:
+        return entry.filename.encode("cp437").decode()  # macOS writes UTF-8 without the flag.
+    except UnicodeError:
+        return None

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from annotator.exchange.parsing.columns import HEADINGS, Columns, find_columns
 from annotator.exchange.parsing.options import Options, Use
@@ -60,7 +61,7 @@ class PassOver(Exception):
 
 
 def parse_answers(content: bytes, catalogue: Catalogue, options: Options) -> Parsed:
-    table = read_table(content, HEADINGS)
+    table = read_table(content, HEADINGS, chain(catalogue.paths.ids, catalogue.classes))
     if not table.rows:
         raise TableError("The table has no rows under its header.")
     reader = RowReader(table, find_columns(table, options), catalogue, options)

@@ -1,11 +1,12 @@
 import csv
 import io
 import json
+import re
 
 import openpyxl
 import pyarrow.parquet
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from annotator.tables import PathMatcher, TableError, csv_lines, read_table
@@ -15,8 +16,8 @@ ROWS = [["cats/1.jpg", "Käse"], ["dogs/é 2.png", "a, b; c"]]
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=60)
 
 
-def cells(content):
-    table = read_table(content, HEADINGS)
+def cells(content, known_names=()):
+    table = read_table(content, HEADINGS, known_names)
     columns = [table.require([heading]) for heading in HEADINGS]
     return [[row[column] for column in columns] for row in table.rows]
 
@@ -47,7 +48,9 @@ words = st.text("abcéüß€ ,;|\"'", min_size=1, max_size=8).filter(lambda wor
 @given(
     rows=st.lists(st.tuples(words.map("{}.jpg".format), words).map(list), min_size=1, max_size=5),
     separator=st.sampled_from(",;\t|"),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]),
+    encoding=st.sampled_from(
+        ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+    ),
     ending=st.sampled_from(["\n", "\r\n", "\r"]),
     quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
     title=st.sampled_from([[], [["Batch 3; March, by class"], []], [["Class", "all"], ["", ""]]]),
@@ -59,7 +62,9 @@ def test_a_table_as_people_save_it_reads_as_a_clean_one(
 ):
     saved = [*title, list(map(style, HEADINGS)), *(line for row in rows for line in [row, *gap])]
     text = delimited(saved, delimiter=separator, lineterminator=ending, quoting=quoting)
-    assert cells(text.encode(encoding)) == rows
+    # In cp1252 these runs are valid UTF-8 too, which is the likelier reading.
+    assume(encoding != "cp1252" or not re.search("ß€|é€€", text))
+    assert cells(text.encode(encoding), [cell for row in rows for cell in row]) == rows
 
 
 @seeded
@@ -110,6 +115,18 @@ def test_a_merged_cell_fills_its_rows_and_whole_numbers_stay_whole():
     assert cells(content) == [["a.jpg", "7"], ["b.jpg", "7"]]
 
 
+@pytest.mark.parametrize(("name", "page"), [("кот", "cp1251"), ("żółw", "cp1250"), ("猫", "cp932")])
+def test_known_names_tell_which_code_page_it_is(name, page):
+    content = f"image,class\n{name}.jpg,{name}".encode(page)
+    assert cells(content, [f"{name}.jpg"]) == [[f"{name}.jpg", name]]
+
+
+def test_a_guessed_encoding_is_reported_and_mixed_lines_are_read():
+    content = "image,class\na.jpg,é\n".encode() + "b.jpg,é\n".encode("cp1252")
+    assert cells(content) == [["a.jpg", "é"], ["b.jpg", "é"]]
+    assert "cp1252" in read_table(content).notes[0]
+
+
 @pytest.mark.parametrize(
     ("names", "page"),
     [
@@ -133,6 +150,12 @@ def test_a_code_page_is_guessed_and_reported(names, page):
 def test_plain_text_needs_no_note_however_it_is_padded(ending):
     table = read_table(b"image,class\na.jpg,x\n" + ending, HEADINGS)
     assert ([row["class"] for row in table.rows], table.notes) == (["x"], [])
+
+
+def test_a_file_in_unicode_does_not_read_the_known_names():
+    names = iter(["é"])
+    assert cells("image,class\na.jpg,é".encode(), names) == [["a.jpg", "é"]]
+    assert list(names) == ["é"]
 
 
 @pytest.mark.parametrize(

@@ -125,6 +125,27 @@ def test_zip_names_without_a_stated_encoding(tmp_path, name, encoding):
     assert contents(path) == {name: b"x"}
 
 
+def raw_zip(path, names):
+    """Each entry holds its own name, which is written as these bytes and without a flag."""
+    stand_ins = {chr(ord("Q") + index) * len(raw): raw for index, raw in enumerate(names)}
+    content = write_zip(path, stand_ins).read_bytes()
+    for stand_in, raw in stand_ins.items():
+        content = content.replace(stand_in.encode(), raw)
+    path.write_bytes(content)
+    return path
+
+
+def test_a_zip_may_mix_utf8_names_with_others(tmp_path):
+    names = {"café/1.jpg": "café/1.jpg".encode(), "Größe/2.jpg": "Größe/2.jpg".encode("cp850")}
+    assert contents(raw_zip(tmp_path / "z.zip", names.values())) == names
+
+
+def test_a_guess_never_gives_two_files_one_name(tmp_path):
+    # cp932 has two codes for “≒”.
+    names = ["ねこ/写真のコピー".encode("cp932") + end for end in (b"\x81\xe0", b"\x87\x90")]
+    assert sorted(contents(raw_zip(tmp_path / "z.zip", names)).values()) == names
+
+
 @pytest.mark.parametrize("packing", ["zip", "gztar"])
 def test_a_bomb_is_refused_unless_the_limit_is_raised(folder, tmp_path, monkeypatch, packing):
     monkeypatch.setenv("SAMEKIND_MAX_FILE_MB", "0.1")
