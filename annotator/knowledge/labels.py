@@ -193,7 +193,7 @@ def _settled_lately(project: Project, model: ModelView, among: list[int] | None)
     recent = settle_labels(read_votes(project, own), model)
     if stored is None:
         return recent
-    settled = stored.at(_joined(stored.image_ids, recent.image_ids))
+    settled = stored.at(_joined(stored.image_ids, recent.image_ids, among))
     settled.class_ids[:] = follow_merges(settled.class_ids, current_class_ids(project))
     orphans = (settled.class_ids == NONE) & (settled.source != UNUSABLE)
     settled.source[orphans], settled.disputed[orphans] = 0, False
@@ -209,10 +209,7 @@ def with_predictions(
     predictions = load_predictions(model.serving) if model.serving else None
     if predictions is None:
         return settled
-    seen = predictions.image_ids
-    labelling = settled.at(
-        _joined(seen, settled.image_ids) if among is None else id_array(sorted(among))
-    )
+    labelling = settled.at(_joined(predictions.image_ids, settled.image_ids, among))
     rows = predictions.rows(labelling.image_ids)
     open_ = np.flatnonzero((rows >= 0) & (labelling.source == 0))
     guesses = follow_merges(predictions.class_ids[rows[open_]], current_class_ids(project))
@@ -229,7 +226,10 @@ def disputed_names(project: Project) -> list[int]:
     return settled.image_ids[settled.disputed & (settled.source == ANSWERED)].tolist()
 
 
-def _joined(many: np.ndarray, few: np.ndarray) -> np.ndarray:
+def _joined(many: np.ndarray, few: np.ndarray, among: list[int] | None) -> np.ndarray:
+    """The sorted ids of both, or else just those that are wanted."""
+    if among is not None:
+        return id_array(sorted(among))
     extra = few[rows_in(many, few) < 0]
     return np.insert(many, np.searchsorted(many, extra), extra)
 
