@@ -4,7 +4,7 @@ from django.core.management import call_command
 
 from annotator.demo.job_kinds import SIMULATED_ANSWERS
 from annotator.projects.models import Project
-from annotator.server import simulated_annotator
+from annotator.demo import simulated_annotator
 from tests.factories import run_jobs
 
 

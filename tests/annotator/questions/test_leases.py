@@ -6,10 +6,10 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.utils import timezone
 
-from annotator.images.models import ImageRole
+from annotator.image_imports.roles import save_with_roles
+from annotator.images.models import Image, ImageRole
 from annotator.projects.changes import change_settings
 from annotator.projects.models import Membership
-from annotator.projects.revisions import raise_revision
 from annotator.questions.models import Lane, Reason
 from annotator.questions.queue import Draft, add_questions, replace_plan
 from tests.factories import CLASSES, give_label, give_pair, make_images
@@ -127,7 +127,7 @@ def test_a_settled_project_is_not_finished_while_a_round_is_due(desk, project, p
 
 def test_new_images_reopen_a_settled_project_before_they_are_embedded(desk, project, pool):
     replace_plan(project, [], settled=True)
-    raise_revision(project, image_count=1)
+    save_with_roles(project, [Image(id=1, project=project, sha256="new", width=8, height=8)])
     assert len(desk.lease(3)) == 3
 
 

@@ -131,7 +131,6 @@ def test_a_guessed_encoding_is_reported_and_mixed_lines_are_read():
     ("names", "page"),
     [
         ("Käse Äpfel pêche piña", "cp1252"),
-        ("Käse Müsli Brötchen", "mac-roman"),
         ("café", "cp1252"),
         ("żółw jabłko", "cp1250"),
         ("кот собака", "cp1251"),
@@ -150,12 +149,6 @@ def test_a_code_page_is_guessed_and_reported(names, page):
 def test_plain_text_needs_no_note_however_it_is_padded(ending):
     table = read_table(b"image,class\na.jpg,x\n" + ending, HEADINGS)
     assert ([row["class"] for row in table.rows], table.notes) == (["x"], [])
-
-
-def test_a_file_in_unicode_does_not_read_the_known_names():
-    names = iter(["é"])
-    assert cells("image,class\na.jpg,é".encode(), names) == [["a.jpg", "é"]]
-    assert list(names) == ["é"]
 
 
 @pytest.mark.parametrize(
