@@ -9,6 +9,7 @@ from training.planning.request import GRID_SIZE, Rules
 # A comparison puts right about PACE / (comparisons + HEAD_START a class) of the wrong labels.
 PACE, HEAD_START = 5.0, 2.0
 HIGHEST_BAR = 0.8  # in classes: a name that is nearly sure to mislead is due at any price
+FIRST_LABELS = 4  # are due at once, as they show whether any of the names can be trusted
 SUGGESTIONS = 3
 
 
@@ -25,6 +26,7 @@ def examples_to_confirm(fit: Fit, history: History, rules: Rules) -> tuple[list[
     seconds = rules.price(kind) / (GRID_SIZE if kind == "grid" else 1)
     gain = PACE * wrong / (len(history.pairs) + HEAD_START * classes + 1)
     bar = min(gain * rules.price("label") / seconds, HIGHEST_BAR)
+    bar *= len(fit.evidence.labels()) >= FIRST_LABELS
     askable = history.usable & history.free & ~history.named
     due, others = list[int](), list[int]()
     for index in np.argsort(-at_stake)[: np.count_nonzero(at_stake)]:

@@ -5,6 +5,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from PIL import Image
 
+from tests.tiny_models import write_tiny_siglip
+
 
 @pytest.fixture
 def simulate(tmp_path, monkeypatch, capsys):
@@ -32,6 +34,21 @@ def test_json_is_all_that_goes_to_stdout(simulate, tmp_path):
     assert [(point["seconds"], point["accuracy"]) for point in points] == [(10, 1), (20, 1)]
     assert "red/broken.png" in printed.err
     assert "Test accuracy" in (tmp_path / "curve.svg").read_text()
+
+
+def test_with_nothing_set_it_uses_the_strong_body_and_the_names(
+    settings, photos, tmp_path, monkeypatch, capsys
+):
+    def accuracy(*options):
+        given = ["--strategy", "pairs", "--seconds", "0", "--cold", "--json", *options]
+        call_command("simulate", photos, photos, *given)
+        return json.loads(capsys.readouterr().out)["points"][0]["accuracy"]
+
+    monkeypatch.setenv("SAMEKIND_HOME", str(tmp_path / "home"))
+    settings.SAMEKIND_AUTOMATIC_BODY = True
+    settings.SAMEKIND_STRONG_BODY = str(write_tiny_siglip(tmp_path / "strong"))
+    assert accuracy() == 1
+    assert accuracy("--no-names") == accuracy("--image-size", "112") == pytest.approx(1 / 3)
 
 
 def test_a_second_run_embeds_nothing(simulate, monkeypatch):

@@ -1,6 +1,6 @@
 import numpy as np
 
-from tests.blobs import rng
+from tests.blobs import blobs, rng
 from training.simulation.baseline import logistic_regression
 
 
@@ -10,3 +10,10 @@ def test_a_weak_penalty_is_chosen_where_the_classes_need_it():
     features[:, 0] = 0.04 * truth
     predict = logistic_regression(features, np.arange(200), truth[:200], rng())
     assert np.mean(predict(features[200:]) == truth[200:]) > 0.9
+
+
+def test_the_baseline_gets_the_names_too():
+    features, truth = blobs(90, 3)
+    nothing = np.zeros(0, dtype=int)
+    predict = logistic_regression(features, nothing, nothing, rng(), np.eye(3)[truth])
+    assert np.array_equal(predict(features), truth)
