@@ -56,8 +56,9 @@ def main() -> None:
             client.call("PATCH", f"projects/{SLUG}/", {"allow_new_classes": False})
             wait_for(lambda: client.is_idle(SLUG), 3600)
             kinds = annotate(client, SLUG, count, options)
+        accuracy = accuracy_on(product, SLUG, options.test, Path(scratch, "features"))
         print(
-            f"Live, one run: {accuracy_on(product, SLUG, options.test):.1%} after {len(kinds)} "
+            f"Live, one run: {accuracy:.1%} after {len(kinds)} "
             f"answers, {kinds.count('label')} of them labels"
         )
 

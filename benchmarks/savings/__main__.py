@@ -68,6 +68,7 @@ def main() -> None:
     parser.add_argument("results", type=Path)
     parser.add_argument("--data", nargs="+", choices=TITLES, default=list(TITLES))
     parser.add_argument("--conditions", nargs="+", choices=CONDITIONS, default=list(CONDITIONS))
+    parser.add_argument("--only", nargs="+", default=[], help="run these, and print nothing")
     parser.add_argument("--votes", type=Path, help="CIFAR-10H's table of votes")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--plot", type=Path)
@@ -76,10 +77,18 @@ def main() -> None:
     for name in options.data:
         for condition in options.conditions:
             measure(
-                options.features, name, condition, options.votes, options.seeds, options.results
+                options.features,
+                name,
+                condition,
+                options.votes,
+                options.seeds,
+                options.results,
+                options.only,
             )
             if curves := read_curves(options.results, name, condition):
                 results[name, condition] = curves
+    if options.only:
+        return
     print_times(results)
     for name in options.data:
         print_curves(results, name)

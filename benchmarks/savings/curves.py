@@ -31,9 +31,15 @@ def budgets(name: str, strategy: str) -> list[int]:
 
 
 def measure(
-    features: Path, name: str, condition: str, votes: Path | None, seeds: int, results: Path
+    features: Path,
+    name: str,
+    condition: str,
+    votes: Path | None,
+    seeds: int,
+    results: Path,
+    only: list[str],
 ) -> None:
-    """Run whatever `results` does not hold yet."""
+    """Run whatever `results` does not hold yet, of all strategies or `only` some."""
     voted = condition == "human votes"
     if voted and not (votes and name == "cifar10h"):
         return
@@ -43,7 +49,7 @@ def measure(
     for seed in range(seeds):
         for strategy in CONDITIONS[condition]:
             path = results / f"{name} {condition} {strategy} {seed}.json"
-            if path.exists():
+            if path.exists() or (only and strategy not in only):
                 continue
             scenario = Scenario(
                 "random-labels" if strategy in BASELINES else strategy,

@@ -101,6 +101,7 @@ def embed_as_a_job(choice: Choice, files: list[Path]) -> tuple[Seconds, np.ndarr
     from annotator.jobs.queueing import enqueue
     from annotator.jobs.waiting import run_and_wait
     from annotator.projects.creation import create_project
+    from annotator.rounds.backbones import open_backbone
     from annotator.rounds.features import active_body, load_features, unembedded_ids
     from annotator.rounds.job_kinds import EMBEDDING
 
@@ -111,7 +112,8 @@ def embed_as_a_job(choice: Choice, files: list[Path]) -> tuple[Seconds, np.ndarr
         for file, name in zip(files, names, strict=True):
             shutil.copy(file, Path(folder, name))
         run_and_wait(start_import(project, Path(folder), wake_worker=False))
-    body, began = active_body(project), Seconds.now()
+    open_backbone(body := active_body(project))
+    began = Seconds.now()
     while len(unembedded_ids(body)):
         run_and_wait(enqueue(EMBEDDING, project, wake_worker=False))
     seconds = began.elapsed()

@@ -133,13 +133,13 @@ class _Looks:
         rows, known = self.graph.rows, self.known
         belief = self.graph.posterior(last[rows])
         targets, examples = belief[:, known], belief.sum(axis=0)
-        taught = rows
+        likelihood = softmax(self.graph.log_likelihood)
+        taught, targets = rows, targets * _how_telling(likelihood, belief, last[rows])[:, None]
         if self.named is not None:
             extra, guesses = stand_ins(last[:, known], rows)
             taught, targets = np.append(rows, extra), np.vstack([targets, guesses])
         linear = linear_view(self.pool.points, taught, targets)
         near = neighbour_view(self.pool, taught, targets / np.maximum(targets.sum(axis=0), 1), rng)
-        likelihood = softmax(self.graph.log_likelihood)
         floor = likelihood @ np.where(known, _first_example_floor(examples), 0.02) + 1e-6
         every = (linear, near, self.frequency, self.named)
         views = [np.broadcast_to(view, linear.shape) for view in every if view is not None]
@@ -161,6 +161,16 @@ class _Looks:
         # Left out, a class's only example looks like nothing: no reason to doubt its label.
         prior[self.labelled] += _first_example_floor(examples)
         return shares(prior)
+
+
+def _how_telling(likelihood: np.ndarray, belief: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """[E] in 0..1: how far the answers settle each image's class, or move the belief in it.
+
+    An expected "different" leaves an image with the model's own guess. At full weight, thousands
+    of those drown the few answers that say something, and EM all but stands still.
+    """
+    settled = likelihood.max(axis=1) - 1 / likelihood.shape[1]
+    return (2 * np.maximum(settled, np.abs(belief - prior).sum(axis=1) / 2)).clip(0.05, 1)
 
 
 def _novelty(logits: np.ndarray, examples: np.ndarray, unplaced: float) -> np.ndarray:

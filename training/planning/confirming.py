@@ -4,7 +4,7 @@ import numpy as np
 
 from training.learning import Fit
 from training.planning.history import History
-from training.planning.request import GRID_SIZE, Rules
+from training.planning.request import KINDS, Rules
 
 # A comparison puts right about PACE / (comparisons + HEAD_START a class) of the wrong labels.
 PACE, HEAD_START = 5.0, 2.0
@@ -22,8 +22,7 @@ def examples_to_confirm(fit: Fit, history: History, rules: Rules) -> tuple[list[
     classes = fit.class_count
     at_stake = fit.name_doubt * np.maximum(fit.belief[:, :classes].mean(axis=0) * classes, 1)
     wrong = np.mean(1 - fit.confidence) * classes
-    kind = "grid" if rules.allows("grid") else "pair"
-    seconds = rules.price(kind) / (GRID_SIZE if kind == "grid" else 1)
+    seconds = min((rules.price(k) / KINDS[k].candidates for k in rules.comparisons), default=np.inf)
     gain = PACE * wrong / (len(history.pairs) + HEAD_START * classes + 1)
     bar = min(gain * rules.price("label") / seconds, HIGHEST_BAR)
     bar *= len(fit.evidence.labels()) >= FIRST_LABELS
@@ -33,7 +32,7 @@ def examples_to_confirm(fit: Fit, history: History, rules: Rules) -> tuple[list[
         merit = fit.belief[:, index] * (1 + fit.pool.typicality + (history.placed == index))
         if askable[image := int(np.argmax(merit * askable))]:
             askable[image] = False
-            (due if at_stake[index] > bar or rules.labels_only else others).append(image)
+            (due if at_stake[index] > bar else others).append(image)
     return due, others
 
 

@@ -1,5 +1,7 @@
 """Drafting one question at a time, for each of the reasons to ask one."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -34,23 +36,25 @@ class Drafter:
         self._unnamed = iter(fit.anchors[np.argsort(-sizes[: len(fit.anchors)])].tolist())
         self._unmarked = np.flatnonzero(fit.unusable < 1)
         self._strangers: list[int] = []
-        self._compares = rules.allows("pair") or rules.allows("grid")
+        self._compares = bool(rules.comparisons)
 
     def most_valuable(self, may_label: bool) -> Question | None:
         """The question with the highest expected gain for each second."""
         shortlist, rules = self._shortlist, self._rules
-        while self._fit.known.any():
-            pair, place, index = shortlist.best_pair() if rules.allows("pair") else (0.0, -1, -1)
-            grid, column = shortlist.best_grid(GRID_SIZE) if rules.allows("grid") else (0.0, -1)
-            label, named = shortlist.best_label() if may_label else (0.0, -1)
-            gains = {"pair": pair, "grid": grid, "label": label}
-            kind = max(gains, key=lambda kind: gains[kind] / rules.price(kind))
-            if not gains[kind]:
+        # For each kind: its best gain with where that lies, and how to draft the question there.
+        offers: dict[str, tuple[Callable[[], tuple], Callable[..., Question | None]]] = {
+            "pair": (shortlist.best_pair, self._pair),
+            "grid": (partial(shortlist.best_grid, GRID_SIZE), self._grid),
+            "label": (shortlist.best_label, self._uncertain_label),
+        }
+        kinds = rules.comparisons + ["label"] * may_label
+        while kinds and self._fit.known.any():
+            best = {kind: offers[kind][0]() for kind in kinds}
+            kind = max(kinds, key=lambda kind: best[kind][0] / rules.price(kind))
+            gain, *where = best[kind]
+            if not gain:
                 break
-            if kind == "label":
-                shortlist.take(named)
-                return self._label(int(shortlist.rows[named]), "uncertain")
-            if question := self._grid(column) if kind == "grid" else self._pair(place, index):
+            if question := offers[kind][1](*where):
                 return question
         return None
 
@@ -118,6 +122,10 @@ class Drafter:
         fresh = [row for row in others if self.history.is_new(image, row)]
         fresh.sort(key=lambda row: self.history.one_subject(image, row))
         return self._comparison(fresh[0], image, "explore") if fresh else None
+
+    def _uncertain_label(self, place: int) -> Question:
+        self._shortlist.take(place)
+        return self._label(int(self._shortlist.rows[place]), "uncertain")
 
     def _pair(self, place: int, index: int) -> Question | None:
         image = int(self._shortlist.rows[place])

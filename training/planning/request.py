@@ -6,8 +6,23 @@ from dataclasses import dataclass, field
 import numpy as np
 
 GRID_SIZE = 9
-GRID_START_SECONDS = 1.7
-USUAL_SECONDS = {"pair": 2.7, "label": 4.2, "grid": GRID_START_SECONDS + GRID_SIZE}
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of question. A new one needs a row in `KINDS`, and an offer in `Drafter`."""
+
+    candidates: int
+    """The most images that it compares with its first one. With none, it asks for a name."""
+    start_seconds: float
+    candidate_seconds: float = 0
+
+    def seconds(self, candidates: int) -> float:
+        return self.start_seconds + self.candidate_seconds * candidates
+
+
+KINDS = {"pair": Kind(1, 2.7), "label": Kind(0, 4.2), "grid": Kind(GRID_SIZE, 1.7, 1)}
+USUAL_SECONDS = {name: kind.seconds(kind.candidates) for name, kind in KINDS.items()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +52,17 @@ class Rules:
 
     def allows(self, kind: str) -> bool:
         """Whether questions of this kind may be asked at all."""
-        return kind in self.kinds and (kind == "label" or not self.labels_only)
+        return kind in self.kinds and not (KINDS[kind].candidates and self.labels_only)
+
+    @property
+    def comparisons(self) -> list[str]:
+        """The kinds allowed that compare images."""
+        return [name for name, kind in KINDS.items() if kind.candidates and self.allows(name)]
 
     def price(self, kind: str, candidates: int = GRID_SIZE) -> float:
         """The seconds that one question takes; for a grid, one with so many candidates."""
         seconds = max(self.seconds.get(kind) or USUAL_SECONDS[kind], 0.1)
-        if kind == "grid":
-            return seconds * (GRID_START_SECONDS + candidates) / USUAL_SECONDS["grid"]
-        return seconds
+        return seconds * (KINDS[kind].seconds(candidates) / USUAL_SECONDS[kind])
 
 
 @dataclass(frozen=True, eq=False)

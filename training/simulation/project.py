@@ -9,6 +9,7 @@ from training.evidence import Evidence, OneOf, Pairs, Source
 from training.learning import Fit, Pool, fit
 from training.learning.names import Names
 from training.planning import Asked, Question, Rules, plan
+from training.planning.request import KINDS
 from training.simulation.annotator import SimulatedAnnotator
 
 GROWTH = 0.2  # each batch adds this share to the time spent, so rounds grow as its logarithm
@@ -103,7 +104,7 @@ class SimulatedProject:
         """Record one annotator's answer, and the time that it took."""
         first, *others = question.images
         annotator, source = self.annotators[turn], OWNER + 1 + turn
-        if question.kind == "label":
+        if not KINDS[question.kind].candidates:
             self.labels.append((first, [annotator.label(first)], source))
             self.label_count += 1
         else:
