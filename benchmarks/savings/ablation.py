@@ -54,6 +54,10 @@ def _draw_pairs(project: SimulatedProject, count: int) -> None:
         project.answer(Question("pair", tuple(images), "random"))
 
 
+def no_answers(data: Dataset, name: str, seed: int) -> float:
+    return _accuracy(_start(data, name, seed, cold=True), data)
+
+
 def class_list(data: Dataset, name: str, seed: int) -> float:
     return _accuracy(_start(data, name, seed, cold=True), data, 100)
 
@@ -111,15 +115,13 @@ LEARNING = "training.learning."
 RULES: dict[str, tuple[Situation, dict[str, Any]]] = {
     "stand-ins": (class_list, {"inference.stand_ins": _no_stand_ins}),
     "evening": (class_list, {"inference.evened": np.array, "names.evened": np.array}),
-    "smoothing": (class_list, {"names._smoothed": lambda pool, own: own}),
+    "smoothing": (no_answers, {"names._smoothed": lambda pool, own: own}),
     "telling answers": (random_pairs, {"inference._how_telling": lambda x, *_: x[:, 0] * 0 + 1}),
     "first example": (no_names, {"inference._first_example_floor": lambda counts: counts * 0}),
     "dominance": (dominant_class, {"inference.log_frequency": lambda *_: None}),
     "rebalancing": (dominant_class, {"quick_round.REBALANCING": 0}),
     "carelessness": (careless_people, {"inference.find_careless": lambda *_: {}}),
-    "careless labels": (careless_people, {"reliability.CARELESS": 1}),
     "unnamed classes": (no_list, {"quick_round.find_anchors": lambda *_: np.zeros(0, int)}),
-    "shared error": (no_list, {"reliability.SHARED_ERROR": 1}),
     "splitting by looks": (no_list_random_pairs, {"unnamed._split_by_looks": lambda *_: []}),
 }
 

@@ -6,12 +6,11 @@ calibrated on it. Both views here leave each image's own answers out.
 
 import numpy as np
 
+from training.constants import DECAY, RIDGE
 from training.learning.arrays import shares
 from training.learning.pool import Pool
 
-RIDGE = 0.7
 FOLDS = 4
-DECAY = 0.9
 SMOOTHING = 0.02
 EXTRA_STEPS = 2
 

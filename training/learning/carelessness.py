@@ -9,11 +9,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import logsumexp
 
+from training.constants import CARELESS_SHARE, SURE_ODDS
 from training.evidence import Pairs, Source
 from training.learning.arrays import softmax
 
-CARELESS_SHARE = 0.2  # of people, before anything is known of them
-SURE_ODDS = 10  # doubting a careful person costs more than trusting a careless one a little longer
 BINS = 40
 LEAST_PAIRS = 15  # to be the colleague that others are held against
 

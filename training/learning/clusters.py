@@ -4,10 +4,9 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
+from training.constants import ESTABLISHED
 from training.evidence import Evidence
 from training.learning.reliability import estimate_rates
-
-ESTABLISHED = 3  # two clusters of this size are not merged on the word of one answer
 
 
 class Clusters:

@@ -6,6 +6,7 @@ would hand a dominant class's varied images to rarer ones, and then blame the an
 
 import numpy as np
 
+from training.constants import LEAST_RATIO, LEAST_SHARE
 from training.evidence import ErrorRates, Evidence
 from training.learning.arrays import shares, softmax
 from training.learning.beliefs import AnswerGraph
@@ -13,8 +14,6 @@ from training.learning.beliefs import AnswerGraph
 SWEEPS = 3
 COUNTING_STEPS = 5
 LEAST_COUNT = 20
-LEAST_SHARE = 0.4
-LEAST_RATIO = 3  # to the mean of the other classes
 
 
 def log_frequency(evidence: Evidence, known: np.ndarray, rates: ErrorRates) -> np.ndarray | None:

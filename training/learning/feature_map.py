@@ -8,15 +8,13 @@ from typing import Self
 
 import numpy as np
 
+from training.constants import DIMENSIONS, SHARPNESS, WHITENING
 from training.learning.arrays import unit
 from training.learning.neighbours import cell_centres
 
 SAMPLE = 10_000
 PRINCIPAL_AXES = 256
-WHITENING = 0.2  # the power of each axis's variance that is divided out; 0.5 would be all of it
 LANDMARKS = 768
-SHARPNESS = 1.5
-DIMENSIONS = 384
 CHUNK = 8192
 
 

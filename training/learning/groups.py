@@ -6,10 +6,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from training.constants import DOUBT
 from training.evidence import Answers, ClassSets, OneOf, Pairs
 from training.learning.result import State
-
-DOUBT = 0.5  # an answer more likely wrong than this is set aside
 
 
 def find_groups(

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.optimize import minimize
 
+from training.constants import PENALTY
 from training.learning.arrays import softmax
 
 STEPS = 30
-PENALTY = 0.015  # times the root of the examples for each class
 
 
 def fit_soft_head(

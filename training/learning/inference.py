@@ -5,6 +5,7 @@ from functools import reduce
 
 import numpy as np
 
+from training.constants import PASSES, STAND_IN_WEIGHT, USUAL_WEIGHTS
 from training.evidence import Answers, ErrorRates, Evidence
 from training.learning.appearance import linear_view, neighbour_view
 from training.learning.arrays import shares, softmax, unit
@@ -12,16 +13,13 @@ from training.learning.beliefs import AnswerGraph
 from training.learning.calibration import calibrate
 from training.learning.carelessness import find_careless
 from training.learning.dominance import dominant_frequency, log_frequency
-from training.learning.names import STAND_IN_WEIGHT, Names, evened, stand_ins
+from training.learning.names import Names, evened, stand_ins
 from training.learning.pool import Pool
 from training.learning.reliability import estimate_rates
 
-PASSES = 3
 MANY_IMAGES = 5000  # with this many answered, the first pass is already close and one is dropped
 SWEEPS = 4
 RATE_STEPS = 2
-# Of the linear view, the neighbour view, the classes' frequency and their names.
-USUAL_WEIGHTS = (6.0, 0.5, 0.5, 0.7)
 FIRST_SHARPNESS = 6.0
 LEAST_NOVELTY = 0.02
 
@@ -91,7 +89,7 @@ def _infer(
             for _ in range(RATE_STEPS):
                 graph.propagate(prior[rows], rates, 1)
                 judged = graph.judge(prior[rows], rates)
-                rates = estimate_rates(sources, judged, not known.all(), careless)
+                rates = estimate_rates(sources, judged, careless)
     graph.propagate(prior[rows], rates, 1)
     belief = prior.copy()
     belief[rows] = graph.posterior(prior[rows])

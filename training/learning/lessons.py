@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 
+from training.constants import UNANSWERED_WEIGHT
 from training.learning.arrays import shares
 from training.learning.inference import Inference
 
 MOST_UNANSWERED = 4000
-UNANSWERED_WEIGHT = 0.5
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,14 @@ from typing import Self
 
 import numpy as np
 
+from training.constants import (
+    LEAST_CHANCE,
+    MOST_BIAS,
+    NAME_WEIGHT,
+    NEAR_MISS,
+    STAND_IN_WEIGHT,
+    STAND_INS,
+)
 from training.evidence import Evidence
 from training.learning.arrays import shares, softmax
 from training.learning.dominance import dominant_frequency
@@ -17,11 +25,6 @@ from training.learning.pool import Pool
 
 # The share of labels that the names foretell, and how likely each share is before any label.
 TRUSTS, TRUST_PRIOR = np.array([0, 0.3, 0.6, 0.85, 0.98]), np.array([0.2, 0.1, 0.15, 0.25, 0.3])
-NEAR_MISS = 0.07  # a label is foretold if it is among this share of the names, the best ones
-LEAST_CHANCE = 0.25  # that they foretell most labels; below it they are set aside
-NAME_WEIGHT = 2.0  # in examples, for what a class's images are guessed to be
-STAND_INS, STAND_IN_WEIGHT = 10, 4.0  # images for each class, and their worth in examples
-MOST_BIAS = 1.5  # in log odds: more would hand a common class's images to the rare ones
 SMOOTHING, SMOOTHING_STEPS = 0.8, 5
 FLOOR = 0.02
 

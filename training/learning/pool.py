@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from training.constants import NEIGHBOURS
 from training.learning.arrays import unit
 from training.learning.feature_map import FeatureMap
 from training.learning.neighbours import nearest_neighbours, order_by_cell
 
-NEIGHBOURS = 10
 REBUILD_GROWTH = 1.25
 ORDERING_AXES = 48
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from training.constants import SHRINKAGE
 from training.evidence import Pairs
 from training.learning.arrays import shares
 
-SHRINKAGE = 0.5
 PRIOR_PAIRS = 100
 MOST_PAIRS = 50_000
 

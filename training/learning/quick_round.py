@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from training.constants import REBALANCING
 from training.evidence import ErrorRates, Evidence, OneOf, Pairs, Source
 from training.heads import HEADS
 from training.learning.arrays import shares, unit
@@ -22,8 +23,6 @@ from training.learning.unusable import chance_unusable
 
 SPARE_CLASSES = 3  # empty columns, so that two novel images may be alike or not
 CALIBRATION_ROWS = 3000
-# Taking back half of a dominant class's advantage costs little accuracy, and finds the rest.
-REBALANCING = 0.5
 
 
 def fit(

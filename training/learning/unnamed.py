@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from training.constants import DENIALS, ESTABLISHED
 from training.evidence import Evidence, Pairs
 from training.learning.arrays import unit
-from training.learning.clusters import ESTABLISHED, Clusters
+from training.learning.clusters import Clusters
 
-DENIALS = 3  # a new class differs from this many known ones, its nearest among them
 MOST_UNNAMED = 500
 MOST_SPLITS = 100
 MOST_LOOSE_PAIRS = 4000

@@ -2,14 +2,12 @@
 
 import numpy as np
 
+from training.constants import FIRST_LABELS, HEAD_START, PACE
 from training.learning import Fit
 from training.planning.history import History
 from training.planning.request import KINDS, Rules
 
-# A comparison puts right about PACE / (comparisons + HEAD_START a class) of the wrong labels.
-PACE, HEAD_START = 5.0, 2.0
 HIGHEST_BAR = 0.8  # in classes: a name that is nearly sure to mislead is due at any price
-FIRST_LABELS = 4  # are due at once, as they show whether any of the names can be trusted
 SUGGESTIONS = 3
 
 

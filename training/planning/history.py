@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from training.constants import SURE
 from training.evidence import OneOf
 from training.learning import Fit
 from training.planning.request import Asked, Rules
 
-SURE = 0.9
 MOST_TRIES = 3  # comparisons of one image with one class
 
 

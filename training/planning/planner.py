@@ -5,12 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from training.constants import MERGE_SHARE
 from training.learning import Fit
 from training.planning.discovery import discovery_share, novelty_share
 from training.planning.drafting import Drafter
 from training.planning.request import Asked, Plan, Question, Rules
-
-MERGE_SHARE = 0.25
 
 
 def plan(

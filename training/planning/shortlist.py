@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from training.constants import CLASS_SPREAD, LEAN, SAFE_GUESS
 from training.learning import Fit
 from training.learning.arrays import unit
 from training.planning.history import MOST_TRIES, History
@@ -11,10 +12,7 @@ SIZE = 2000
 LARGEST_SIZE = 4000  # each pick costs time in proportion, so a long plan of grids is cut short
 LONG_SIZE = 20_000
 LEAST_GAIN = 1e-6
-SAFE_GUESS = 0.7  # the expected share of "same" above which a likely "different" comes next
-CLASS_SPREAD = 0.25
 OVERLAP = 2.0
-LEAN = 0.4
 
 
 class Shortlist:
@@ -39,7 +37,6 @@ class Shortlist:
         self.compare *= (self.tries < MOST_TRIES) & np.isin(np.arange(len(fit.known)), classes)
         # Without doubt there is nothing to check: a class that was ruled out stays ruled out.
         self.compare *= (self.tries == 0) | (self.belief > 0.1)
-        # "Same" places an image for good, where "different" often needs a second question.
         self.compare *= self.belief**LEAN
         self.compare = np.asfortranarray(self.compare)
         self.label = (label_gain(self.belief, rates) + LEAST_GAIN) * ~history.named[rows]

@@ -6,9 +6,9 @@ expected squared change, times how much that image speaks for others.
 
 import numpy as np
 
+from training.constants import USUAL_ERROR
 from training.evidence import ErrorRates
 from training.learning import Fit
-from training.learning.reliability import USUAL_ERROR
 
 PRIOR_PRECISION = 3.0
 SAMPLE = 10_000

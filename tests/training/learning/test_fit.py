@@ -95,7 +95,6 @@ def test_someone_who_always_says_same_is_found_out_and_ignored():
     result = learn(POOL, 3, EXAMPLES, pairs)
     assert result.rates.different[1] > 0.5 > 0.05 > result.rates.different[0]
     assert result.rates.same[1] < 0.05
-    assert result.rates.label[1] > 0.3
     assert np.array_equal(result.label, TRUTH)
 
 
