@@ -5,6 +5,7 @@ from functools import reduce
 
 import numpy as np
 
+from training.constants import PASSES, STAND_IN_WEIGHT, USUAL_WEIGHTS
 from training.evidence import Answers, ErrorRates, Evidence
 from training.learning.appearance import linear_view, neighbour_view
 from training.learning.arrays import shares, softmax, unit
@@ -12,16 +13,13 @@ from training.learning.beliefs import AnswerGraph
 from training.learning.calibration import calibrate
 from training.learning.carelessness import find_careless
 from training.learning.dominance import dominant_frequency, log_frequency
-from training.learning.names import STAND_IN_WEIGHT, Names, evened, stand_ins
+from training.learning.names import Names, evened, stand_ins
 from training.learning.pool import Pool
 from training.learning.reliability import estimate_rates
 
-PASSES = 3
 MANY_IMAGES = 5000  # with this many answered, the first pass is already close and one is dropped
 SWEEPS = 4
 RATE_STEPS = 2
-# Of the linear view, the neighbour view, the classes' frequency and their names.
-USUAL_WEIGHTS = (6.0, 0.5, 0.5, 0.7)
 FIRST_SHARPNESS = 6.0
 LEAST_NOVELTY = 0.02
 
@@ -91,7 +89,7 @@ def _infer(
             for _ in range(RATE_STEPS):
                 graph.propagate(prior[rows], rates, 1)
                 judged = graph.judge(prior[rows], rates)
-                rates = estimate_rates(sources, judged, not known.all(), careless)
+                rates = estimate_rates(sources, judged, careless)
     graph.propagate(prior[rows], rates, 1)
     belief = prior.copy()
     belief[rows] = graph.posterior(prior[rows])
@@ -133,13 +131,13 @@ class _Looks:
         rows, known = self.graph.rows, self.known
         belief = self.graph.posterior(last[rows])
         targets, examples = belief[:, known], belief.sum(axis=0)
-        taught = rows
+        likelihood = softmax(self.graph.log_likelihood)
+        taught, targets = rows, targets * _how_telling(likelihood, belief, last[rows])[:, None]
         if self.named is not None:
             extra, guesses = stand_ins(last[:, known], rows)
             taught, targets = np.append(rows, extra), np.vstack([targets, guesses])
         linear = linear_view(self.pool.points, taught, targets)
         near = neighbour_view(self.pool, taught, targets / np.maximum(targets.sum(axis=0), 1), rng)
-        likelihood = softmax(self.graph.log_likelihood)
         floor = likelihood @ np.where(known, _first_example_floor(examples), 0.02) + 1e-6
         every = (linear, near, self.frequency, self.named)
         views = [np.broadcast_to(view, linear.shape) for view in every if view is not None]
@@ -161,6 +159,16 @@ class _Looks:
         # Left out, a class's only example looks like nothing: no reason to doubt its label.
         prior[self.labelled] += _first_example_floor(examples)
         return shares(prior)
+
+
+def _how_telling(likelihood: np.ndarray, belief: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """[E] in 0..1: how far the answers settle each image's class, or move the belief in it.
+
+    An expected "different" leaves an image with the model's own guess. At full weight, thousands
+    of those drown the few answers that say something, and EM all but stands still.
+    """
+    settled = likelihood.max(axis=1) - 1 / likelihood.shape[1]
+    return (2 * np.maximum(settled, np.abs(belief - prior).sum(axis=1) / 2)).clip(0.05, 1)
 
 
 def _novelty(logits: np.ndarray, examples: np.ndarray, unplaced: float) -> np.ndarray:

@@ -2,12 +2,11 @@
 
 import numpy as np
 
+from training.constants import FIRST_LABELS, HEAD_START, PACE
 from training.learning import Fit
 from training.planning.history import History
-from training.planning.request import GRID_SIZE, Rules
+from training.planning.request import KINDS, Rules
 
-# A comparison puts right about PACE / (comparisons + HEAD_START a class) of the wrong labels.
-PACE, HEAD_START = 5.0, 2.0
 HIGHEST_BAR = 0.8  # in classes: a name that is nearly sure to mislead is due at any price
 SUGGESTIONS = 3
 
@@ -21,17 +20,17 @@ def examples_to_confirm(fit: Fit, history: History, rules: Rules) -> tuple[list[
     classes = fit.class_count
     at_stake = fit.name_doubt * np.maximum(fit.belief[:, :classes].mean(axis=0) * classes, 1)
     wrong = np.mean(1 - fit.confidence) * classes
-    kind = "grid" if rules.allows("grid") else "pair"
-    seconds = rules.price(kind) / (GRID_SIZE if kind == "grid" else 1)
+    seconds = min((rules.price(k) / KINDS[k].candidates for k in rules.comparisons), default=np.inf)
     gain = PACE * wrong / (len(history.pairs) + HEAD_START * classes + 1)
     bar = min(gain * rules.price("label") / seconds, HIGHEST_BAR)
+    bar *= len(fit.evidence.labels()) >= FIRST_LABELS
     askable = history.usable & history.free & ~history.named
     due, others = list[int](), list[int]()
     for index in np.argsort(-at_stake)[: np.count_nonzero(at_stake)]:
         merit = fit.belief[:, index] * (1 + fit.pool.typicality + (history.placed == index))
         if askable[image := int(np.argmax(merit * askable))]:
             askable[image] = False
-            (due if at_stake[index] > bar or rules.labels_only else others).append(image)
+            (due if at_stake[index] > bar else others).append(image)
     return due, others
 
 
