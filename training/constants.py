@@ -6,9 +6,12 @@ time or memory stay beside their code.
 """
 
 # Trust in answers
-USUAL_ERROR = 0.03  # of a person, until their answers and checks say otherwise
+USUAL_ERROR = 0.03  # where the learner's estimate of a person's error rate starts
 USUAL_WEIGHT = 15  # as if a newcomer had given this many answers at the usual rate
-DOUBT = 0.5  # an answer more likely wrong than this is set aside
+UNJUDGED_ERROR = 0.05  # the more cautious figure that people are shown until a model has judged
+RULING_ERROR = 0.001  # of a reviewer's ruling
+TRUSTED = 0.75  # an answer less likely right than this is disputed, and still counts
+DOUBT = 0.5  # one more likely wrong than this no longer teaches the model
 CARELESS_SHARE = 0.2  # of people, before anything is known of them
 SURE_ODDS = 10  # doubting a careful person costs more than trusting a careless one a little longer
 

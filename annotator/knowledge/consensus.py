@@ -24,7 +24,6 @@ from annotator.images.models import Image, ImageRole
 from annotator.knowledge.pairs import Floats, Ints, PairSet, pair_keys
 from annotator.knowledge.statements import (
     RULING,
-    RULING_ERROR_RATE,
     Votes,
     in_force,
     one_class,
@@ -39,6 +38,7 @@ from annotator.questions.models import (
     Statement,
     excluded_user_ids,
 )
+from training.constants import RULING_ERROR
 
 # One image, or a pair in rising order.
 Topic = tuple[int, ...]
@@ -134,7 +134,7 @@ def _count(
     counted = np.sort(_last_of_each(matter << 32 | votes["voter"]))
     votes, matter, answers = votes[counted], matter[counted], answers[counted]
     rivals = max(choices - 1, 1)
-    error = votes["error_rate"].astype(float).clip(RULING_ERROR_RATE, 0.999 * rivals / (rivals + 1))
+    error = votes["error_rate"].astype(float).clip(RULING_ERROR, 0.999 * rivals / (rivals + 1))
 
     # A side is one answer on one matter.
     keys = matter << 32 | answers
@@ -157,7 +157,7 @@ def _count(
         winner=counted[last[won]],
         votes_for=votes_for,
         votes_against=np.bincount(matter) - votes_for,
-        confidence=np.where(ruled[won] >= 0, 1 - RULING_ERROR_RATE, confidence),
+        confidence=np.where(ruled[won] >= 0, 1 - RULING_ERROR, confidence),
     )
 
 

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from annotator.knowledge.consensus import Labels
 from annotator.knowledge.pairs import Bools, Floats, Ints, PairSet, components, pair_keys
-from annotator.knowledge.statements import TRUSTED
+from training.constants import TRUSTED
 
 
 @dataclass(frozen=True)

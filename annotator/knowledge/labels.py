@@ -16,10 +16,11 @@ from annotator.core.ids import id_array, rows_in
 from annotator.knowledge.consensus import agreed_labels, agreed_pairs, unusable_rows
 from annotator.knowledge.groups import chained_classes
 from annotator.knowledge.predictions import Predictions, Version, load_predictions
-from annotator.knowledge.statements import TRUSTED, Votes, follow_merges, in_force, read_votes
+from annotator.knowledge.statements import Votes, follow_merges, in_force, read_votes
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project, Tally
 from annotator.questions.models import Claim, Statement
+from training.constants import TRUSTED
 
 NONE = -1
 SOURCES = ("", "predicted", "inferred", "answered", "unusable")

@@ -12,12 +12,7 @@ from annotator.core.ids import id_array, rows_in
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project
 from annotator.questions.models import PAIR_CLAIMS, Claim, Reason, Statement, excluded_user_ids
-
-# How often an answer is taken to be wrong, until a model or its import says otherwise.
-USUAL_ERROR_RATE = 0.05
-RULING_ERROR_RATE = 0.001
-# An answer that is less likely than this to be right is in doubt.
-TRUSTED = 0.75
+from training.constants import UNJUDGED_ERROR
 
 REASONS = Reason.values
 RULING = REASONS.index(Reason.RULING)
@@ -81,7 +76,7 @@ def read_votes(
         else:
             continue
         voter = voters.setdefault(author or name or (origin,), len(voters))
-        error = USUAL_ERROR_RATE if noise is None else noise
+        error = UNJUDGED_ERROR if noise is None else noise
         read[kind].append((pk, image, other, voter, error, REASONS.index(reason), claim == "same"))
     pairs, labels, marks = (np.array(sorted(each), VOTE) for each in read)
 

@@ -16,7 +16,7 @@ from annotator.jobs.running import Run
 from annotator.knowledge.consensus import Topic, topic_of
 from annotator.knowledge.contradictions import Chain, Forest, Word, load_words, unfit_images
 from annotator.knowledge.labels import ModelView
-from annotator.knowledge.statements import TRUSTED, in_force
+from annotator.knowledge.statements import in_force
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project, Tally
 from annotator.projects.revisions import lock_tally
@@ -24,6 +24,7 @@ from annotator.questions.models import Claim, Outcome, Reason
 from annotator.review.job_kinds import FIND_CONFLICTS
 from annotator.review.models import Item, ReviewQueue, Trouble
 from annotator.rounds.versions import latest_version
+from training.constants import TRUSTED
 
 # While people are answering the queue is always behind, and this keeps it from crowding out rounds.
 REFRESH_EVERY = timedelta(seconds=30)

@@ -8,11 +8,12 @@ import numpy as np
 
 from annotator.images.models import ImageRole
 from annotator.knowledge.consensus import check_counts
-from annotator.knowledge.statements import RULING_ERROR_RATE, in_force
+from annotator.knowledge.statements import in_force
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project
 from annotator.questions.models import PAIR_CLAIMS, Claim, Reason
 from annotator.rounds.features import Features
+from training.constants import RULING_ERROR
 from training.evidence import Evidence, NotClasses, OneOf, Pairs, Source
 
 
@@ -131,7 +132,7 @@ class _StatementReader:
 
         def source_for(speaker: Speaker) -> Source:
             if speaker.ruling:
-                return Source(error_rate=RULING_ERROR_RATE)
+                return Source(error_rate=RULING_ERROR)
             if speaker.import_id:
                 return Source(error_rate=noise_rates[speaker.import_id])
             if speaker.user_id in checks:

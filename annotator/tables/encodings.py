@@ -11,10 +11,10 @@ UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "u
 # What spreadsheets save, the commonest first.
 CODE_PAGES = (
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
-    *("cp932", "gb18030", "cp949", "cp950", "cp874", "cp850"),
+    *("cp932", "gb18030", "cp949", "cp950", "cp874"),
 )
 # Western text passes for these, so they need a known name.
-RARE_PAGES = ("cp1257", "cp1258", "mac-roman")
+RARE_PAGES = ("cp1257", "cp1258", "mac-roman", "cp850")
 SAMPLE_BYTES = 200_000
 NOT_TEXT = (
     "The file is damaged or is not a table. Save it again, as CSV in UTF-8, TSV, Excel (.xlsx), "

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
+from annotator.image_imports import views
 from annotator.image_imports.job_kinds import ESTIMATE, IMPORT
-from annotator.images import views
 from tests.factories import run_jobs, write_photos
 
 

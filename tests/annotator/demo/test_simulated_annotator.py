@@ -2,9 +2,9 @@ from io import StringIO
 
 from django.core.management import call_command
 
+from annotator.demo import simulated_annotator
 from annotator.demo.job_kinds import SIMULATED_ANSWERS
 from annotator.projects.models import Project
-from annotator.demo import simulated_annotator
 from tests.factories import run_jobs
 
 
