@@ -25,4 +25,5 @@ def load(features: Path, name: str, votes: Path | None = None, names: str = "nam
         if votes:
             counts = read_votes(votes, file["train_paths"].tolist(), file["classes"].tolist())
         x, y = file["train_x"], file["train_y"]
-        return Dataset(x, y, file["test_x"], file["test_y"], counts, likeness(x, file[names]))
+        hints = likeness(x, file[names]) if names in file else None
+        return Dataset(x, y, file["test_x"], file["test_y"], counts, hints)

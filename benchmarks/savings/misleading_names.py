@@ -1,4 +1,4 @@
-"""python -m benchmarks.savings.misleading_names FEATURES [--seeds 6]
+"""python -m benchmarks.savings.misleading_names FEATURES [--seeds 5]
 
 Test accuracy after 200 answers from a cold start: with the true class names, with none, with codes
 that mean nothing (n01, n02, …), and with the true names dealt to the wrong classes.
@@ -29,7 +29,7 @@ def accuracy(data: Dataset, pool: Pool, label_seconds: float, seed: int) -> floa
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("features", type=Path)
-    parser.add_argument("--seeds", type=int, default=6)
+    parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
     print(
         "| Mean ± standard error | True names | No names | Codes | Shuffled |\n" + "|---" * 5 + "|"

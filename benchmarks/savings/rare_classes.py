@@ -14,7 +14,7 @@ from benchmarks.savings.datasets import TITLES, load
 from training.simulation import Dataset, Scenario, simulate
 from training.simulation.report import summary
 
-COMMONEST = 600
+COMMONEST = 180
 BUDGETS = (300, 600, 1200, 2400)
 
 
