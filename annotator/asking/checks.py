@@ -16,11 +16,12 @@ from annotator.asking.kinds import KINDS, Facts
 from annotator.core import sql
 from annotator.images.models import ID_LIMIT
 from annotator.knowledge.consensus import REVIEWING_ROLES, Topic, known_about, votes_in
+from annotator.knowledge.usable import showable
 from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project, QuestionKind, Role
 from annotator.questions.models import Answer, Outcome, Reason, Statement, key_for
-from annotator.questions.queue import Draft, showable
+from annotator.questions.queue import Draft
 
 # Enough that two images share a class even among several hundred classes.
 WINDOW = 60
@@ -66,7 +67,7 @@ class _Draw:
         topics = self._with_ground_truth()
         if len(topics) < WINDOW:
             topics += self._said_by_reviewers()
-        subjects = showable(image_id for topic in topics for image_id in topic)
+        subjects = showable(self.access.project, (pk for topic in topics for pk in topic))
         known = known_about(self.access.project, subjects)
         answers = {
             topic: answer
@@ -90,7 +91,7 @@ class _Draw:
                 question__image_ids__isnull=False,
             ).exclude(Q(reason__in=NOT_ASKED_AGAIN) | Q(retracted_at__isnull=False))
             shown = list(answers.values_list("question__image_ids", flat=True))
-            fit = showable(image_id for ids in shown for image_id in ids)
+            fit = showable(self.access.project, (pk for ids in shown for pk in ids))
             candidates = [ids for ids in shown if all(each in fit for each in ids)]
             if draft := self._unseen(kind, candidates, Reason.SECOND_OPINION):
                 return draft

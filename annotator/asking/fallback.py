@@ -9,9 +9,11 @@ from typing import TypeVar
 from annotator.asking.kinds import KINDS, Shown, Window
 from annotator.core import sql
 from annotator.images.models import ID_LIMIT
+from annotator.knowledge.statements import IN_FORCE
+from annotator.knowledge.usable import CANDIDATES, Candidate, usable_of
 from annotator.projects.models import Project
 from annotator.questions.models import Claim, Reason, key_for
-from annotator.questions.queue import SHOWABLE, Draft
+from annotator.questions.queue import Draft
 
 Row = TypeVar("Row")
 
@@ -20,8 +22,7 @@ MAX_WINDOWS = 20
 # The first few candidates nearly always do, and a short query is much the cheaper.
 FIRST_TRIED = 4
 
-_STANDING = """SELECT image_id, other_id, claim FROM questions_statement s
-    JOIN questions_answer a ON a.id = answer_id WHERE retracted_at IS NULL"""
+_STANDING = f"SELECT image_id, other_id, claim FROM {IN_FORCE}"
 _ABOUT = f"""{_STANDING} AND image_id IN (%s)
     UNION ALL {_STANDING} AND other_id IN (%s) AND claim = 'same'"""
 # A question that expired unanswered may be asked again.
@@ -39,12 +40,13 @@ class Fallback:
     def __init__(self, project: Project, rng: Random) -> None:
         self.project = project
         self.rng = rng
+        self._holds_whole_pool = False
 
     def draw(self, kind: str, reason: Reason = Reason.FALLBACK) -> Draft | None:
         for _ in range(MAX_WINDOWS):
             if shown := self._first_unasked(KINDS[kind].fallbacks(self._window, self.rng)):
                 return Draft(kind, shown, reason)
-            if len(self._window.subjects) < WINDOW:  # It holds the whole pool.
+            if self._holds_whole_pool:
                 break
             del self._window
         return None
@@ -54,7 +56,8 @@ class Fallback:
         # Ids are random, so neighbours in id order are a random sample.
         images = window_from(self.rng.randrange(ID_LIMIT), self._images_between, WINDOW)
         self.rng.shuffle(images)
-        window = Window(dict(images), set(), set())
+        self._holds_whole_pool = len(images) < WINDOW
+        window = Window(usable_of(self.project, images), set(), set())
         for one, other, claim in sql.run(_ABOUT, list(window.subjects), list(window.subjects)):
             about = [one] if other is None else [one, other]
             window.asked.add(key_for(about))
@@ -62,8 +65,8 @@ class Fallback:
                 window.placed.update(about)
         return window
 
-    def _images_between(self, start: int, end: int) -> list[tuple[int, str]]:
-        query = f"{SHOWABLE} AND project_id = %s AND id >= %s AND id < %s ORDER BY id LIMIT %s"
+    def _images_between(self, start: int, end: int) -> list[Candidate]:
+        query = f"{CANDIDATES} AND project_id = %s AND id >= %s AND id < %s ORDER BY id LIMIT %s"
         return sql.run(query, self.project.pk, start, end, WINDOW)
 
     def _first_unasked(self, candidates: Iterable[Shown]) -> Shown | None:

@@ -20,7 +20,7 @@ from annotator.jobs.queueing import enqueue, latest_job
 from annotator.knowledge.labels import NONE, load_labelling
 from annotator.knowledge.statements import excluded_ids
 from annotator.projects.access import Access, ProjectAPIView, project_page, render_page
-from annotator.projects.classes import class_names
+from annotator.projects.classes import class_names, current_names
 from annotator.projects.models import Project, Role
 from annotator.reports.api import CSV, TableView
 from annotator.rounds.features import embedded_count
@@ -116,7 +116,7 @@ class MapView(ProjectAPIView):
                 "x": points.x[:MOST_DRAWN].tolist(),
                 "y": points.y[:MOST_DRAWN].tolist(),
                 "class_ids": [None if each == NONE else each for each in class_ids],
-                "class_names": dict(project.classes.current().values_list("id", "name")),
+                "class_names": current_names(project),
             }
         )
 

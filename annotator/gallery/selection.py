@@ -19,6 +19,7 @@ from annotator.images.bulk import in_parts
 from annotator.images.models import ID_LIMIT, Image, ImageRole
 from annotator.knowledge.labels import NONE, SOURCES, Labelling, ModelView, load_labelling
 from annotator.knowledge.statements import excluded_ids
+from annotator.projects.classes import current_names
 from annotator.projects.models import Project
 from annotator.reports.audit import load_audit
 from annotator.reports.scoring import NOT_PREDICTED, predicted_classes
@@ -96,7 +97,7 @@ class GalleryFilter(forms.Form):
     def __init__(self, project: Project, query: QueryDict) -> None:
         super().__init__(query)
         self.project = project
-        self.names = dict(project.classes.current().values_list("id", "name"))
+        self.names = current_names(project)
         by_name = sorted(self.names.items(), key=lambda each: each[1].casefold())
         for name in ("label", "truth", "predicted"):
             field = self.fields[name]

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from annotator.images.models import Image, thumbnail_url
 from annotator.knowledge.labels import INFERRED, NONE, Label, Labelling, ModelView
-from annotator.projects.classes import class_names
+from annotator.projects.classes import last_names
 from annotator.projects.models import Project
 from annotator.questions.models import Claim, Statement, excluded_user_ids
 
@@ -88,7 +88,7 @@ def history_of(image: Image, model: ModelView) -> list[Said]:
     """The newest statements about it, undone and overruled ones too."""
     project = image.project
     related = statements_about(image).select_related("answer__author", "answer__origin")
-    names = dict(project.classes.values_list("id", "name")) | class_names(project)
+    names = last_names(project)
     excluded = excluded_user_ids(project)
     shown = list(related.order_by("-id")[:MOST_SHOWN])
     doubted = model.doubted([statement.pk for statement in shown])

@@ -28,7 +28,7 @@ from annotator.images.models import screen_url
 from annotator.knowledge.labels import ModelView, chain_to_name, load_labelling
 from annotator.knowledge.statements import excluded_ids
 from annotator.projects.access import Access, project_page, render_page
-from annotator.projects.classes import class_names, ensure_classes, find_class
+from annotator.projects.classes import class_names, current_names, ensure_classes, find_class
 from annotator.projects.models import ImageClass, Project, Role
 from annotator.questions.decisions import label_images, set_images_excluded
 
@@ -87,7 +87,7 @@ def image_page(request: HttpRequest, access: Access, image_id: int) -> HttpRespo
     context = {
         "tile": tile,
         "url": screen_url(image.pk),
-        "names": dict(project.classes.current().values_list("id", "name")),
+        "names": current_names(project),
         "true_class": names.get(image.true_class_id or 0),
         "history": history_of(image, model),
         "model": model,
@@ -108,7 +108,7 @@ def groups_page(request: HttpRequest, access: Access) -> HttpResponse:
     labelling = load_labelling(project)
     groups, total = unnamed_groups(labelling, excluded_ids(project), GROUPS_SHOWN)
     shown = [(group.size, tiles_at(project, group.image_ids, labelling, {})) for group in groups]
-    names = dict(project.classes.current().values_list("id", "name"))
+    names = current_names(project)
     return render_page(
         request, access, "gallery/groups.html", groups=shown, total=total, names=names
     )

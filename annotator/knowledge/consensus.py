@@ -22,22 +22,10 @@ from annotator.core import sql
 from annotator.images.bulk import in_parts
 from annotator.images.models import Image, ImageRole
 from annotator.knowledge.pairs import Floats, Ints, PairSet, pair_keys
-from annotator.knowledge.statements import (
-    RULING,
-    Votes,
-    in_force,
-    one_class,
-    read_votes,
-)
+from annotator.knowledge.statements import RULING, Votes, in_force, one_class, read_votes
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project, Role
-from annotator.questions.models import (
-    PAIR_CLAIMS,
-    Claim,
-    Reason,
-    Statement,
-    excluded_user_ids,
-)
+from annotator.questions.models import PAIR_CLAIMS, Claim, Reason, Statement, excluded_user_ids
 from training.constants import RULING_ERROR
 
 # One image, or a pair in rising order.
@@ -69,7 +57,7 @@ class _Verdicts:
     confidence: Floats
 
 
-def agreed_pairs(said: Votes, judge: Judge) -> PairSet:
+def agreed_pairs(said: Votes, judge: Judge | None = None) -> PairSet:
     """Each pair once, in the order and the way round that it was first answered."""
     votes = said.pairs
     matters = pair_keys(votes["image"], votes["other"])
@@ -206,13 +194,12 @@ def audit_votes(
         class_ids: str, overruled: int | None, reason: str, role: str, name: str, file: str
     ) -> tuple[bool, bool, AuditVote | None]:
         """Whether the label is a ruling, whether it closes its image, and its vote."""
-        named = {today[class_id] for class_id in json.loads(class_ids) if class_id in today}
-        vote = None
-        if len(named) == 1 and not overruled:
+        named, vote = json.loads(class_ids), None
+        if (class_id := one_class(named, today)) and not overruled:
             giver = Giver("import", file) if file else Giver("person", name or "Unknown")
-            vote = AuditVote(min(named), _standing(reason, role), giver)
+            vote = AuditVote(class_id, _standing(reason, role), giver)
         # An image whose class was removed is asked about again, unless it has been overruled.
-        return reason == Reason.RULING, bool(named or overruled), vote
+        return reason == Reason.RULING, bool(today.keys() & named or overruled), vote
 
     for _, image_id, author, *said in sorted(rows):
         if author in excluded:

@@ -13,8 +13,9 @@ import numpy as np
 from django.db.models import Q
 
 from annotator.core.ids import id_array
-from annotator.knowledge.consensus import Judge, Topic, topic_of, unusable_rows
-from annotator.knowledge.statements import excluded_ids, in_force, read_votes
+from annotator.knowledge.consensus import Judge, Topic, topic_of
+from annotator.knowledge.statements import in_force
+from annotator.knowledge.usable import unfit_images
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project
 from annotator.questions.models import PAIR_CLAIMS, Claim, Reason
@@ -46,12 +47,6 @@ class Word:
 
     def rules_out(self, class_id: int) -> bool:
         return (class_id in self.class_ids) == (self.claim == Claim.NONE_OF)
-
-
-def unfit_images(project: Project) -> set[int]:
-    marked = project.statements.filter(claim=Claim.UNUSABLE).values("image")
-    said = read_votes(project, Q(image__in=marked, other=None))
-    return {*said.image_ids[unusable_rows(said)].tolist(), *excluded_ids(project).tolist()}
 
 
 def load_words(project: Project, judge: Judge) -> dict[Topic, list[Word]]:

@@ -38,6 +38,8 @@ def find_groups(pairs: PairSet, labels: Labels) -> tuple[Groups, int]:
     same, different = pairs.take(pairs.same), pairs.take(~pairs.same)
     chain = components(same.first, same.second, count)
     named = np.flatnonzero((labels.of >= 0) & (labels.confidence >= TRUSTED))
+    # By class, or a chain with two would go by the order of the rows, which differs in an export.
+    named = named[np.argsort(labels.of[named])]
     chain_class = np.full(count, -1)
     chain_class[chain[named]] = labels.of[named]
     of = np.where(chain_class[chain] >= 0, chain_class[chain], labels.class_count + chain)

@@ -12,7 +12,7 @@ from annotator.core.errors import Refusal
 from annotator.core.ids import rows_in
 
 PREDICTIONS_FILE = "predictions.safetensors"
-BY_IMAGE = ("image_ids", "class_ids", "confidence", "state", "group", "group_class_ids", "unusable")
+BY_IMAGE = ("image_ids", "class_ids", "confidence", "unusable")
 
 
 class Version(Protocol):
@@ -32,9 +32,6 @@ class Predictions:
     # The learner's beliefs. An image's label is in `labels.py`, and may differ.
     class_ids: np.ndarray
     confidence: np.ndarray
-    state: np.ndarray
-    group: np.ndarray
-    group_class_ids: np.ndarray
     unusable: np.ndarray
     # The chance that each statement is wrong.
     statement_ids: np.ndarray
@@ -69,4 +66,5 @@ def load_predictions(version: Version) -> Predictions:
 
 @lru_cache(maxsize=4)
 def _read(folder: str) -> Predictions:
-    return Predictions(**read_arrays(f"{folder}/{PREDICTIONS_FILE}"))
+    arrays = read_arrays(f"{folder}/{PREDICTIONS_FILE}")  # Older files hold more.
+    return Predictions(*(arrays[each.name] for each in fields(Predictions)))

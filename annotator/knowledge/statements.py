@@ -23,6 +23,10 @@ VOTE = np.dtype(
         *(("voter", np.int32), ("error_rate", np.float32), ("reason", np.int8), ("same", bool)),
     ]
 )
+# `in_force` for plain SQL, to follow a FROM.
+IN_FORCE = """questions_statement JOIN questions_answer a ON a.id = answer_id
+    WHERE overruled_by_id IS NULL AND retracted_at IS NULL AND NOT EXISTS (SELECT 1
+    FROM questions_excludedperson e WHERE e.project_id = a.project_id AND user_id = author_id)"""
 
 
 def in_force(project: Project, among: QuerySet[Statement] | None = None) -> QuerySet[Statement]:

@@ -92,10 +92,19 @@ def current_class_ids(project: Project) -> dict[int, int]:
     return {old: new for old, new in today.items() if new in current}
 
 
+def current_names(project: Project) -> dict[int, str]:
+    return dict(project.classes.current().values_list("id", "name"))
+
+
 def class_names(project: Project) -> dict[int, str]:
     """Today's name for each class id ever used. Removed classes are left out."""
-    names = dict(project.classes.current().values_list("id", "name"))
+    names = current_names(project)
     return {old: names[new] for old, new in current_class_ids(project).items() if new in names}
+
+
+def last_names(project: Project) -> dict[int, str]:
+    """`class_names`, and a removed class under the name that it had."""
+    return dict(project.classes.values_list("id", "name")) | class_names(project)
 
 
 def names_of(project: Project, class_ids: Iterable[int]) -> dict[int, str]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from annotator.projects.classes import class_names, current_class_ids
+from annotator.projects.classes import current_class_ids, last_names
 from annotator.projects.models import Project
 from annotator.questions.models import PAIR_CLAIMS, Claim, Decision, Reason, Statement
 from annotator.review.models import Item, Trouble
@@ -60,7 +60,7 @@ class Describer:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.today = current_class_ids(project)
-        self.names = dict(project.classes.values_list("id", "name")) | class_names(project)
+        self.names = last_names(project)
 
     def card(self, item: Item) -> Card:
         by_id = self._statements([pk for word in item["chain"] for pk in word])

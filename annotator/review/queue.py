@@ -14,13 +14,14 @@ from annotator.jobs.models import Job, JobState
 from annotator.jobs.queueing import enqueue, latest_job
 from annotator.jobs.running import Run
 from annotator.knowledge.consensus import Topic, topic_of
-from annotator.knowledge.contradictions import Chain, Forest, Word, load_words, unfit_images
+from annotator.knowledge.contradictions import Chain, Forest, Word, load_words
 from annotator.knowledge.labels import ModelView
 from annotator.knowledge.statements import in_force
+from annotator.knowledge.usable import unfit_images
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project, Tally
 from annotator.projects.revisions import lock_tally
-from annotator.questions.models import Claim, Outcome, Reason
+from annotator.questions.models import Claim, Outcome, Reason, excluded_user_ids
 from annotator.review.job_kinds import FIND_CONFLICTS
 from annotator.review.models import Item, ReviewQueue, Trouble
 from annotator.rounds.versions import latest_version
@@ -170,7 +171,7 @@ def _unsure(project: Project, said: dict[Topic, list[Word]], forest: Forest) -> 
     """A question that got "can't tell" again and again, or an image that mostly does."""
     answers = project.answers.live().filter(outcome=Outcome.UNSURE, question__isnull=False)
     answers = answers.exclude(reason=Reason.CHECK)
-    answers = answers.exclude(author__in=project.excluded_people.values("user"))
+    answers = answers.exclude(author__in=excluded_user_ids(project))
     unfit = unfit_images(project)
     questions = Counter(
         tuple(sorted(shown))

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from annotator.core.errors import Refusal
+from annotator.knowledge.statements import one_class
 from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project
@@ -43,12 +44,12 @@ def _read_verdict(project: Project, text: str) -> Statement:
 def _clash(earlier: Statement, ruling: Statement, classes: dict[int, int]) -> bool:
     if ruling.claim in PAIR_CLAIMS:
         return earlier.claim != ruling.claim
-    if Claim.UNUSABLE in (earlier.claim, ruling.claim):
-        return earlier.claim != ruling.claim and ruling.claim != Claim.UNUSABLE
-    named = {classes.get(each) for each in earlier.class_ids}
     if ruling.claim == Claim.ONE_OF:
-        return (ruling.class_ids[0] in named) == (earlier.claim == Claim.NONE_OF)
-    return earlier.claim == Claim.ONE_OF and named == set(ruling.class_ids)
+        return not earlier.allows(ruling.class_ids[0], classes)
+    named = one_class(earlier.class_ids, classes) if earlier.claim == Claim.ONE_OF else None
+    return ruling.claim == Claim.NONE_OF and (
+        earlier.claim == Claim.UNUSABLE or named in ruling.class_ids
+    )
 
 
 @transaction.atomic

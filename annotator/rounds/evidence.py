@@ -9,6 +9,7 @@ import numpy as np
 from annotator.images.models import ImageRole
 from annotator.knowledge.consensus import check_counts
 from annotator.knowledge.statements import in_force
+from annotator.knowledge.usable import unusable_ids
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project
 from annotator.questions.models import PAIR_CLAIMS, Claim, Reason
@@ -88,7 +89,6 @@ class _StatementReader:
         self.column_of = {old: columns[new] for old, new in today.items()}
         self.rows: dict[Any, list[Any]] = {Pairs: [], OneOf: [], NotClasses: []}
         self.statement_ids: dict[Any, list[int]] = {kind: [] for kind in self.rows}
-        self.unusable: list[int] = []
         self.speakers: dict[Speaker, int] = {}
 
     def read(
@@ -106,9 +106,6 @@ class _StatementReader:
         image = self.row_of.get(image_id)
         columns = sorted({self.column_of[each] for each in class_ids if each in self.column_of})
         if image is None:
-            return
-        if claim == Claim.UNUSABLE:
-            self.unusable.append(image)
             return
         kind: type
         said: tuple[Any, ...]
@@ -142,6 +139,8 @@ class _StatementReader:
 
         return Evidence(
             answers=tuple(kind.of(rows) for kind, rows in self.rows.items()),
-            unusable=self.unusable,
+            unusable=sorted(
+                self.row_of[pk] for pk in unusable_ids(self.project) & self.row_of.keys()
+            ),
             sources=tuple(map(source_for, self.speakers)),
         )

@@ -8,8 +8,10 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
+from annotator.asking.plans import replace_plan, still_wanted
 from annotator.images.bulk import in_parts
 from annotator.knowledge.labels import disputed_names
+from annotator.knowledge.usable import showable
 from annotator.projects.models import Project, QuestionKind
 from annotator.projects.revisions import lock_tally
 from annotator.questions.models import (
@@ -20,13 +22,7 @@ from annotator.questions.models import (
     Reason,
     excluded_user_ids,
 )
-from annotator.questions.queue import (
-    Draft,
-    add_questions,
-    replace_plan,
-    showable,
-    still_wanted,
-)
+from annotator.questions.queue import Draft, add_questions
 from annotator.rounds.candidates import Candidate
 from annotator.rounds.features import unembedded_ids
 from annotator.rounds.validation_questions import top_up_validation
@@ -80,7 +76,7 @@ def _rechecks(project: Project) -> list[Draft]:
     asked = project.answers.live().filter(kind=QuestionKind.LABEL, reason=Reason.RECHECK)
     done = set(asked.values_list("question__key", flat=True))
     wanted = [each for each in disputed_names(project) if str(each) not in done][:QUEUED_AT_ONCE]
-    shown = showable(wanted)
+    shown = showable(project, wanted)
     return [Draft(QuestionKind.LABEL, [pk], Reason.RECHECK) for pk in sorted(shown)[:RECHECKS]]
 
 

@@ -31,7 +31,6 @@ from annotator.rounds.versions import (
     latest_version,
     pack_outputs,
 )
-from training.learning.result import State
 
 
 def publish(
@@ -124,7 +123,6 @@ def _predictions(candidate: Candidate) -> Predictions:
 
     outputs, confidence = spread(fit.label, -1, np.int64), spread(fit.confidence, 0, np.float32)
     outputs[~pooled], confidence[~pooled] = _classify(candidate, image_ids[~pooled])
-    group = spread(fit.group, -1, np.int32)
     class_of = np.array([*training_set.class_ids, -1], np.int64)
     people = {
         speaker.user_id: source
@@ -136,9 +134,6 @@ def _predictions(candidate: Candidate) -> Predictions:
         image_ids=image_ids,
         class_ids=class_of[outputs],
         confidence=confidence,
-        state=spread(fit.state, State.PREDICTED, np.int8),
-        group=group,
-        group_class_ids=class_of[group.clip(max=len(class_of) - 1)],
         unusable=spread(fit.unusable, 0, np.float32),
         statement_ids=id_array(pk for ids in training_set.statement_ids for pk in ids),
         wrong=np.concatenate(fit.wrong).astype(np.float32),
@@ -159,7 +154,6 @@ def _with_earlier_guesses(candidate: Candidate, predictions: Predictions) -> Pre
         return predictions
     present = id_array(images.values_list("id", flat=True))
     kept = np.isin(earlier.image_ids, present) & (predictions.rows(earlier.image_ids) < 0)
-    earlier = replace(earlier, group=np.full_like(earlier.group, -1))  # Numbered for its own fit.
     joined = {
         name: np.append(getattr(predictions, name), getattr(earlier, name)[kept])
         for name in BY_IMAGE

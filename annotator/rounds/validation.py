@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from django.db.models import Q
 
 from annotator.images.models import ImageRole
-from annotator.knowledge.consensus import known_labels
-from annotator.knowledge.statements import in_force
+from annotator.knowledge.consensus import agreed_pairs, known_labels
+from annotator.knowledge.statements import read_votes
 from annotator.projects.models import Project
-from annotator.questions.models import PAIR_CLAIMS, Claim
 from annotator.rounds.features import Features
 from training.learning.model import QuickModel
 
@@ -30,17 +30,13 @@ class ValidationScore:
 
 
 def validation_answers(project: Project) -> ValidationAnswers:
-    statements = in_force(project).filter(
-        claim__in=PAIR_CLAIMS,
-        image__role=ImageRole.VALIDATION,
-        other__role=ImageRole.VALIDATION,
-        image__excluded=False,
-        other__excluded=False,
-    )
     labels = known_labels(project, ImageRole.VALIDATION)
     pairs = {(a, b): labels[a] == labels[b] for a, b in _implied_pairs(labels)}
-    for a, b, claim in statements.order_by("id").values_list("image_id", "other_id", "claim"):
-        pairs[min(a, b), max(a, b)] = claim == Claim.SAME
+    held_out = project.images.filter(role=ImageRole.VALIDATION).values("id")
+    said = read_votes(project, Q(image__in=held_out, other__role=ImageRole.VALIDATION))
+    agreed = agreed_pairs(said)
+    ends = np.sort(said.image_ids[[agreed.first, agreed.second]], axis=0).tolist()
+    pairs.update(zip(zip(*ends, strict=True), agreed.same.tolist(), strict=True))
     return ValidationAnswers([(a, b, same) for (a, b), same in pairs.items()], labels)
 
 

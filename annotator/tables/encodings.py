@@ -20,8 +20,15 @@ NOT_TEXT = (
     "The file is damaged or is not a table. Save it again, as CSV in UTF-8, TSV, Excel (.xlsx), "
     "JSON or JSON Lines."
 )
-# Rows that a Western Windows program adds to a UTF-8 file leave the two encodings mixed.
-codecs.register_error("cp1252", lambda e: (e.object[e.start : e.end].decode("cp1252"), e.end))  # type: ignore[attr-defined]
+
+
+def _as_western(error: UnicodeError) -> tuple[str, int]:
+    """Rows that a Western Windows program adds to a UTF-8 file leave the two encodings mixed."""
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252"), error.end
+
+
+codecs.register_error("cp1252", _as_western)
 
 
 def decode(content: bytes, known_names: Iterable[str]) -> tuple[str, list[str]]:

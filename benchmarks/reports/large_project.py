@@ -108,17 +108,13 @@ def _add_versions(
 def _add_predictions(
     project: Project, ids: np.ndarray, class_ids: np.ndarray, rng: np.random.Generator
 ) -> None:
-    """For the newest version. A fifth of the images are in groups, half of which have no name."""
+    """For the newest version."""
     count, statement_ids = len(ids), np.array(project.statements.values_list("id", flat=True))
     classes = rng.integers(CLASS_COUNT, size=count)
-    grouped, named = rng.random(count) < 0.2, rng.random(count) < 0.5
     predictions = Predictions(
         image_ids=ids,
         class_ids=class_ids[classes],
         confidence=rng.random(count, np.float32),
-        state=(grouped & named).astype(np.int8),
-        group=np.where(grouped, 2 * classes + named, -1),
-        group_class_ids=np.where(grouped & named, class_ids[classes], -1),
         unusable=np.zeros(count, np.float32),
         statement_ids=statement_ids,
         wrong=rng.random(len(statement_ids), np.float32) ** 20,

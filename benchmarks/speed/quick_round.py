@@ -82,7 +82,7 @@ def run_rounds(home: Path, classes: dict[int, str], count: int) -> list[Round]:
     open_data_folder(home)
     from annotator.jobs.queueing import enqueue
     from annotator.jobs.waiting import run_and_wait
-    from annotator.knowledge.predictions import load_predictions
+    from annotator.knowledge.labels import load_labelling
     from annotator.projects.models import Project
     from annotator.rounds.job_kinds import QUICK_ROUND
     from annotator.server.welcome import first_administrator
@@ -91,7 +91,7 @@ def run_rounds(home: Path, classes: dict[int, str], count: int) -> list[Round]:
     project, rng = Project.objects.get(slug=SLUG), np.random.default_rng(1)
     began = time.perf_counter(), time.process_time()
     stopwatch, rounds = Stopwatch(), list[Round]()
-    for number in range(1, count + 1):
+    for _ in range(count):
         if rounds:
             add_answers(project, first_administrator(), classes, NEW_ANSWERS, rng)
             began = time.perf_counter(), time.process_time()
@@ -100,7 +100,7 @@ def run_rounds(home: Path, classes: dict[int, str], count: int) -> list[Round]:
         this.seconds = time.perf_counter() - began[0]
         this.processor_seconds = time.process_time() - began[1]
         stopwatch.round = Round()
-        group = load_predictions(project.versions.get(number=number)).group
+        group = load_labelling(project).group
         this.largest_group = int(np.bincount(group[group >= 0]).max())
         unit = 1 if sys.platform == "darwin" else 1024
         this.peak_bytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit

@@ -7,6 +7,7 @@ from django.contrib.sessions.models import Session
 from django.test import Client
 from playwright.sync_api import expect
 
+from annotator.asking.plans import replace_plan
 from annotator.image_imports.starting import start_import
 from annotator.images.models import screen_url
 from annotator.jobs.models import Job
@@ -14,7 +15,7 @@ from annotator.jobs.running import run_job
 from annotator.projects.classes import ensure_classes
 from annotator.projects.models import Project
 from annotator.questions.models import Answer, Lane, Question, Reason, Statement
-from annotator.questions.queue import Draft, add_questions, replace_plan
+from annotator.questions.queue import Draft, add_questions
 from tests.factories import write_photos
 
 SIZES = {"pair": 2, "label": 1, "grid": 10}

@@ -2,12 +2,13 @@
 
 from playwright.sync_api import expect
 
+from annotator.asking.plans import replace_plan
 from annotator.gallery.job_kinds import SEARCH
 from annotator.image_imports.starting import start_import
 from annotator.jobs.running import run_job
 from annotator.projects.models import Project
 from annotator.questions.models import Reason
-from annotator.questions.queue import Draft, replace_plan
+from annotator.questions.queue import Draft
 from annotator.rounds.job_kinds import EMBEDDING
 from tests.browser.test_annotating import Screen
 from tests.factories import run_jobs, write_photos

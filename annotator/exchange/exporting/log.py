@@ -8,7 +8,7 @@ from typing import Any
 from annotator.core.frozen import frozen_reads
 from annotator.exchange.exporting.files import PATH_COLUMNS
 from annotator.exchange.exporting.snapshot import CHUNK
-from annotator.projects.classes import class_names
+from annotator.projects.classes import class_names, last_names
 from annotator.projects.models import Project
 from annotator.questions.models import PAIR_CLAIMS, Claim, excluded_user_ids
 from annotator.tables import write_csv
@@ -39,7 +39,7 @@ class Log:
         images = project.images.values_list("id", "path", "sha256", "excluded")
         self.images = {pk: facts for pk, *facts in images.iterator(CHUNK)}
         self.current_names = class_names(project)
-        self.names = dict(project.classes.values_list("id", "name")) | self.current_names
+        self.names = last_names(project)
         self.excluded_people = excluded_user_ids(project)
 
     def records(self) -> Iterator[dict[str, Any]]:

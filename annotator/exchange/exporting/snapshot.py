@@ -12,6 +12,7 @@ from annotator.knowledge.consensus import agreed_pairs
 from annotator.knowledge.labels import Label, ModelView, settle_labels, with_predictions
 from annotator.knowledge.pairs import PairSet
 from annotator.knowledge.statements import Votes, read_votes
+from annotator.projects.classes import current_names
 from annotator.projects.models import Project, Tally
 
 CHUNK = 5000
@@ -68,7 +69,7 @@ def take_snapshot(project: Project) -> Snapshot:
             revision=revision,
             images=images,
             paths=sorted((path, rows[pk]) for path, pk in all_paths(project) if pk in rows),
-            class_names=dict(project.classes.current().values_list("id", "name")),
+            class_names=current_names(project),
             votes=read_votes(project, image_ids=rows),
             model=model,
         )

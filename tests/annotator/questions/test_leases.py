@@ -6,12 +6,13 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.utils import timezone
 
+from annotator.asking.plans import replace_plan
 from annotator.image_imports.roles import save_with_roles
 from annotator.images.models import Image, ImageRole
 from annotator.projects.changes import change_settings
 from annotator.projects.models import Membership
 from annotator.questions.models import Lane, Reason
-from annotator.questions.queue import Draft, add_questions, replace_plan
+from annotator.questions.queue import Draft, add_questions
 from tests.factories import CLASSES, give_label, give_pair, make_images
 
 

@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 
 from annotator.asking.answering import give_answer, undo_answer
 from annotator.asking.leases import lease
+from annotator.asking.plans import replace_plan
 from annotator.projects.access import Access
 from annotator.projects.models import Role, Tally
 from annotator.questions.models import Lane, Reason
-from annotator.questions.queue import Draft, add_questions, replace_plan
+from annotator.questions.queue import Draft, add_questions
 from tests.factories import make_images
 
 seeded = settings(

@@ -1,11 +1,12 @@
 import pytest
 
+from annotator.asking.plans import replace_plan
 from annotator.projects.access import require
 from annotator.projects.classes import names_of
 from annotator.projects.models import Project, Role
 from annotator.questions.decisions import merge_classes, remove_class, rename_class
 from annotator.questions.models import Question, Reason
-from annotator.questions.queue import Draft, replace_plan
+from annotator.questions.queue import Draft
 from tests.factories import make_images
 
 
