@@ -55,7 +55,8 @@ def _draw_pairs(project: SimulatedProject, count: int) -> None:
 
 
 def no_answers(data: Dataset, name: str, seed: int) -> float:
-    return _accuracy(_start(data, name, seed, cold=True), data)
+    """Of the pool's own labels, which fill the gallery."""
+    return float(np.mean(_start(data, name, seed, cold=True).fitted().label == data.train_y))
 
 
 def class_list(data: Dataset, name: str, seed: int) -> float:
