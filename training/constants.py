@@ -12,8 +12,6 @@ UNJUDGED_ERROR = 0.05  # the more cautious figure that people are shown until a 
 RULING_ERROR = 0.001  # of a reviewer's ruling
 TRUSTED = 0.75  # an answer less likely right than this is disputed, and still counts
 DOUBT = 0.5  # one more likely wrong than this no longer teaches the model
-CARELESS_SHARE = 0.2  # of people, before anything is known of them
-SURE_ODDS = 10  # doubting a careful person costs more than trusting a careless one a little longer
 
 # From the body's features to the learner's
 WHITENING = 0.2  # the power of each axis's variance that is divided out; 0.5 would be all of it

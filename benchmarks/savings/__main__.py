@@ -58,7 +58,7 @@ def write_plot(results: Results, names: list[str], path: Path) -> None:
             draw_curve(axes, strategy, seconds[1:], runs[:, 1:])
         axes.axhline(100 * curves["random-labels"][1][:, -1].mean(), color="grey", linestyle=":")
         axes.set_title(TITLES[name])
-    figure.axes[0].legend()
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=8)
     figure.savefig(path, dpi=90)
 
 

@@ -16,7 +16,6 @@ from unittest.mock import patch
 import numpy as np
 from sklearn.metrics import adjusted_rand_score, recall_score
 
-from benchmarks.savings import careless_team
 from benchmarks.savings.datasets import LABEL_SECONDS, TITLES, load
 from training.learning import Pool
 from training.planning import Question, Rules
@@ -84,12 +83,6 @@ def dominant_class(data: Dataset, name: str, seed: int) -> float:
     return (accuracy + float(recall)) / 2
 
 
-def careless_people(data: Dataset, name: str, seed: int) -> float:
-    team = careless_team.Team("", has_truth=False)
-    project = careless_team.start(data, _pool(data, name), LABEL_SECONDS[name], team, seed)
-    return _accuracy(project, data, 500)
-
-
 def _grouping(data: Dataset, name: str, seed: int, planned: int, drawn: int) -> float:
     """The adjusted Rand index of the pool's grouping, with no class list and 5% errors."""
     project = _start(replace(data, hints=None), name, seed, cold=True, error_rate=0.05)
@@ -121,7 +114,6 @@ RULES: dict[str, tuple[Situation, dict[str, Any]]] = {
     "first example": (no_names, {"inference._first_example_floor": lambda counts: counts * 0}),
     "dominance": (dominant_class, {"inference.log_frequency": lambda *_: None}),
     "rebalancing": (dominant_class, {"quick_round.REBALANCING": 0}),
-    "carelessness": (careless_people, {"inference.find_careless": lambda *_: {}}),
     "unnamed classes": (no_list, {"quick_round.find_anchors": lambda *_: np.zeros(0, int)}),
     "splitting by looks": (no_list_random_pairs, {"unnamed._split_by_looks": lambda *_: []}),
 }

@@ -1,6 +1,5 @@
 """Who gave an answer, and how often they err."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -48,12 +47,3 @@ class ErrorRates:
     def first(self, count: int) -> "ErrorRates":
         """The rates of the first `count` sources."""
         return ErrorRates(self.same[:count], self.different[:count], self.label[:count])
-
-    def ignoring(self, sources: Sequence[int], class_count: int) -> "ErrorRates":
-        """With those sources at chance, so that their answers say nothing."""
-        ignored = np.isin(np.arange(len(self.same)), sources)
-        return ErrorRates(
-            np.where(ignored, 0.5, self.same),
-            np.where(ignored, 0.5, self.different),
-            np.where(ignored, 1 - 1 / max(class_count, 2), self.label),
-        )

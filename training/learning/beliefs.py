@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from training.evidence import Answers, ErrorRates, Evidence, Pairs
+from training.evidence import Answers, ErrorRates, Evidence
 from training.learning.arrays import softmax
 
 
@@ -44,15 +44,6 @@ class AnswerGraph:
             (answers, answers.chance_wrong(self._without(index, log_prior), rates))
             for index, answers in enumerate(self.answers)
         ]
-
-    def agreement(self, prior: np.ndarray) -> np.ndarray:
-        """[M] for each of the evidence's pairs, P(one class) with its own answer left out."""
-        chances = [
-            self._without(index, np.log(prior)).prod(axis=1).sum(axis=1)
-            for index, answers in enumerate(self.answers)
-            if isinstance(answers, Pairs)
-        ]
-        return np.concatenate([np.zeros(0), *chances])
 
     def _without(self, index: int, log_prior: np.ndarray) -> np.ndarray:
         """[M, arity, K] beliefs in each answer's images with that answer left out."""

@@ -11,7 +11,6 @@ from training.learning.appearance import linear_view, neighbour_view
 from training.learning.arrays import shares, softmax, unit
 from training.learning.beliefs import AnswerGraph
 from training.learning.calibration import calibrate
-from training.learning.carelessness import find_careless
 from training.learning.dominance import dominant_frequency, log_frequency
 from training.learning.names import Names, evened, stand_ins
 from training.learning.pool import Pool
@@ -47,27 +46,8 @@ def infer(
     names: Names | None = None,
 ) -> Inference:
     """Infer over `classes` columns, from evidence that is already free of repeats."""
-    first, pairs = _infer(pool, evidence, classes, names, {}, rng), evidence.pairs()
-    if len(np.unique(pairs.source)) < 2 or not first.known.any():
-        return first
-    # Judged once only: doubt worsens the fit, and a worse fit would cast doubt on everybody.
-    agreement = first.graph.agreement(first.prior[first.graph.rows])
-    careless = find_careless(evidence.all_sources(), pairs, agreement)
-    # Trusted at the start, careless answers can pull one class into another, and EM stays there.
-    return _infer(pool, evidence, classes, names, careless, rng) if careless else first
-
-
-def _infer(
-    pool: Pool,
-    evidence: Evidence,
-    classes: int,
-    names: Names | None,
-    careless: dict[int, np.ndarray],
-    rng: np.random.Generator,
-) -> Inference:
-    """The `careless` count for nothing until the others have taught the looks."""
     graph, sources = AnswerGraph(evidence, classes), evidence.all_sources()
-    rates = estimate_rates(sources).ignoring(list(careless), classes)
+    rates = estimate_rates(sources)
     rows, known = graph.rows, evidence.exemplified(classes)
     prior = np.full((len(pool), classes), 1 / classes, dtype=np.float32)
     # Labels go to the oddest images. First looks taught by those alone can give a whole class
@@ -89,7 +69,7 @@ def _infer(
             for _ in range(RATE_STEPS):
                 graph.propagate(prior[rows], rates, 1)
                 judged = graph.judge(prior[rows], rates)
-                rates = estimate_rates(sources, judged, careless)
+                rates = estimate_rates(sources, judged)
     graph.propagate(prior[rows], rates, 1)
     belief = prior.copy()
     belief[rows] = graph.posterior(prior[rows])

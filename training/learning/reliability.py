@@ -1,6 +1,6 @@
 """Each source's error rates, estimated from how its answers sit with everything else."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,12 +14,8 @@ MOST_ERROR = 0.98
 def estimate_rates(
     sources: Sequence[Source],
     judged: Sequence[tuple[Answers, np.ndarray]] = (),
-    found_careless: Mapping[int, np.ndarray] | None = None,
 ) -> ErrorRates:
-    """Posterior mean rates, given answers with the chance that each is wrong (an EM step).
-
-    `found_careless` gives some sources' two rates on pairs, in place of that step.
-    """
+    """Posterior mean rates, given answers with the chance that each is wrong (an EM step)."""
     trials = np.array([source.checked for source in sources], dtype=float).reshape(-1, len(Channel))
     errors = np.array([source.failed for source in sources], dtype=float).reshape(-1, len(Channel))
     for answers, wrong in judged:
@@ -28,8 +24,6 @@ def estimate_rates(
         np.add.at(trials, (answers.source, if_wrong), wrong)
         np.add.at(errors, (answers.source, if_wrong), wrong)
     rates = (errors + USUAL_ERROR * USUAL_WEIGHT) / (trials + USUAL_WEIGHT)
-    for index, habit in (found_careless or {}).items():
-        rates[index, [Channel.SAME, Channel.DIFFERENT]] = habit
     for index, source in enumerate(sources):
         if source.error_rate is not None:
             rates[index] = source.error_rate
