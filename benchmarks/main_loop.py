@@ -117,7 +117,7 @@ def main() -> None:
                     f"{len(kinds)} answers ({kinds.count('label')} labels): "
                     f"test accuracy {accuracy_on(product, slug, options.test, cache):.1%}, "
                     f"labels right {labels_right(product, slug):.1%}, "
-                    f"audit accuracy {model['accuracy'] or 0:.1%}",
+                    f"audit accuracy {model['accuracy'] or float('nan'):.1%}",
                     flush=True,
                 )
 
