@@ -26,7 +26,9 @@ SECONDS, COST = 3, 0.02
 def build_project(owner: User, image_count: int, answer_count: int, version_count: int) -> Project:
     rng = np.random.default_rng(0)
     names = [f"class {number}" for number in range(CLASS_COUNT)]
-    project = create_project("Large", owner=owner, classes=names, hourly_rate=24)
+    project = create_project(
+        "Large", owner=owner, classes=names, hourly_rate=24, automatic_body=False
+    )
     class_ids = np.array(project.classes.current().values_list("id", flat=True))
     ids = rng.choice(ID_LIMIT, image_count, replace=False)
     classes = rng.integers(CLASS_COUNT, size=image_count)

@@ -16,6 +16,7 @@ import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.product import Product, wait_for
+from training.bodies.names import DEFAULT_BACKBONE
 
 PAINTED = "#stage[data-question]"
 PROBE = """() => {
@@ -68,7 +69,7 @@ def main() -> None:
     parser.add_argument("--pause-ms", type=int, default=500, help="Time to look at each question.")
     options = parser.parse_args()
     with TemporaryDirectory() as home, sync_playwright() as playwright:
-        product = Product(Path(home))
+        product = Product(Path(home), SAMEKIND_BODY=DEFAULT_BACKBONE)
         with product.started(options.folder):
             client = product.client()
             slug = client.call("GET", "projects/")["results"][0]["slug"]

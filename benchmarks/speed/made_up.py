@@ -38,7 +38,10 @@ def build_project(
     rng = np.random.default_rng(0)
     names = [f"class {number}" for number in range(class_count)]
     owner = first_administrator()
-    project = create_project("Large", slug=slug, owner=owner, classes=names, seed=0)
+    # The features are made up, so no other body may take over.
+    project = create_project(
+        "Large", slug=slug, owner=owner, classes=names, seed=0, automatic_body=False
+    )
     truth = rng.integers(class_count, size=image_count)
     ids = rng.choice(ID_LIMIT, image_count, replace=False)
     classes = {pk: names[true] for pk, true in zip(ids.tolist(), truth, strict=True)}
