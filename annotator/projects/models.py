@@ -94,6 +94,8 @@ class Project(models.Model):
     label_price = models.FloatField(null=True, blank=True, validators=MONEY)
     grid_price = models.FloatField(null=True, blank=True, validators=MONEY)
     budget = models.FloatField(null=True, blank=True, validators=MONEY)
+    # The share of the labels that must be shown to be right. Null where nobody asks for proof.
+    label_goal = models.FloatField(null=True, blank=True, validators=between(0.5, 0.9999))
     target_accuracy = models.FloatField(default=0.9, validators=between(0.01, 1))
     lead_measure = models.CharField(max_length=20, choices=Measure, default=Measure.ACCURACY)
 

@@ -20,6 +20,14 @@ class Reason(models.TextChoices):
     SECOND_OPINION = "second_opinion", "A second opinion"
     RULING = "ruling", "A reviewer's ruling"
     IMPORTED = "imported", "Imported"
+    CLEANING = "cleaning", "Its label was in doubt"
+    BULK = "bulk", "Confirmed in bulk"
+    CERTIFICATE = "certificate", "Checks the labels for a certificate"
+
+
+# These reach held-out images too, but not by chance or with the model's guess in sight. So they
+# mend labels, and never measure or choose a model.
+LEADING_REASONS = (Reason.RULING, Reason.CLEANING, Reason.BULK, Reason.CERTIFICATE)
 
 
 class Lane(models.TextChoices):
@@ -28,6 +36,9 @@ class Lane(models.TextChoices):
     PLANNED = "planned"
     REQUESTED = "requested"
     VALIDATION = "validation"
+    # With a goal for the labels: the audit's comparisons, and the check of the frozen labels.
+    AUDIT = "audit"
+    CHECKING = "checking"
     # Audits, checks and fallbacks: made for one person at lease time, and never passed on.
     PERSONAL = "personal"
 
