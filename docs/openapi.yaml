@@ -2044,11 +2044,13 @@ components:
       - pool
       - validation
       - audit
+      - test
       type: string
       description: |-
         * `pool` - Pool
         * `validation` - Validation
         * `audit` - Audit
+        * `test` - Test
     Import:
       type: object
       properties:

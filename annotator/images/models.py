@@ -11,6 +11,8 @@ class ImageRole(models.TextChoices):
     POOL = "pool"
     VALIDATION = "validation"
     AUDIT = "audit"
+    # Given by an import, never by the draw. `project.images` leaves these out.
+    TEST = "test"
 
 
 class Labels(models.TextChoices):
@@ -54,6 +56,13 @@ class UploadedPiece(models.Model):
     sha256 = models.CharField(max_length=64)
 
 
+class OwnImages(models.Manager["Image"]):
+    """The images to label. Test images are in no query but one that asks for them by name."""
+
+    def get_queryset(self) -> models.QuerySet["Image"]:
+        return super().get_queryset().exclude(role=ImageRole.TEST)
+
+
 class Image(models.Model):
     # Random, so that an id gives away no folder, and so that id order is a uniform shuffle.
     id = models.BigIntegerField(primary_key=True)
@@ -75,6 +84,9 @@ class Image(models.Model):
     )
     excluded = models.BooleanField(default=False)
 
+    objects = OwnImages()
+    with_test_set = models.Manager()  # noqa: DJ012 (a manager, not a field)
+
     class Meta:
         indexes = [
             models.Index(fields=["project", "role", "id"]),
@@ -93,6 +105,10 @@ class Image(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["project", "sha256"], name="one_image_for_same_bytes")
         ]
+
+
+def images_for_test(project: Project) -> models.QuerySet[Image]:
+    return Image.with_test_set.filter(project=project, role=ImageRole.TEST)
 
 
 class ImagePath(models.Model):

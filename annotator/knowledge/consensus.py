@@ -25,16 +25,26 @@ from annotator.knowledge.pairs import Floats, Ints, PairSet, pair_keys
 from annotator.knowledge.statements import RULING, Votes, in_force, one_class, read_votes
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project, Role
-from annotator.questions.models import PAIR_CLAIMS, Claim, Reason, Statement, excluded_user_ids
+from annotator.questions.models import (
+    LEADING_REASONS,
+    PAIR_CLAIMS,
+    Claim,
+    Reason,
+    Statement,
+    excluded_user_ids,
+)
 from training.constants import RULING_ERROR
 
 # One image, or a pair in rising order.
 Topic = tuple[int, ...]
 REVIEWING_ROLES = (Role.REVIEWER, Role.OWNER)
-# Not by a ruling, which may follow the model's guess.
+# Statements that may measure a model or a person, as no model's guess led to them.
+UNLED = ~Q(answer__reason__in=LEADING_REASONS)
+# A ruling may also correct what is measured already.
+_UNLED_OR_RULED = UNLED | Q(answer__reason=Reason.RULING)
 _SAID = """SELECT image_id, claim, class_ids, author_id FROM questions_statement
     JOIN questions_answer a ON a.id = answer_id WHERE image_id IN (%s) AND other_id IS NULL
-    AND overruled_by_id IS NULL AND retracted_at IS NULL AND reason <> 'ruling'"""
+    AND overruled_by_id IS NULL AND retracted_at IS NULL AND reason NOT IN (%s)"""
 # From statement ids to a model's chance that each is wrong, or NaN.
 Judge = Callable[[Ints], Floats]
 
@@ -93,10 +103,10 @@ def unusable_rows(said: Votes) -> Ints:
     return last["image"][last["other"] < 0]
 
 
-def given_labels(project: Project, role: str) -> dict[int, int]:
+def given_labels(project: Project, role: str, only: Q | None = None) -> dict[int, int]:
     """Image id to the class id that people agreed, for images of one role."""
     images = project.images.filter(role=role, excluded=False).values("id")
-    said = read_votes(project, Q(image__in=images, other=None))
+    said = read_votes(project, Q(image__in=images, other=None) & (only or Q()))
     places = agreed_labels(said).of
     places[unusable_rows(said)] = -1
     found = zip(said.image_ids.tolist(), places.tolist(), strict=True)
@@ -104,11 +114,11 @@ def given_labels(project: Project, role: str) -> dict[int, int]:
 
 
 def known_labels(project: Project, role: str) -> dict[int, int]:
-    """`given_labels`, with ground truth wherever there is some."""
+    """To judge models by: the labels that no guess led to, and ground truth over them."""
     today = current_class_ids(project)
     images = project.images.filter(role=role, excluded=False, true_class__in=today)
     truth = {pk: today[class_id] for pk, class_id in images.values_list("id", "true_class")}
-    return given_labels(project, role) | truth
+    return given_labels(project, role, UNLED) | truth
 
 
 def _count(
@@ -179,7 +189,7 @@ def audit_votes(
     on with the model's guess in sight, which would let the model grade itself.
     """
     audit_images = project.images.filter(role=ImageRole.AUDIT).values("id")
-    labels = Statement.objects.filter(image__in=audit_images, claim=Claim.ONE_OF)
+    labels = Statement.objects.filter(_UNLED_OR_RULED, image__in=audit_images, claim=Claim.ONE_OF)
     excluded = excluded_user_ids(project)
     rows = labels.filter(answer__retracted_at=None).values_list(
         *("id", "image_id", "answer__author_id", Cast("class_ids", TextField()), "overruled_by"),
@@ -216,7 +226,9 @@ def audited(project: Project, image_ids: list[int], classes: dict[int, int], use
     """Images that somebody has named, or about which this person has said all that they can."""
     excluded = excluded_user_ids(project)
     settled = set()
-    for image_id, claim, named, author in sql.run(_SAID, image_ids):
+    for image_id, claim, named, author in sql.run(
+        _SAID, image_ids, list(map(str, LEADING_REASONS))
+    ):
         class_ids = json.loads(named)
         if class_ids and not any(class_id in classes for class_id in class_ids):
             continue  # Its class has been removed.
@@ -261,7 +273,9 @@ class Vote(NamedTuple):
 
 def votes_in(statements: QuerySet[Statement], classes: dict[int, int]) -> Iterator[Vote]:
     """`classes` maps each class id to today's."""
-    by_people = statements.filter(answer__retracted_at=None, answer__author__isnull=False)
+    by_people = statements.filter(
+        _UNLED_OR_RULED, answer__retracted_at=None, answer__author__isnull=False
+    )
     rows = by_people.values_list(
         *("id", "image_id", "other_id", "claim", "class_ids"),
         *("answer__author", "answer__author_role", "answer__reason"),
