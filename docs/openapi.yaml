@@ -2791,6 +2791,8 @@ components:
           minimum: 16
         private:
           type: boolean
+        purpose:
+          $ref: '#/components/schemas/ProjectPurposeEnum'
         class_descriptions:
           type: object
           additionalProperties:
@@ -2943,6 +2945,8 @@ components:
         answer_count:
           type: integer
           readOnly: true
+        purpose:
+          $ref: '#/components/schemas/ProjectPurposeEnum'
         label_share:
           type: number
           format: double
@@ -3031,6 +3035,14 @@ components:
       - answer_count
       - image_count
       - name
+    ProjectPurposeEnum:
+      enum:
+      - classes
+      - individuals
+      type: string
+      description: |-
+        * `classes` - Label images with classes that have names, such as species
+        * `individuals` - Sort images into groups that need no names: which animal, which product, whose hand
     ProjectRequest:
       type: object
       properties:
@@ -3063,6 +3075,8 @@ components:
           minimum: 16
         private:
           type: boolean
+        purpose:
+          $ref: '#/components/schemas/ProjectPurposeEnum'
         class_descriptions:
           type: object
           additionalProperties:
@@ -3190,7 +3204,7 @@ components:
       type: object
       properties:
         purpose:
-          $ref: '#/components/schemas/PurposeEnum'
+          $ref: '#/components/schemas/PurposeCostPurposeEnum'
         count:
           type: integer
         seconds:
@@ -3206,7 +3220,7 @@ components:
       - count
       - purpose
       - seconds
-    PurposeEnum:
+    PurposeCostPurposeEnum:
       enum:
       - training
       - audit

@@ -18,7 +18,7 @@ from training.bodies.names import usual_size
 # All that an annotator is told. Prices and the share of checks are the owner's business.
 OPEN_FIELDS = [
     *("name", "slug", "instructions", "classes", "question_kinds", "allow_new_classes"),
-    *("image_size", "private", "image_count", "answer_count"),
+    *("image_size", "private", "image_count", "answer_count", "purpose"),
 ]
 
 

@@ -12,14 +12,14 @@ from django.db import transaction
 
 from annotator.core.errors import Refusal
 from annotator.projects.classes import ensure_classes
-from annotator.projects.models import Project
+from annotator.projects.models import Project, Purpose, QuestionKind
 from annotator.projects.revisions import lock_tally, raise_revision
 
 BODY_SETTINGS = {"body", "image_size"}
 # A change to any of these calls for a new model or a new plan.
 LEARNING_SETTINGS = {
     *("question_kinds", "label_share", "random_pair_share", "allow_new_classes"),
-    *(*BODY_SETTINGS, "automatic_body", "head"),
+    *(*BODY_SETTINGS, "automatic_body", "head", "purpose"),
 }
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
@@ -43,10 +43,19 @@ def change_settings(project: Project, changes: dict[str, Any]) -> None:
     lock_tally(project)
     if BODY_SETTINGS.intersection(changes):
         changes = {"automatic_body": False} | changes
+    if "purpose" in changes and "question_kinds" not in changes:
+        changes = changes | {"question_kinds": _kinds_to_suit(changes["purpose"], project)}
     Project.objects.filter(pk=project.pk).update(**changes)
     project.refresh_from_db()
     if LEARNING_SETTINGS.intersection(changes):
         raise_revision(project)
+
+
+def _kinds_to_suit(purpose: str, project: Project) -> list[str]:
+    """Individuals need no names, and classes do."""
+    comparisons = [kind for kind in project.question_kinds if kind != QuestionKind.LABEL]
+    naming = [] if purpose == Purpose.INDIVIDUALS else [QuestionKind.LABEL.value]
+    return (comparisons or [QuestionKind.PAIR.value]) + naming
 
 
 @transaction.atomic

@@ -12,7 +12,7 @@ from django.utils.text import slugify
 from annotator.core.errors import Refusal
 from annotator.projects.changes import BODY_SETTINGS
 from annotator.projects.classes import ensure_classes
-from annotator.projects.models import Membership, Project, Role, Tally
+from annotator.projects.models import Membership, Project, Purpose, QuestionKind, Role, Tally
 from training.bodies.names import usual_size
 
 
@@ -33,6 +33,8 @@ def create_project(
 ) -> Project:
     """A project with a class list takes no new classes from annotators, unless it says so."""
     settings.setdefault("allow_new_classes", not classes)
+    if settings.get("purpose") == Purpose.INDIVIDUALS:
+        settings.setdefault("question_kinds", [QuestionKind.PAIR.value])
     if settings.keys() & BODY_SETTINGS:
         settings.setdefault("automatic_body", False)
     settings.setdefault("automatic_body", configured.SAMEKIND_AUTOMATIC_BODY)

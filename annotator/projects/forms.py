@@ -7,13 +7,20 @@ from django.contrib.auth.models import User
 from annotator.core.errors import Refusal
 from annotator.projects.changes import BODY_SETTINGS, check_body
 from annotator.projects.classes import clean_name
-from annotator.projects.models import PRICE_FIELDS, Project, QuestionKind
+from annotator.projects.models import PRICE_FIELDS, Project, Purpose, QuestionKind
 
 INSTRUCTIONS_HELP = "What counts as the same class? Annotators can read this at any time."
 
 
 class NewProjectForm(forms.Form):
     name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
+    purpose = forms.ChoiceField(
+        label="What is it for?",
+        choices=Purpose.choices,
+        initial=Purpose.CLASSES,
+        required=False,
+        widget=forms.RadioSelect,
+    )
     classes = forms.CharField(
         required=False,
         widget=forms.Textarea({"rows": 6}),
@@ -25,6 +32,9 @@ class NewProjectForm(forms.Form):
         widget=forms.Textarea({"rows": 3}),
         help_text=INSTRUCTIONS_HELP,
     )
+
+    def clean_purpose(self) -> str:
+        return self.cleaned_data["purpose"] or Purpose.CLASSES
 
     def clean_classes(self) -> list[str]:
         lines = self.cleaned_data["classes"].splitlines()
@@ -51,7 +61,7 @@ class PercentField(forms.FloatField):
 
 
 SECTIONS = {
-    "Project": ["name", "instructions"],
+    "Project": ["name", "purpose", "instructions"],
     "Questions": [
         *("question_kinds", "label_share", "random_pair_share", "audit_size", "check_share"),
         "allow_new_classes",
@@ -66,6 +76,9 @@ SECTIONS = {
 
 
 class SettingsForm(forms.ModelForm):
+    purpose = forms.ChoiceField(
+        label="What is it for?", choices=Purpose.choices, required=False, widget=forms.RadioSelect
+    )
     question_kinds = forms.MultipleChoiceField(
         label="Kinds of question", choices=QuestionKind.choices, widget=forms.CheckboxSelectMultiple
     )
@@ -120,6 +133,9 @@ class SettingsForm(forms.ModelForm):
         for name in BODY_SETTINGS:
             self.fields[name].show_hidden_initial = not self.data or f"initial-{name}" in self.data
 
+    def clean_purpose(self) -> str:
+        return self.cleaned_data["purpose"] or self.initial["purpose"]
+
     def clean_body(self) -> str:
         if BODY_SETTINGS.intersection(self.changed_data):
             check_body(self.cleaned_data["body"], self.user, self.initial["body"])
@@ -131,6 +147,8 @@ class SettingsForm(forms.ModelForm):
 
     def changes(self) -> dict[str, Any]:
         changed = set(self.changed_data)
+        if self.cleaned_data["purpose"] == self.initial["purpose"]:
+            changed.discard("purpose")
         if changed & BODY_SETTINGS:  # The owner chose the two as they stood on the page.
             changed |= BODY_SETTINGS
         return {name: self.cleaned_data[name] for name in changed}

@@ -14,6 +14,14 @@ class Role(models.TextChoices):
     OWNER = "owner"
 
 
+class Purpose(models.TextChoices):
+    CLASSES = "classes", "Label images with classes that have names, such as species"
+    INDIVIDUALS = (
+        "individuals",
+        "Sort images into groups that need no names: which animal, which product, whose hand",
+    )
+
+
 class QuestionKind(models.TextChoices):
     PAIR = "pair", "Pairs: same class?"
     LABEL = "label", "Labels: name one image"
@@ -70,6 +78,7 @@ class Project(models.Model):
     seed = models.BigIntegerField(default=new_seed, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    purpose = models.CharField(max_length=20, choices=Purpose, default=Purpose.CLASSES)
     question_kinds = models.JSONField(default=default_question_kinds)
     label_share = models.FloatField(default=0.1, validators=between(0, 1))
     random_pair_share = models.FloatField(default=0, validators=between(0, 1))
@@ -98,6 +107,10 @@ class Project(models.Model):
     label_goal = models.FloatField(null=True, blank=True, validators=between(0.5, 0.9999))
     target_accuracy = models.FloatField(default=0.9, validators=between(0.01, 1))
     lead_measure = models.CharField(max_length=20, choices=Measure, default=Measure.ACCURACY)
+
+    @property
+    def of_individuals(self) -> bool:
+        return self.purpose == Purpose.INDIVIDUALS
 
     @property
     def labels_only(self) -> bool:

@@ -1,0 +1,25 @@
+from django.urls import reverse
+
+from annotator.projects.models import Project
+
+
+def test_a_project_is_of_classes_unless_it_says_otherwise(as_user, owner):
+    client = as_user(owner)
+    usual = client.post("/api/v1/projects/", {"name": "Fruit"}, format="json").json()
+    lions = {"name": "Lions", "purpose": "individuals"}
+    made = client.post("/api/v1/projects/", lions, format="json").json()
+    assert (usual["purpose"], usual["question_kinds"]) == ("classes", ["pair", "label"])
+    assert (made["purpose"], made["question_kinds"]) == ("individuals", ["pair"])
+    refused = client.post("/api/v1/projects/", lions | {"purpose": "lions"}, format="json")
+    assert "purpose" in refused.json()
+
+
+def test_the_form_offers_individuals(browse, owner):
+    browse(owner).post(reverse("projects:new"), {"name": "Lions", "purpose": "individuals"})
+    assert Project.objects.get(slug="lions").of_individuals
+
+
+def test_names_are_asked_for_only_while_the_purpose_is_classes(as_user, owner, project):
+    for purpose, kinds in [("individuals", ["pair"]), ("classes", ["pair", "label"])]:
+        changed = as_user(owner).patch("/api/v1/projects/fruit/", {"purpose": purpose}, "json")
+        assert changed.json()["question_kinds"] == kinds
