@@ -1,4 +1,4 @@
-"""Cells and nearest neighbours, in time linear in the number of images."""
+"""Cells of like points, and exact searches among few. `index.py` searches among many."""
 
 import numpy as np
 from scipy import sparse
@@ -6,8 +6,6 @@ from scipy import sparse
 from training.learning.arrays import unit
 
 SEARCH_CELL_SIZE = 400
-CELLS_SEARCHED = 6
-MOST_CANDIDATES = 6000
 CHUNK = 2048
 
 
@@ -44,28 +42,4 @@ def most_similar(queries: np.ndarray, points: np.ndarray, count: int) -> np.ndar
         best = np.argpartition(distance, count - 1, axis=1)[:, :count]
         order = np.take_along_axis(distance, best, axis=1).argsort(axis=1)
         found[start : start + CHUNK] = np.take_along_axis(best, order, axis=1)
-    return found
-
-
-def nearest_neighbours(
-    points: np.ndarray, start: int, count: int, rng: np.random.Generator
-) -> np.ndarray:
-    """[N - start, count] neighbours of the rows from `start` on, nearest first.
-
-    Each point is filed under its nearest few cells and searches only its own, which is exact up to
-    2,400 points. A row with too few neighbours is padded with its own index.
-    """
-    centres = cell_centres(points, -(-len(points) // SEARCH_CELL_SIZE), rng)
-    cells = most_similar(points, centres, min(CELLS_SEARCHED, len(centres)))
-    found = np.repeat(np.arange(start, len(points))[:, None], count, axis=1)
-    for cell in np.unique(cells[start:, 0]):
-        queries = start + np.flatnonzero(cells[start:, 0] == cell)
-        candidates = np.flatnonzero(cells == cell) // cells.shape[1]
-        if len(candidates) > MOST_CANDIDATES:
-            others = rng.choice(candidates, MOST_CANDIDATES, replace=False)
-            candidates = np.union1d(others, queries[:MOST_CANDIDATES])
-        width = min(count + 1, len(candidates))
-        best = candidates[most_similar(points[queries], points[candidates], width)]
-        self_last = np.argsort(best == queries[:, None], axis=1, kind="stable")
-        found[queries - start, : width - 1] = np.take_along_axis(best, self_last, axis=1)[:, :-1]
     return found

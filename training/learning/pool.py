@@ -10,10 +10,12 @@ from scipy import sparse
 from training.constants import NEIGHBOURS
 from training.learning.arrays import unit
 from training.learning.feature_map import FeatureMap
-from training.learning.neighbours import nearest_neighbours, order_by_cell
+from training.learning.index import NeighbourIndex, index_for, nearest
+from training.learning.neighbours import order_by_cell
 
 REBUILD_GROWTH = 1.25
 ORDERING_AXES = 48
+INDEXED_AXES = 128  # The points' axes are in order of variance, so the first ones find neighbours.
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,8 +24,12 @@ class Pool:
 
     feature_map: FeatureMap
     points: np.ndarray  # [N, P]
-    neighbours: np.ndarray  # [N, NEIGHBOURS], nearest first
+    neighbours: (
+        np.ndarray
+    )  # [N, NEIGHBOURS], nearest first; a row with too few is padded with itself
+    cosines: np.ndarray  # [N, NEIGHBOURS] with those neighbours; -1 for padding
     built_size: int
+    index: NeighbourIndex | None = None  # A small pool is searched exactly.
 
     def __len__(self) -> int:
         return len(self.points)
@@ -34,8 +40,8 @@ class Pool:
         features = _checked(features)
         feature_map = FeatureMap.learn(features, rng)
         points = feature_map.apply(features)
-        neighbours = nearest_neighbours(unit(points), 0, NEIGHBOURS, rng)
-        return cls(feature_map, points, neighbours, len(points))
+        index = index_for(points, INDEXED_AXES)
+        return cls(feature_map, points, *_links(points, 0, index), len(points), index)
 
     def extended(self, features: np.ndarray, rng: np.random.Generator) -> Self:
         """The pool for `features`, whose first rows are the ones that this pool has."""
@@ -45,8 +51,19 @@ class Pool:
             return self.build(features, rng)
         added = self.feature_map.apply(_checked(features[len(self) :]))
         points = np.concatenate([self.points, added])
-        neighbours = nearest_neighbours(unit(points), len(self), NEIGHBOURS, rng)
-        return replace(self, points=points, neighbours=np.vstack([self.neighbours, neighbours]))
+        index = None if self.index is None else self.index.copy()
+        if index is not None:
+            index.add(added)
+        neighbours, cosines = _links(points, len(self), index)
+        neighbours, cosines = (
+            np.vstack([self.neighbours, neighbours]),
+            np.vstack([self.cosines, cosines]),
+        )
+        return replace(self, points=points, neighbours=neighbours, cosines=cosines, index=index)
+
+    def nearest(self, points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """[Q, count] the nearest rows and their cosines, for points from `feature_map.apply`."""
+        return nearest(points, self.points, count, self.index)
 
     @cached_property
     def graph(self) -> sparse.csr_array:
@@ -71,9 +88,17 @@ class Pool:
     @cached_property
     def typicality(self) -> np.ndarray:
         """[N] in 0..1: the rank of each image's similarity to its neighbours."""
-        points = unit(self.points)
-        closeness = sum(np.einsum("ij,ij->i", points, points[near]) for near in self.neighbours.T)
+        closeness = self.cosines.sum(axis=1)
         return (np.argsort(np.argsort(closeness)) + 1).astype(np.float32) / len(self)
+
+
+def _links(
+    points: np.ndarray, start: int, index: NeighbourIndex | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The neighbours and cosines of the rows from `start` on."""
+    own = np.arange(start, len(points))
+    rows, cosines = nearest(points[start:], points, NEIGHBOURS, index, own)
+    return np.where(rows < 0, own[:, None], rows), cosines
 
 
 def _checked(features: np.ndarray) -> np.ndarray:

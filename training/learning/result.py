@@ -51,6 +51,17 @@ class Fit:
         """How many classes have names."""
         return self.model.class_count
 
+    def plausible(self, count: int = 8) -> tuple[np.ndarray, np.ndarray]:
+        """[N, k] each image's likeliest columns of `belief`, best first, and [N, k] their chances.
+
+        k is at most `count`. Classes with an example come before those without. A row's chances
+        fall short of one by the belief in all the other classes.
+        """
+        classes = np.argsort(
+            np.where(self.known, -self.belief, 2 - self.belief), axis=1, kind="stable"
+        )[:, :count]
+        return classes, np.take_along_axis(self.belief, classes, axis=1)
+
     @property
     def label(self) -> np.ndarray:
         """[N] the likeliest class, or -1 where that has no name or no example."""

@@ -4,15 +4,6 @@ import pytest
 from tests.blobs import blobs, rng
 from training.learning import Pool
 from training.learning.appearance import RIDGE, linear_view
-from training.learning.arrays import unit
-from training.learning.neighbours import nearest_neighbours
-
-
-def test_neighbours_in_a_large_pool_are_nearly_all_the_true_ones():
-    points = unit(rng().standard_normal((5000, 6), dtype=np.float32))
-    found = nearest_neighbours(points, 0, 5, rng())[:200]
-    exact = np.argsort(points[:200] @ -points.T, axis=1)[:, 1:6]
-    assert np.mean(found == exact) > 0.98
 
 
 def test_an_extended_pool_keeps_its_rows_and_links_the_new_ones():
