@@ -1084,8 +1084,9 @@ paths:
       description: |-
         Classify images with the pinned model, or else the newest. They are not kept.
 
-        The reply is a job. Once its `state` is `done`, `result` is `{model, predictions}`, and each
-        prediction is `{name, class, confidence, top, uncertain, unfamiliar}` or `{name, error}`.
+        The reply is a job. Once its `state` is `done`, `result` is `{model, predictions, warning}`.
+        A prediction is `{name, class, confidence, top, uncertain, unfamiliar}` or `{name, error}`.
+        `warning` is null unless the images, as a batch, are unlike the project's.
         A 202 means that it has not ended yet: poll the `Location`.
       parameters:
       - in: path

@@ -12,6 +12,7 @@ from annotator.images.models import ImageRole
 from annotator.jobs.running import Run
 from annotator.jobs.uploads import read_upload, using_up
 from annotator.knowledge.consensus import known_labels
+from annotator.predictions.distance import distance_warning
 from annotator.predictions.serving import output_names, version_to_serve
 from annotator.projects.classes import class_names
 from annotator.projects.models import Project
@@ -65,9 +66,11 @@ def answer_request(run: Run) -> dict[str, Any]:
     with using_up(each["stored"] for each in sent):
         run.progress(0, len(files), "Looking at the images…")
         classifier = project_classifier(run.project)
-        results = classifier.predict_files(files, run.params["top"])
+        results = list(classifier.predict_files(files, run.params["top"]))
         predictions = [{"name": file.path} | _described(result) for file, result in results]
-    return {"model": classifier.origin["version"], "predictions": predictions}
+    familiarity = [result.familiarity for _, result in results if isinstance(result, Prediction)]
+    warning = distance_warning(classifier.readout.examples, familiarity)
+    return {"model": classifier.origin["version"], "predictions": predictions, "warning": warning}
 
 
 def _described(result: Prediction | UnreadableImage) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from tqdm import tqdm
 from annotator.core.commands import prepare_data_folder
 from annotator.core.errors import Refusal
 from annotator.predictions.classifiers import project_classifier
+from annotator.predictions.distance import distance_warning
 from annotator.projects.creation import existing_project
 from annotator.tables import csv_lines
 from training.bundle import Classifier, Prediction, UnreadableBundle
@@ -51,12 +52,15 @@ def find_classifier(project_or_model: str) -> Classifier:
 def _readable(
     classifier: Classifier, files: Sequence[SourceFile], top: int
 ) -> Iterator[tuple[str, Prediction]]:
-    results = classifier.predict_files(files, top)
+    results, familiarity = classifier.predict_files(files, top), []
     for file, result in tqdm(results, "Classifying", len(files), leave=False, disable=None):
         if isinstance(result, UnreadableImage):
             tqdm.write(f"Skipped {file.path}: {result}", file=sys.stderr)
         else:
+            familiarity.append(result.familiarity)
             yield file.path, result
+    if warning := distance_warning(classifier.readout.examples, familiarity):
+        tqdm.write(f"Warning: {warning}", file=sys.stderr)
 
 
 def _headings(top: int, flags: bool) -> list[str]:

@@ -15,13 +15,14 @@ const most = Number(drop.dataset.most);
 async function classify(chosen) {
   const files = [...(chosen ?? [])];
   if (!files.length) return;
-  status.querySelector(".notice.error")?.parentElement?.remove();
+  status.querySelector(".notice:is(.error, .warning)")?.parentElement?.remove();
   const progress = el("div", {}, el("p", { class: "notice info", role: "status" }, "Sending…"));
   status.append(progress);
   try {
-    const predictions = await predict(files, progress);
+    const { predictions, warning } = await predict(files, progress);
     results.prepend(...files.map((file, index) => card(file, predictions[index])));
-    progress.remove();
+    if (warning) fill(progress, el("p", { class: "notice warning", role: "status" }, warning));
+    else progress.remove();
   } catch (error) {
     fill(progress, el("p", { class: "notice error", role: "alert" }, describe(error)));
   }
@@ -30,7 +31,7 @@ async function classify(chosen) {
 /**
  * @param {File[]} files
  * @param {HTMLElement} progress
- * @returns {Promise<import("./card.js").Prediction[]>}
+ * @returns {Promise<{predictions: import("./card.js").Prediction[], warning: string | null}>}
  */
 async function predict(files, progress) {
   if (files.length > most) throw new Error(`That is ${files.length} files. Choose at most ${most} at a time.`);
@@ -40,7 +41,7 @@ async function predict(files, progress) {
   let job = await post(`projects/${drop.dataset.project}/predict/`, form);
   if (!job.finished_at) job = await watchJob(progress, job.id);
   if (job.state !== "done") throw new Error(job.error || "This was cancelled.");
-  return job.result.predictions;
+  return job.result;
 }
 
 find("#choose").addEventListener("click", () => input.click());
