@@ -18,7 +18,7 @@ from annotator.core.frozen import frozen_reads
 from annotator.images.models import Image
 from annotator.images.storage import original_name
 from annotator.projects.models import Project
-from annotator.rounds.models import Body, FeatureShard, ModelVersion
+from annotator.rounds.models import Body, FeaturesForTest, FeatureShard, ModelVersion
 
 # A project's subfolders that are copied by what the rows name, and one that is only a cache.
 NOT_WALKED = ("originals", "versions", "features", "bodies", "renditions")
@@ -39,7 +39,7 @@ def back_up(path: Path) -> tuple[Manifest, list[str]]:
             # First, because rounds and imports soon delete files that they have finished with.
             files.pack(_short_lived_files(), archive)
             rows = {m._meta.label_lower: tables.dump(m, archive) for m in tables.backed_up(apps)}
-            images = Image.objects.values_list("project_id", "sha256", "path")
+            images = Image.with_test_set.values_list("project_id", "sha256", "path")
             originals = {original_name(pk, sha256): shown for pk, sha256, shown in images}
         # Afterwards, because SQLite's log grows for as long as a snapshot is held.
         missing = files.pack(list(originals), archive)
@@ -58,7 +58,9 @@ def _short_lived_files() -> list[str]:
         names += files.walk(folder)
     for pk in Project.objects.values_list("pk", flat=True):
         names += files.walk(f"projects/{pk}", skipping=NOT_WALKED)
-    return [*names, *FeatureShard.objects.values_list("file", flat=True)]
+    for shards in (FeatureShard, FeaturesForTest):
+        names += shards.objects.values_list("file", flat=True)
+    return names
 
 
 def _our_version() -> str:

@@ -7,13 +7,14 @@ from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
 from annotator.core.arrays import DamagedFile
+from annotator.core.errors import Refusal
 from annotator.erasing.job_kinds import SCRUB
 from annotator.erasing.leftovers import delete_leftovers
 from annotator.exchange.exporting.archives import exports_of
 from annotator.gallery.models import EmbeddingMap
 from annotator.image_imports.starting import never_started
 from annotator.images.bulk import in_parts
-from annotator.images.models import Image, ImageRole
+from annotator.images.models import Image, ImageRole, Labels, images_for_test, import_is_running
 from annotator.images.storage import delete_files
 from annotator.jobs.kinds import KINDS, Queue
 from annotator.jobs.models import UNFINISHED, JobState
@@ -24,7 +25,8 @@ from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally, raise_revision
 from annotator.questions.models import Answer, Question, Statement
 from annotator.review.models import ReviewQueue
-from annotator.rounds.models import VersionKind
+from annotator.rounds.features import drop_shard
+from annotator.rounds.models import FeaturesForTest, OutputsForTest, VersionKind
 
 
 def statements_about(images: QuerySet[Image]) -> QuerySet[Statement]:
@@ -41,9 +43,10 @@ def erase_images(access: Access, images: QuerySet[Image]) -> None:
     answer_ids |= _delete_questions(project, image_ids)
     for batch in in_parts(image_ids):
         project.classes.filter(example_image_id__in=batch).update(example_image_id=None)
-        Image.objects.filter(pk__in=batch).delete()
+        Image.with_test_set.filter(pk__in=batch).delete()
     emptied = _retract_emptied(answer_ids)
-    raise_revision(project, image_count=-len(doomed), answer_count=-emptied, classes_revision=1)
+    own_count = sum(image.role != ImageRole.TEST for image in doomed)
+    raise_revision(project, image_count=-own_count, answer_count=-emptied, classes_revision=1)
     _stop_long_work(project)
     drop_views_of_images(project)
     exports_of(project).exclude(state=JobState.RUNNING).delete()
@@ -56,6 +59,24 @@ def erase_images(access: Access, images: QuerySet[Image]) -> None:
     delete_leftovers(project)
     # Last, because the job waits only for work that began before it was made.
     enqueue(SCRUB, project, user=access.user)
+
+
+@transaction.atomic
+def remove_test_set(project: Project) -> int:
+    """Unlike erased images, these may be imported again, for the test or to be labelled."""
+    lock_tally(project)
+    if import_is_running(project):
+        raise Refusal("An import is running. Wait for it, or stop it first.")
+    doomed = list(images_for_test(project))
+    OutputsForTest.objects.filter(version__project=project).delete()
+    for shard in FeaturesForTest.objects.filter(body__project=project):
+        drop_shard(shard)
+    for batch in in_parts(image.pk for image in doomed):
+        Image.with_test_set.filter(pk__in=batch).delete()
+    for image in doomed:
+        delete_files(image)
+    project.imports.filter(labels=Labels.TEST).exclude(pieces__isnull=False).delete()
+    return len(doomed)
 
 
 def drop_views_of_images(project: Project) -> None:

@@ -6,10 +6,11 @@ from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
 
 from annotator.core.errors import Refusal
 from annotator.core.filestore import delete_folder, project_folder
-from annotator.erasing.images import erase_images, lineage_of, statements_about
+from annotator.erasing.images import erase_images, lineage_of, remove_test_set, statements_about
 from annotator.erasing.leftovers import delete_leftovers
 from annotator.images.models import Image
 from annotator.jobs.recovery import stop_jobs
@@ -42,18 +43,30 @@ def erase_project(project: Project) -> None:
 
 @project_page(Role.OWNER)
 def image(request: HttpRequest, access: Access, image_id: int) -> HttpResponse:
-    found = get_object_or_404(access.project.images, pk=image_id)
-    return _erase(request, access, access.project.images.filter(pk=image_id), image=found)
+    images = Image.with_test_set.filter(project=access.project, pk=image_id)
+    return _erase(request, access, images, image=get_object_or_404(images))
 
 
 @project_page(Role.OWNER)
 def subject(request: HttpRequest, access: Access) -> HttpResponse:
     name = request.GET.get("subject", "")
-    images = access.project.images.filter(subject=name)
+    images = Image.with_test_set.filter(project=access.project, subject=name)
     # The empty name would match every image that has no subject.
     if not name or "\0" in name or not images.exists():
         raise Http404("No image has that subject.")
     return _erase(request, access, images, subject=name)
+
+
+@project_page(Role.OWNER)
+@require_POST
+def remove_test_images(request: HttpRequest, access: Access) -> HttpResponse:
+    try:
+        removed = remove_test_set(access.project)
+    except Refusal as refusal:
+        messages.error(request, str(refusal))
+    else:
+        messages.success(request, f"Removed {counted(removed, 'test image')} and their scores.")
+    return redirect("reports:test-images", access.project.slug)
 
 
 def _erase(

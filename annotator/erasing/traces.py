@@ -17,6 +17,7 @@ from annotator.exchange.exporting.archives import archive_name, archives_folder,
 from annotator.exchange.job_kinds import IMPORT_ANSWERS
 from annotator.gallery.job_kinds import SEARCH
 from annotator.image_imports.job_kinds import TABLE
+from annotator.images.models import Image
 from annotator.jobs.models import JobState
 from annotator.jobs.running import Run
 from annotator.jobs.uploads import delete_uploads
@@ -30,7 +31,13 @@ from annotator.knowledge.predictions import (
 from annotator.predictions.job_kinds import PREDICT
 from annotator.projects.models import Project
 from annotator.reports.models import LatePredictions
-from annotator.rounds.models import AuditRoster, FeatureShard, ModelVersion
+from annotator.rounds.models import (
+    AuditRoster,
+    FeaturesForTest,
+    FeatureShard,
+    ModelVersion,
+    OutputsForTest,
+)
 from annotator.rounds.versions import pack_outputs
 
 POLL_SECONDS = 0.5
@@ -43,12 +50,20 @@ def scrub(run: Run) -> None:
     run.progress(0, message="Removing features and predictions")
     # Listed before the images, so that none can hold an image that is newer than that list.
     shards = list(FeatureShard.objects.filter(body__project=project))
+    test_shards = list(FeaturesForTest.objects.filter(body__project=project))
+    tested = list(
+        OutputsForTest.objects.filter(version__project=project).prefetch_related("roster")
+    )
     versions = list(project.versions.exclude(folder=""))
     rosters = list(project.versions.values_list("audit_roster", flat=True).distinct())
     late = list(LatePredictions.objects.filter(version__project=project))
-    present = id_array(project.images.values_list("id", flat=True))
+    present = id_array(Image.with_test_set.filter(project=project).values_list("id", flat=True))
     for shard in shards:
         _scrub_shard(project, shard, present)
+    for test_shard in test_shards:
+        _scrub_shard(project, test_shard, present)
+    for outputs in tested:
+        _blank_test_outputs(outputs, present)
     for version in versions:
         _scrub_predictions(version, present)
     for roster in rosters:
@@ -68,7 +83,9 @@ def _wait_for_earlier_work(run: Run) -> None:
         time.sleep(POLL_SECONDS)
 
 
-def _scrub_shard(project: Project, shard: FeatureShard, present: np.ndarray) -> None:
+def _scrub_shard(
+    project: Project, shard: FeatureShard | FeaturesForTest, present: np.ndarray
+) -> None:
     """Under a new name, because processes cache these files by name."""
     try:
         arrays = read_arrays(shard.file)
@@ -80,7 +97,7 @@ def _scrub_shard(project: Project, shard: FeatureShard, present: np.ndarray) -> 
         return
     name = f"{new_name(project.pk, 'features')}.safetensors"
     write_arrays(name, {key: array[kept] for key, array in arrays.items()})
-    if not FeatureShard.objects.filter(pk=shard.pk).update(file=name, image_count=int(kept.sum())):
+    if not type(shard).objects.filter(pk=shard.pk).update(file=name, image_count=int(kept.sum())):
         default_storage.delete(name)
     default_storage.delete(shard.file)
 
@@ -120,6 +137,14 @@ def _blank_audit_outputs(project: Project, roster_id: int, present: np.ndarray) 
     for pk, packed in list(versions.values_list("id", "audit_outputs")):
         outputs = np.frombuffer(zlib.decompress(packed), "<i4")
         versions.filter(pk=pk).update(audit_outputs=pack_outputs(np.where(kept, outputs, -1)))
+
+
+def _blank_test_outputs(tested: OutputsForTest, present: np.ndarray) -> None:
+    kept = np.isin(np.frombuffer(tested.roster.image_ids, "<i8"), present)
+    if not kept.all():
+        outputs = np.where(kept, np.frombuffer(zlib.decompress(tested.outputs), "<i4"), -1)
+        unchanged = OutputsForTest.objects.filter(pk=tested.pk, roster=tested.roster)
+        unchanged.update(outputs=pack_outputs(outputs))
 
 
 def _scrub_late_predictions(late: LatePredictions, present: np.ndarray) -> None:

@@ -9,4 +9,5 @@ urlpatterns = [
     path(f"{ERASE}/", pages.project, name="project"),
     path(f"{ERASE}/image/<int:image_id>/", pages.image, name="image"),
     path(f"{ERASE}/subject/", pages.subject, name="subject"),
+    path(f"{ERASE}/test-images/", pages.remove_test_images, name="test-images"),
 ]

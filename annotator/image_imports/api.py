@@ -11,8 +11,9 @@ from rest_framework.response import Response
 from annotator.core import filestore
 from annotator.core.api import validated
 from annotator.image_imports.estimate import preview_name
-from annotator.image_imports.job_kinds import ESTIMATE
+from annotator.image_imports.job_kinds import ESTIMATE, SESSIONS
 from annotator.image_imports.serializers import (
+    CaptureSubjectsSerializer,
     ImportSerializer,
     TableSerializer,
     TotalsSerializer,
@@ -120,3 +121,13 @@ class TableView(ProjectAPIView):
         sent = validated(TableSerializer, request.data)
         job = start_table_import(self.access.project, sent["kind"], sent["file"], self.access.user)
         return _started(job)
+
+
+class CaptureSubjectsView(ProjectAPIView):
+    parser_classes = [JSONParser, MultiPartParser]
+
+    @extend_schema(request=CaptureSubjectsSerializer, responses=STARTED)
+    def post(self, request: Request, slug: str) -> Response:
+        """Give imported images that have no subject one from their capture time and camera."""
+        params = validated(CaptureSubjectsSerializer, request.data)
+        return _started(enqueue(SESSIONS, self.access.project, params, user=self.access.user))

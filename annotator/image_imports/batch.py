@@ -7,11 +7,19 @@ from django.db import transaction
 
 from annotator.image_imports.examining import Found, Skipped
 from annotator.image_imports.files import fingerprint
-from annotator.image_imports.labels import give_classes, given_class_id, show_as_examples
+from annotator.image_imports.labels import give_classes, given_class, show_as_examples
 from annotator.image_imports.naming import Names
 from annotator.image_imports.roles import make_references, save_with_roles
-from annotator.images.bulk import save_paths
-from annotator.images.models import ID_LIMIT, FileNote, Image, ImageImport, ImagePath, Labels
+from annotator.images.bulk import insert_images, save_images, save_paths
+from annotator.images.models import (
+    ID_LIMIT,
+    FileNote,
+    Image,
+    ImageImport,
+    ImagePath,
+    ImageRole,
+    Labels,
+)
 from annotator.projects.classes import class_names
 from annotator.projects.revisions import lock_tally
 from training.imaging.files import MAX_PATH_LENGTH
@@ -24,6 +32,8 @@ CANNOT_JOIN = (
     "learn from and some to measure accuracy."
 )
 CANNOT_BE_REFERENCE = "It cannot be a reference: it, or its subject, already measures accuracy."
+IS_OWN = "It is one of the images to label already, so it cannot test a model."
+IS_TEST = "It is a test image already, and stays apart from the images to label."
 
 
 @transaction.atomic
@@ -47,10 +57,15 @@ class _Batch:
         self.notes: list[FileNote] = []
         self.files: list[tuple[Found, Image]] = []
         hashes = [each.sha256 for each in results if isinstance(each, Found)]
-        images = {image.sha256: image for image in self.project.images.filter(sha256__in=hashes)}
+        stored = Image.with_test_set.filter(project=self.project, sha256__in=hashes)
+        images = {image.sha256: image for image in stored}
+        self.for_test = origin.labels == Labels.TEST
+        other_side = {i.sha256 for i in stored if (i.role == ImageRole.TEST) != self.for_test}
         for each in results:
             if isinstance(each, Skipped):
                 self.note(None, each.path, each.reason)
+            elif each.sha256 in other_side:
+                self.note(None, each.file.path, IS_OWN if self.for_test else IS_TEST)
             elif each.sha256 in images:
                 self.files.append((each, images[each.sha256]))
             elif each.was_read:  # Otherwise its image was erased a moment ago.
@@ -71,6 +86,7 @@ class _Batch:
             format=found.format,
             width=found.width,
             height=found.height,
+            capture=found.capture,
         )
         if found.has_more_pages:
             self.note(image, image.path, MORE_PAGES)
@@ -89,8 +105,19 @@ class _Batch:
                 self.note(image, path, f"The same image has the subject “{image.subject}” already.")
             elif not image.subject and self.names.subjects:
                 self.note(image, path, NO_SUBJECT)
+        if self.for_test:
+            self._save_for_test(list(changed.values()))
+            return
         for image in save_with_roles(self.project, list(changed.values())):
             self.note(image, image.path, CANNOT_JOIN)
+
+    def _save_for_test(self, images: list[Image]) -> None:
+        """The tally and the evidence stay as they are: no model may learn of these."""
+        save_images([image for image in images if image.role], ["subject"])
+        new = [image for image in images if not image.role]
+        for image in new:
+            image.role = ImageRole.TEST
+        insert_images(new)
 
     def save_paths(self) -> None:
         save_paths(
@@ -107,7 +134,7 @@ class _Batch:
         named: dict[int, tuple[Image, str]] = {}
         for found, image in self.files:
             name = classes.get(found.file.path)
-            given = today.get(given_class_id(self.origin, image) or 0)
+            given = given_class(self.origin, image, today)
             kept = given if given and (image.pk, given) in offered else None
             if name is None:
                 self.note(image, found.file.path, NO_CLASS)

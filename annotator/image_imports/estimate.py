@@ -9,6 +9,7 @@ from typing import Any
 from annotator.core import filestore
 from annotator.core.errors import Refusal
 from annotator.image_imports.files import known_hashes, open_files
+from annotator.image_imports.sessions import read_captures
 from annotator.image_imports.summary import counted
 from annotator.images import storage
 from annotator.images.models import ImageImport
@@ -23,6 +24,7 @@ LARGE_FILES = 5000
 LARGE_BYTES = 1000 * MEGA
 SAMPLE_FILES = 24
 SAMPLE_SECONDS = 2
+CAPTURE_SAMPLE = 8
 PREVIEWS = 6
 # What a sample does not show: each file's rows, and writing its bytes to an ordinary disk.
 SECONDS_A_FILE = 0.0007
@@ -36,6 +38,8 @@ class Estimate:
     disk_bytes: int
     seconds: float
     room_bytes: int | None
+    # Whether any file of the sample records when it was taken.
+    has_capture_times: bool = False
 
     @property
     def is_large(self) -> bool:
@@ -95,7 +99,7 @@ def _extrapolate(files: Sequence[SourceFile], totals: dict[str, int] | None = No
     seconds = decoding + count * SECONDS_A_FILE + size / BYTES_A_SECOND
     # A file takes whole blocks. An upload is kept beside its images until the import ends.
     disk = max(size + count * BLOCK_BYTES // 2, count * BLOCK_BYTES) * (2 if totals else 1)
-    return Estimate(count, disk, seconds, room())
+    return Estimate(count, disk, seconds, room(), bool(read_captures(files[:CAPTURE_SAMPLE])))
 
 
 def _seconds_a_byte(files: Sequence[SourceFile]) -> float:

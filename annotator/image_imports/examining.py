@@ -23,6 +23,7 @@ class Found:
     height: int = 0
     format: str = ""
     has_more_pages: bool = False
+    capture: str = ""
 
     @property
     def was_read(self) -> bool:
@@ -61,4 +62,4 @@ def examine(
         screen = render(decoded.image, storage.RENDITIONS["screen"])
         filestore.put(storage.rendition_name(project_id, sha256, "screen"), screen)
     details = decoded.width, decoded.height, decoded.format, decoded.has_more_pages
-    return Found(file, sha256, *details)
+    return Found(file, sha256, *details, str(decoded.capture or ""))

@@ -7,7 +7,7 @@ from functools import partial
 
 from annotator.core import filestore
 from annotator.core.errors import Refusal
-from annotator.image_imports.batch import MORE_PAGES, save_batch
+from annotator.image_imports.batch import IS_OWN, IS_TEST, MORE_PAGES, save_batch
 from annotator.image_imports.examining import Found, Skipped, examine
 from annotator.image_imports.files import known_hashes, open_files
 from annotator.image_imports.naming import Names, read_names
@@ -28,6 +28,7 @@ LARGEST_BATCH = 500
 BATCH_SECONDS = 1.0
 # Below this mean size, threads lose more to the GIL than they gain.
 SMALL_FILE_BYTES = 4000
+NO_TEST_CLASS = "Its folder gives no class, or a removed one, and a test image needs a class."
 KEPT_ASIDE = (
     "Every image in the folder of “{}” is kept aside to measure accuracy, so none teaches the "
     "model that class. Import another as a reference."
@@ -38,10 +39,11 @@ def run_import(run: Run) -> dict[str, int]:
     origin = ImageImport.objects.select_related("project").get(pk=run.params["import"])
     run.progress(0, message="Listing the files")
     with scratch_folder(run.job) as scratch, open_files(origin, scratch) as files:
-        names = read_names(origin, [file.path for file in files])
+        names = read_names(origin, files, run)
         _prepare(origin, names, len(files))
-        done = 0
-        for results in _examined_batches(origin.project, files):
+        wanted = _less_unnamed(origin, names, files) if origin.labels == Labels.TEST else files
+        done = len(files) - len(wanted)
+        for results in _examined_batches(origin.project, wanted):
             save_batch(origin, names, results)
             done += len(results)
             run.progress(done, len(files), "Importing images")
@@ -51,7 +53,9 @@ def run_import(run: Run) -> dict[str, int]:
     if counts["skipped"] == counts["files"]:
         first = origin.notes.order_by("path").first()
         example = f" {first.path}: {first.text}" if first else ""
-        raise Refusal(f"No image was found in {origin.name}.{example}")
+        refused = origin.notes.filter(text__in=[IS_OWN, IS_TEST]).exists()
+        outcome = "could be imported from" if refused else "was found in"
+        raise Refusal(f"No image {outcome} {origin.name}.{example}")
     storage.delete_waiting_files(origin)
     return counts
 
@@ -61,10 +65,19 @@ def _prepare(origin: ImageImport, names: Names, file_count: int) -> None:
     origin.save(update_fields=["file_count"])
     # An interrupted run's notes are made again, but for those that only a new image gets.
     origin.notes.exclude(text=MORE_PAGES).delete()
-    if not origin.project.classes.exists():
+    if origin.labels != Labels.TEST and not origin.project.classes.exists():
         # All at once, so that they are listed by name and not in the order of the shuffle.
         likely = {name for path, name in names.classes.items() if has_image_suffix(path)}
         ensure_classes(origin.project, sorted(likely))
+
+
+def _less_unnamed(origin: ImageImport, names: Names, files: list[SourceFile]) -> list[SourceFile]:
+    """Left out before they are read, as reading stores them."""
+    unnamed = [
+        Skipped(file.path, NO_TEST_CLASS) for file in files if file.path not in names.classes
+    ]
+    save_batch(origin, names, unnamed)
+    return [file for file in files if file.path in names.classes]
 
 
 def _note_classes_kept_aside(origin: ImageImport) -> None:

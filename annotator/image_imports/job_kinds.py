@@ -12,3 +12,9 @@ TABLE = JobKind(
     f"{_HANDLERS}.tables.run_table_import",
     Queue.FILES,
 )
+SESSIONS = JobKind(
+    "capture_subjects",
+    "Giving subjects by capture time",
+    f"{_HANDLERS}.sessions.give_session_subjects",
+    Queue.FILES,
+)

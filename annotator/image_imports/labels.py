@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from annotator.images.bulk import save_images
 from annotator.images.models import Image, ImageImport, Labels
-from annotator.projects.classes import ensure_classes
+from annotator.projects.classes import current_names, ensure_classes
 from annotator.projects.models import Project, QuestionKind
 from annotator.projects.revisions import raise_revision
 from annotator.questions.corrections import REFERENCE_NOISE_RATE, Said, corrections, replace_answers
@@ -12,9 +12,11 @@ from annotator.questions.models import Answer, AnswerImport, Claim, Reason
 from annotator.questions.recording import label_statement, record_answers
 
 
-def given_class_id(origin: ImageImport, image: Image) -> int | None:
-    """The class that an earlier import of this sort gave the image."""
-    return image.true_class_id if origin.labels == Labels.TRUTH else image.named_class_id
+def given_class(origin: ImageImport, image: Image, today: dict[int, str]) -> str | None:
+    """Today's name for the class that an earlier import of this sort gave the image."""
+    measures = origin.labels in (Labels.TRUTH, Labels.TEST)
+    class_id = image.true_class_id if measures else image.named_class_id
+    return today.get(class_id or 0) or image.test_class or None
 
 
 def give_classes(origin: ImageImport, named: Sequence[tuple[Image, str]]) -> set[int]:
@@ -24,6 +26,8 @@ def give_classes(origin: ImageImport, named: Sequence[tuple[Image, str]]) -> set
     """
     if not named:
         return set()
+    if origin.labels == Labels.TEST:
+        return _give_test_classes(origin.project, named)
     had_truth = {image.pk for image, _ in named if image.true_class_id}
     classes = ensure_classes(origin.project, sorted({name for _, name in named}))
     field = "true_class" if origin.labels == Labels.TRUTH else "named_class"
@@ -32,6 +36,16 @@ def give_classes(origin: ImageImport, named: Sequence[tuple[Image, str]]) -> set
     save_images([image for image, _ in named], [f"{field}_id"])
     raise_revision(origin.project)
     return had_truth if origin.labels == Labels.TRUTH else _record_labels(origin, named)
+
+
+def _give_test_classes(project: Project, named: Sequence[tuple[Image, str]]) -> set[int]:
+    """They add no class to the project, or the test set would steer the questions."""
+    class_ids = {name: pk for pk, name in current_names(project).items()}
+    corrected = {image.pk for image, _ in named if image.test_class}
+    for image, name in named:
+        image.test_class, image.true_class_id = name, class_ids.get(name)
+    save_images([image for image, _ in named], ["test_class", "true_class_id"])
+    return corrected
 
 
 def _record_labels(origin: ImageImport, named: Sequence[tuple[Image, str]]) -> set[int]:

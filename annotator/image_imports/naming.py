@@ -8,12 +8,15 @@ from pathlib import PurePosixPath
 
 from annotator.core import filestore
 from annotator.core.errors import Refusal
+from annotator.image_imports.sessions import read_captures, session_subjects
 from annotator.image_imports.starting import subject_table_name
 from annotator.image_imports.tables import read_subjects
 from annotator.images.models import MAX_SUBJECT_LENGTH, ImageImport, Labels
+from annotator.jobs.running import Run
 from annotator.projects.classes import clean_name
 from annotator.projects.models import Project
 from annotator.questions.former_names import class_spellings
+from training.imaging import SourceFile
 from training.imaging.class_folders import class_level, folder_at, folder_classes
 
 _COPY_NUMBER = re.compile(r"\s*\(\d+\)$")
@@ -28,15 +31,21 @@ class Names:
     subjects: dict[str, str]
 
 
-def read_names(origin: ImageImport, paths: Sequence[str]) -> Names:
-    classes = {}
+def read_names(origin: ImageImport, files: Sequence[SourceFile], run: Run) -> Names:
+    paths, classes = [file.path for file in files], {}
     if origin.labels == Labels.REFERENCES:
         classes = _from_file_names(origin.project, paths)
     elif origin.labels != Labels.NONE:
         classes = folder_classes(paths, origin.class_level or _class_level(origin, paths))
         if paths and not classes:
             raise Refusal("Folders were to name the classes, but no image is in a class folder.")
-    return Names(_as_project_spells(origin.project, classes), _subjects(origin, paths))
+    if origin.capture_gap:
+        subjects = session_subjects(origin.project, read_captures(files, run), origin.capture_gap)
+        if paths and not subjects:
+            raise Refusal("Capture times were to give the subjects, but no file records one.")
+    else:
+        subjects = _subjects(origin, paths)
+    return Names(as_project_spells(origin.project, classes), subjects)
 
 
 def _class_level(origin: ImageImport, paths: Sequence[str]) -> int:
@@ -59,7 +68,7 @@ def _from_file_names(project: Project, paths: Sequence[str]) -> dict[str, str]:
     return {path: class_of(stem) for path, stem in stems.items()}
 
 
-def _as_project_spells(project: Project, classes: dict[str, str]) -> dict[str, str]:
+def as_project_spells(project: Project, classes: dict[str, str]) -> dict[str, str]:
     """A folder `Apple` means the class `apple`, unless letter case tells two of them apart."""
     cleaned = {}
     for name in set(classes.values()):

@@ -13,7 +13,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from annotator.images.bulk import images_with_ids, in_parts, insert_images, save_images
-from annotator.images.models import Image, ImageRole
+from annotator.images.models import Image, ImageRole, images_for_test
 from annotator.images.roles import drawn_role
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally, raise_revision
@@ -37,6 +37,19 @@ def imbalance(project: Project) -> str | None:
                 f"{purpose}. Add more subjects, or use smaller ones."
             )
     return None
+
+
+def shared_subjects(project: Project) -> str | None:
+    """A warning where test images have subjects that the images to label have too."""
+    own = project.images.filter(subject__gt="").values("subject")
+    shared = images_for_test(project).filter(subject__gt="").filter(subject__in=own)
+    if not (count := shared.count()):
+        return None
+    subject = min(shared.values_list("subject", flat=True).distinct())
+    return (
+        f"{count:,} of the test images share a subject, such as “{subject}”, with the images to "
+        "label, so the test accuracy may flatter the model."
+    )
 
 
 @transaction.atomic

@@ -1,3 +1,4 @@
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -5,6 +6,7 @@ from django.core.files import File
 from django.core.files.uploadedfile import UploadedFile
 from rest_framework import serializers
 
+from annotator.image_imports.sessions import LONGEST_GAP_MINUTES, USUAL_GAP_MINUTES
 from annotator.image_imports.tables import KINDS
 from annotator.image_imports.uploads import Piece
 from annotator.images.models import Labels
@@ -29,6 +31,20 @@ def _level(help_text: str) -> serializers.IntegerField:
     )
 
 
+class GapField(serializers.FloatField):
+    def __init__(self, **options: Any) -> None:
+        text = "Subjects from capture time and camera: a pause of more minutes than this ends one."
+        super().__init__(min_value=0.001, max_value=LONGEST_GAP_MINUTES, help_text=text, **options)
+
+    def to_internal_value(self, data: Any) -> float:
+        minutes = super().to_internal_value(data)
+        return self.fail("invalid") if math.isnan(minutes) else minutes
+
+
+class CaptureSubjectsSerializer(serializers.Serializer):
+    capture_gap = GapField(default=USUAL_GAP_MINUTES)
+
+
 class ImportSerializer(serializers.Serializer):
     id = serializers.IntegerField(read_only=True)
     name = serializers.CharField(max_length=500, required=False, allow_blank=True)
@@ -38,6 +54,7 @@ class ImportSerializer(serializers.Serializer):
     subject_table = serializers.FileField(
         required=False, write_only=True, validators=[_within_limit]
     )
+    capture_gap = GapField(required=False, allow_null=True)
     path = serializers.CharField(
         source="source",
         required=False,

@@ -14,7 +14,7 @@ from annotator.core import filestore
 from annotator.core.errors import Refusal
 from annotator.image_imports.job_kinds import IMPORT
 from annotator.images import storage
-from annotator.images.models import ImageImport, Labels
+from annotator.images.models import FOLDERS_ARE_CLASSES, ImageImport, Labels
 from annotator.jobs.kinds import NEEDS_PATH
 from annotator.jobs.models import UNFINISHED, Job, JobState
 from annotator.jobs.queueing import enqueue
@@ -38,7 +38,9 @@ def start_import(
 ) -> Job:
     """Import a folder or an archive on this machine. `options` are those of `create_import`."""
     same = project.imports.filter(source=str(existing_path(source)), labels=labels)
-    plain = same.filter(class_level=None, subject_level=None, has_subject_table=False)
+    plain = same.filter(
+        class_level=None, subject_level=None, has_subject_table=False, capture_gap=None
+    )
     origin = None if any(options.values()) else plain.filter(job__state__in=UNFINISHED).first()
     origin = origin or create_import(project, source=source, labels=labels, user=user, **options)
     return begin(origin, user, wake_worker)
@@ -64,11 +66,14 @@ def create_import(
     class_level: int | None = None,
     subject_level: int | None = None,
     subject_table: bytes | None = None,
+    capture_gap: float | None = None,
 ) -> ImageImport:
     """An import that waits to be started. Without a `source`, it waits for uploads."""
     if subject_level and subject_table is not None:
         raise Refusal("Take subjects from a folder level or from a table, not both.")
-    if class_level and labels not in (Labels.FOLDERS, Labels.TRUTH):
+    if capture_gap and (subject_level or subject_table is not None):
+        raise Refusal("Take subjects from capture times, a folder level or a table: only one.")
+    if class_level and labels not in FOLDERS_ARE_CLASSES:
         raise Refusal("A class level applies only where folders are classes.")
     path = existing_path(source) if source else None
     for abandoned in never_started(project).filter(created_at__lt=timezone.now() - ABANDONED_AFTER):
@@ -80,6 +85,7 @@ def create_import(
         class_level=class_level or None,
         subject_level=subject_level or None,
         has_subject_table=subject_table is not None,
+        capture_gap=capture_gap or None,
         created_by=user,
     )
     if subject_table is not None:

@@ -2,12 +2,12 @@
 
 from django.template.defaultfilters import pluralize
 
-from annotator.images.models import ImageImport
+from annotator.images.models import Image, ImageImport, Labels
 
 
 def counts_of(origin: ImageImport) -> dict[str, int]:
     """`known` files had the same bytes as an image that was already in. It is final at the end."""
-    added = origin.images.count()
+    added = Image.with_test_set.filter(origin=origin).count()
     skipped = origin.notes.filter(image=None).count()
     return {
         "files": origin.file_count,
@@ -18,8 +18,9 @@ def counts_of(origin: ImageImport) -> dict[str, int]:
     }
 
 
-def describe(counts: dict[str, int]) -> str:
-    parts = [f"{counted(counts['added'], 'image')} added"]
+def describe(counts: dict[str, int], labels: str = Labels.NONE) -> str:
+    noun = "test image" if labels == Labels.TEST else "image"
+    parts = [f"{counted(counts['added'], noun)} added"]
     if counts["known"]:
         parts.append(f"{counts['known']:,} already there")
     if counts["skipped"]:

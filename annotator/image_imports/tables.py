@@ -12,7 +12,7 @@ from annotator.image_imports.labels import give_classes, show_as_examples
 from annotator.image_imports.roles import make_references, save_with_roles
 from annotator.image_imports.summary import counted
 from annotator.images.bulk import all_paths, images_with_ids, save_images
-from annotator.images.models import MAX_SUBJECT_LENGTH, Labels
+from annotator.images.models import MAX_SUBJECT_LENGTH, Image, Labels
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import Run
@@ -52,7 +52,8 @@ def run_table_import(run: Run) -> dict[str, str]:
 def read_subjects(project: Project, content: bytes, paths: Iterable[tuple[str, int]]) -> Said:
     """Spellings that differ in case or spacing are one subject: splitting it would leak."""
     spellings: dict[str, str] = {}
-    for known in project.images.values_list("subject", flat=True).distinct():
+    every = Image.with_test_set.filter(project=project)
+    for known in every.values_list("subject", flat=True).distinct():
         spellings.setdefault(fold(known), known)
 
     def spell(text: str) -> str:

@@ -10,6 +10,7 @@ urlpatterns = [
     path("projects/<slug:slug>/import/", views.import_page, name="import"),
     path("projects/<slug:slug>/import/<int:id>/notes.csv", views.notes_table, name="notes"),
     path(f"{PROJECT}/image-tables/", api.TableView.as_view(), name="tables"),
+    path(f"{PROJECT}/capture-subjects/", api.CaptureSubjectsView.as_view(), name="captures"),
     path(f"{PROJECT}/image-imports/", api.ImportsView.as_view(), name="imports"),
     path(f"{IMPORT}/", api.ImportView.as_view(), name="one-import"),
     path(f"{IMPORT}/files/", api.FilesView.as_view(), name="files"),

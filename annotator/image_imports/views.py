@@ -9,9 +9,16 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from annotator.image_imports.estimate import LARGE_BYTES, LARGE_FILES, PREVIEWS
-from annotator.image_imports.roles import imbalance
+from annotator.image_imports.roles import imbalance, shared_subjects
+from annotator.image_imports.sessions import USUAL_GAP_MINUTES, without_subject
 from annotator.image_imports.summary import counts_of, describe
-from annotator.images.models import FileNote, ImageImport, Labels, import_is_running
+from annotator.images.models import (
+    FileNote,
+    ImageImport,
+    Labels,
+    images_for_test,
+    import_is_running,
+)
 from annotator.jobs.models import JobState
 from annotator.projects.access import Access, project_page, render_page
 from annotator.projects.models import Project, Role
@@ -38,7 +45,7 @@ class PastImport:
         skipped = origin.notes.filter(image=None).order_by("path")[:NOTES_SHOWN]
         notes = [*skipped, *origin.notes.exclude(image=None).order_by("path")[:NOTES_SHOWN]]
         more = counts["skipped"] + counts["warnings"] - len(notes)
-        return cls(origin, describe(counts), notes, more)
+        return cls(origin, describe(counts, origin.labels), notes, more)
 
 
 @project_page(Role.OWNER)
@@ -54,7 +61,10 @@ def import_page(request: HttpRequest, access: Access) -> HttpResponseBase:
         imports=[PastImport.of(origin) for origin in started[:IMPORTS_SHOWN]],
         running=import_is_running(project),
         roles=roles,
-        imbalance=imbalance(project),
+        warnings=list(filter(None, (imbalance(project), shared_subjects(project)))),
+        test_count=images_for_test(project).count(),
+        capture_count=without_subject(project).count(),
+        usual_gap=USUAL_GAP_MINUTES,
         preview_ids=preview_ids,
         label_choices=Labels.choices,
         megapixels=current_limits().pixels // MEGA,

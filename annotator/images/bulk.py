@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from django.db import connection
 from django.db.models import F, Model
 
-from annotator.images.models import Image, ImagePath
+from annotator.images.models import Image, ImagePath, ImageRole
 from annotator.projects.models import Project
 
 T = TypeVar("T")
@@ -71,4 +71,5 @@ def all_paths(project: Project) -> Iterator[tuple[str, int]]:
     """Each (path, image id). An image may have several paths, and two imports may share one."""
     yield from project.images.values_list("path", "id").iterator()
     further = ImagePath.objects.filter(image__project=project).exclude(path=F("image__path"))
+    further = further.exclude(image__role=ImageRole.TEST)
     yield from further.values_list("path", "image_id").iterator()

@@ -22,6 +22,10 @@ class Labels(models.TextChoices):
     FOLDERS = "folders", "Folders are classes: learn from them"
     TRUTH = "truth", "Folders are classes: use them only to measure accuracy"
     REFERENCES = "references", "Each file is a reference image, named after its class"
+    TEST = "test", "Folders are classes: keep these images wholly apart, to test the model"
+
+
+FOLDERS_ARE_CLASSES = (Labels.FOLDERS, Labels.TRUTH, Labels.TEST)
 
 
 class ImageImport(models.Model):
@@ -34,6 +38,8 @@ class ImageImport(models.Model):
     class_level = models.SmallIntegerField(null=True, blank=True)
     subject_level = models.SmallIntegerField(null=True, blank=True)
     has_subject_table = models.BooleanField(default=False)
+    # For subjects from capture times: the minutes of pause that end one.
+    capture_gap = models.FloatField(null=True, blank=True)
     # The latest run. There is none until the owner starts the import.
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     file_count = models.PositiveIntegerField(default=0)
@@ -83,6 +89,10 @@ class Image(models.Model):
         ImageClass, models.SET_NULL, null=True, related_name="+", db_index=False
     )
     excluded = models.BooleanField(default=False)
+    # When it was taken and with which camera, where its file says: "2024-05-01T10:03:22 Make".
+    capture = models.TextField(blank=True, default="")
+    # A test image's class by name. It has no `true_class` if the project lacked that class.
+    test_class = models.TextField(blank=True, default="")
 
     objects = OwnImages()
     with_test_set = models.Manager()  # noqa: DJ012 (a manager, not a field)

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from annotator.core.api import validated
-from annotator.images.models import ID_LIMIT, Image
+from annotator.images.models import ID_LIMIT, Image, ImageRole
 from annotator.images.renditions import content_type, model_view, rendition_of
 from annotator.images.storage import read_original
 from annotator.projects.access import NO_SUCH_PROJECT, ProjectAPIView
@@ -37,7 +37,7 @@ class PictureView(ProjectAPIView):
         return super().perform_content_negotiation(request, force=True)
 
     def find_project(self) -> Project:
-        images = Image.objects.select_related("project")
+        images = Image.with_test_set.select_related("project")
         try:
             self.image = images.get(pk=min(self.kwargs["id"], ID_LIMIT))
         except Image.DoesNotExist:
@@ -45,6 +45,8 @@ class PictureView(ProjectAPIView):
         return self.image.project
 
     def get(self, request: Request, id: int, rendition: str) -> HttpResponse:
+        if self.image.role == ImageRole.TEST and not self.access.can_review:
+            raise Http404(NO_SUCH_PROJECT)
         try:
             if rendition == "model":
                 size = chosen_size(request, self.access.project)

@@ -15,9 +15,10 @@ from annotator.reports.wording import (
     more_time,
     percent,
     rough_money,
-    with_margin,
+    with_range,
 )
 from training.evaluation.forecast import HORIZON, MIN_LABELS, Forecast, Range
+from training.evaluation.intervals import Estimate
 
 CLASSES_NAMED = 3
 
@@ -32,11 +33,12 @@ class Advice:
 
 
 def standing(report: Report) -> str:
-    """Such as "Accuracy is 84% ± 8 after 42 minutes and $14." """
+    """Such as "Accuracy on these images is 84% (75 to 91%) after 42 minutes and $14." """
     newest = report.newest
     if not report.tally.image_count:
         return "This project has no images yet."
-    if not report.tally.answer_count and not (report.from_names_alone and report.leading):
+    measured = report.leading or report.leading_on_test
+    if not report.tally.answer_count and not (report.from_names_alone and measured):
         images = counted(report.tally.image_count, "image")
         if newest and report.from_names_alone:
             if (seen := newest.version.image_count) < report.tally.image_count:
@@ -48,9 +50,14 @@ def standing(report: Report) -> str:
     effort = _effort(newest.spent, report.ledger)
     if report.from_names_alone:
         effort = " from the class names alone"
+    measure = report.project.get_lead_measure_display()
+    if tested := report.leading_on_test:
+        own = f", and {with_range(report.leading)} on these images," if report.leading else ""
+        return (
+            f"{measure} is {with_range(tested)} on the test images{own}{effort}".rstrip(",") + "."
+        )
     if report.leading:
-        measure = report.project.get_lead_measure_display()
-        return f"{measure} is {with_margin(report.leading)}{effort}."
+        return f"{measure} on these images is {with_range(report.leading)}{effort}."
     if (pairs := newest.version.validation_pair_accuracy) is not None:
         held_out = counted(newest.version.validation_pair_count, "held-out pair")
         return f"Pair accuracy is {percent(pairs)} on {held_out}{effort}."
@@ -73,12 +80,17 @@ def outlook(report: Report) -> str:
     """What it would take to reach the target. Empty where there is no accuracy to speak of."""
     now, target = report.leading, report.project.target_accuracy
     goal = f"{target * 100:g}%"
+    tested = report.leading_on_test
+    if tested and tested.low >= target and not _guessing_matches(tested, report):
+        return f"The {goal} target is met on the test images."
     if now is None:
         return ""
+    if tested and tested.high < target <= now.value:
+        return f"The {goal} target is not met on the test images, only on these."
     if len(report.audit) >= MIN_LABELS and now.value >= target and _no_better_than_guessing(report):
         return "Always guessing the commonest class would do about as well."
     if now.low >= target and not report.audit.uneven:
-        return f"The {goal} target is met."
+        return f"The {goal} target is met on these images."
     if len(report.audit) < MIN_LABELS:
         return f"That rests on only {counted(len(report.audit), 'audit label')}."
     if now.value >= target or percent(now.value) == goal:
@@ -87,7 +99,12 @@ def outlook(report: Report) -> str:
         return f"There is too little to go on for a forecast to {goal}."
     if report.rota.settled:
         return f"More questions about these images will not reach {goal}."
-    return _forecast_words(report.forecast, target, goal, report)
+    where = " on these images" if tested else ""
+    return _forecast_words(report.forecast, target, goal + where, report)
+
+
+def _guessing_matches(tested: Estimate, report: Report) -> bool:
+    return tested.low <= report.outside.sample.baseline(report.balanced)
 
 
 def _no_better_than_guessing(report: Report) -> bool:
@@ -121,7 +138,16 @@ def _price_range(seconds: Range, report: Report) -> str:
 
 def advice(report: Report) -> list[Advice]:
     """Most pressing first."""
-    advisers = (_on_budget, _on_sample, _on_guessing, _on_stopping, _on_examples, _on_pairs)
+    advisers = (
+        _on_budget,
+        _on_test_classes,
+        _on_test_gap,
+        _on_sample,
+        _on_guessing,
+        _on_stopping,
+        _on_examples,
+        _on_pairs,
+    )
     return [found for adviser in advisers if (found := adviser(report))]
 
 
@@ -137,6 +163,33 @@ def _on_budget(report: Report) -> Advice | None:
         text = f"Questions without a price do not count against the budget of {budget}."
         return Advice("budget", "warning", text)
     return None
+
+
+def _on_test_classes(report: Report) -> Advice | None:
+    outside = report.outside
+    if not report.leading_on_test or not outside.lacking_count:
+        return None
+    text = (
+        f"The project has no class {_listed(outside.lacking_names)}, so the model is wrong on "
+        f"{counted(outside.lacking_count, 'test image')}. Add or rename classes to match."
+    )
+    return Advice("test_classes", "warning", text)
+
+
+def _on_test_gap(report: Report) -> Advice | None:
+    own, tested = report.leading, report.leading_on_test
+    if not own or not tested or tested.high >= own.low or report.outside.lacking_count:
+        return None
+    text = (
+        "The model does worse on the test images than on these. Images from more places, days or "
+        "subjects, or a stronger model, will help more than further answers about these."
+    )
+    return Advice("test_gap", "info", text)
+
+
+def _listed(names: list[str]) -> str:
+    first = ", ".join(f"“{name}”" for name in names[:CLASSES_NAMED])
+    return f"{first} and {more:,} more" if (more := len(names[CLASSES_NAMED:])) else first
 
 
 def _on_sample(report: Report) -> Advice | None:
@@ -163,7 +216,7 @@ def _on_guessing(report: Report) -> Advice | None:
     text = f"Always guessing “{name}” would score {percent(baseline)}. "
     if baseline == 1:
         return Advice("one_class", "warning", text + "No audit label names another class yet.")
-    text += f"Balanced accuracy, which counts every class alike, is {with_margin(score.balanced)}."
+    text += f"Balanced accuracy, which counts every class alike, is {with_range(score.balanced)}."
     return Advice("guessing", "warning", text)
 
 
@@ -190,9 +243,7 @@ def _on_examples(report: Report) -> Advice | None:
     lacking = list(classes.filter(example_image_id=None).values_list("name", flat=True))
     if not lacking:
         return None
-    names = ", ".join(f"“{name}”" for name in lacking[:CLASSES_NAMED])
-    if more := len(lacking[CLASSES_NAMED:]):
-        names += f" and {more:,} more"
+    names = _listed(lacking)
     text = (
         f"The model knows {names} only by name so far, so it may ask for more names than the cap "
         "allows. Confirming one training image of each ends that."

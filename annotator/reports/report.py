@@ -19,6 +19,7 @@ from annotator.reports.comparison import (
     load_comparison,
 )
 from annotator.reports.curve import Point, curve_points, point_of
+from annotator.reports.outside import OutsideSet, load_outside_set
 from annotator.reports.scoring import NOT_PREDICTED, predicted_classes
 from annotator.reports.spending import Ledger
 from annotator.rounds.features import reading_body
@@ -67,19 +68,23 @@ class Report:
         return load_audit(self.project)
 
     @cached_property
+    def outside(self) -> OutsideSet:
+        return load_outside_set(self.project)
+
+    @cached_property
     def ledger(self) -> Ledger:
         return Ledger(self.project)
 
     @cached_property
     def points(self) -> list[Point]:
-        return curve_points(self.project, self.audit, self.ledger)
+        return curve_points(self.project, self.audit, self.ledger, self.outside)
 
     @cached_property
     def comparison(self) -> Comparison:
         return load_comparison(self.project, self.audit, self.ledger)
 
     def point_of(self, version: ModelVersion) -> Point:
-        return point_of(version, self.audit, self.ledger)
+        return point_of(version, self.audit, self.ledger, self.outside)
 
     @property
     def importing(self) -> bool:
@@ -113,6 +118,11 @@ class Report:
     def leading(self) -> Estimate | None:
         """The newest model's score on the measure that the owner chose."""
         score = self.newest and self.newest.score
+        return score.measured(self.balanced) if score else None
+
+    @property
+    def leading_on_test(self) -> Estimate | None:
+        score = self.newest and self.newest.test_score
         return score.measured(self.balanced) if score else None
 
     @property

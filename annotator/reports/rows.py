@@ -30,7 +30,7 @@ def _score_columns(score: Score | None) -> Row:
 
 
 def _point_columns(point: Point) -> Row:
-    version = point.version
+    version, tested = point.version, point.test_score
     return {
         "id": version.pk,
         "number": version.number,
@@ -43,6 +43,9 @@ def _point_columns(point: Point) -> Row:
         **_score_columns(point.score),
         "pair_accuracy": version.validation_pair_accuracy,
         "pair_count": version.validation_pair_count,
+        **_with_interval("test_accuracy", tested.accuracy if tested else None),
+        **_with_interval("test_balanced_accuracy", tested.balanced if tested else None),
+        "test_count": tested.count if tested else 0,
     }
 
 
@@ -88,6 +91,7 @@ def curve_chart(report: Report) -> Row:
         "projection": projection_rows(report),
         "balanced": report.balanced,
         "audit_count": len(report.audit),
+        "test_count": len(report.outside),
         "baseline": report.baseline,
         "target": report.project.target_accuracy,
         "currency": report.project.currency,

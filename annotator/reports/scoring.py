@@ -17,8 +17,8 @@ NOT_PREDICTED = -2
 
 def for_scoring(project: Project) -> QuerySet[ModelVersion]:
     """The project's versions, read so that scoring many takes no further query."""
-    versions = project.versions.defer("losses").select_related("late_predictions")
-    return versions.prefetch_related("audit_roster")
+    versions = project.versions.defer("losses").select_related("late_predictions", "test_outputs")
+    return versions.prefetch_related("audit_roster", "test_outputs__roster")
 
 
 def predicted_classes(version: ModelVersion, audit: Audit) -> np.ndarray:

@@ -12,7 +12,9 @@ def maybe(help_text: str | None = None) -> FloatField:
 
 
 class ScoreSerializer(serializers.Serializer):
-    accuracy = maybe("On today's audit labels, with its 95% interval. Null while unknown.")
+    accuracy = maybe(
+        "On these images: today's audit labels, with its 95% interval. Null while unknown."
+    )
     accuracy_low = maybe()
     accuracy_high = maybe()
     balanced_accuracy = maybe("The mean recall of the classes that have audit labels.")
@@ -37,6 +39,13 @@ class EffortSerializer(serializers.Serializer):
 class PointSerializer(EffortSerializer, ScoreSerializer):
     pair_accuracy = maybe("On held-out pairs: the mean of that on same and on different ones.")
     pair_count = IntegerField()
+    test_accuracy = maybe("On the test images, with its 95% interval. Null while unknown.")
+    test_accuracy_low = maybe()
+    test_accuracy_high = maybe()
+    test_balanced_accuracy = maybe()
+    test_balanced_accuracy_low = maybe()
+    test_balanced_accuracy_high = maybe()
+    test_count = IntegerField(help_text="The test images that these figures rest on.")
 
 
 class CurvePointSerializer(PointSerializer):

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from annotator.reports import api, views
+from annotator.reports.outside_page import outside_page
 
 PAGE = "projects/<slug:slug>"
 API = f"api/v1/{PAGE}"
@@ -14,6 +15,7 @@ urlpatterns = [
     path(f"{PAGE}/models/unpin/", views.pin, name="unpin"),
     path(f"{PAGE}/models/<int:number>/", views.version, name="version"),
     path(f"{PAGE}/models/<int:number>/pin/", views.pin, name="pin"),
+    path(f"{PAGE}/models/test-images/", outside_page, name="test-images"),
     path(f"{API}/curve/", api.CurveView.as_view(), name="api-curve"),
     path(f"{API}/report/", api.SummaryView.as_view(), name="api-report"),
     path(f"{API}/report/<slug:table>.csv", api.ProjectTableView.as_view(), name="table"),

@@ -94,6 +94,7 @@ def models(request: HttpRequest, access: Access) -> HttpResponse:
         "serving": serving and report.point_of(serving),
         "latest": latest_version(project),
         "audit_count": len(report.audit),
+        "test_count": len(report.outside),
         "only_kept": only_kept,
         "pruning_rule": pruning.RULE,
         "body": body_status(project),

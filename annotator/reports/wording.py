@@ -25,16 +25,12 @@ def percent(share: float | None) -> str:
 
 
 def span(estimate: Estimate) -> str:
-    return f"{estimate.low * 100:.0f} to {estimate.high:.0%}"
+    return f"{percent(estimate.low).removesuffix('%')} to {percent(estimate.high)}"
 
 
-def with_margin(estimate: Estimate) -> str:
-    """Such as "84% ± 8". A lopsided interval is spelled out, as ± would misstate it."""
-    below, above = estimate.value - estimate.low, estimate.high - estimate.value
-    if max(below, above) > 1.6 * min(below, above):
-        return f"{percent(estimate.value)} ({span(estimate)})"
-    margin = estimate.margin * 100
-    return f"{percent(estimate.value)} ± {margin:.{int(margin < 1)}f}"
+def with_range(estimate: Estimate) -> str:
+    """Such as "84% (75 to 91%)"."""
+    return f"{percent(estimate.value)} ({span(estimate)})"
 
 
 def _unit(seconds: float) -> tuple[str, int]:

@@ -25,7 +25,7 @@ from annotator.rounds.features import (
     reading_body,
     unembedded_ids,
 )
-from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE, QUICK_ROUND
+from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE, QUICK_ROUND, TESTING
 from annotator.rounds.models import Body
 from annotator.rounds.new_body.requests import consider_strong_body
 from annotator.rounds.order import answered_ids
@@ -118,7 +118,7 @@ def _has_grown(before: int, after: int) -> bool:
 def _somebody_waits() -> bool:
     """For a prediction or a search, say, which this worker's turn would hold up."""
     kinds = {name for name, kind in KINDS.items() if kind.queue == Queue.EMBED}
-    others = kinds - {EMBEDDING.name, EMBEDDING_LANE.name}
+    others = kinds - {EMBEDDING.name, EMBEDDING_LANE.name, TESTING.name}
     return Job.objects.filter(state=JobState.QUEUED, kind__in=others).exists()
 
 
@@ -134,7 +134,12 @@ def embed_all(body: Body, image_ids: np.ndarray, job: Run, message: str) -> None
         embed_shard(body, waiting, report)
 
 
-def embed_shard(body: Body, waiting: list[int], report: Callable[[int], None]) -> None:
+def embed_shard(
+    body: Body,
+    waiting: list[int],
+    report: Callable[[int], None],
+    save: Callable[[Body, list[int], np.ndarray], None] = add_features,
+) -> None:
     """Take images off the front of the list for a few seconds, and save their features."""
     reuse_freed_memory()
     backbone = open_backbone(body)
@@ -148,7 +153,7 @@ def embed_shard(body: Body, waiting: list[int], report: Callable[[int], None]) -
         del waiting[:batch]
         image_ids += readable
         parts.append(embed(backbone, pixels))
-    add_features(body, image_ids, np.concatenate(parts))
+    save(body, image_ids, np.concatenate(parts))
 
 
 def images_per_second(body: Body, image_ids: list[int]) -> float:
@@ -168,7 +173,9 @@ def _batch_size(backbone: Backbone) -> int:
 
 
 def _read(body: Body, image_ids: list[int]) -> tuple[list[int], np.ndarray]:
-    readable, pixels = model_pixels(list(Image.objects.filter(pk__in=image_ids)), body.image_size)
+    readable, pixels = model_pixels(
+        list(Image.with_test_set.filter(pk__in=image_ids)), body.image_size
+    )
     if lost := set(image_ids) - set(readable):
         with transaction.atomic():
             row = Body.objects.select_for_update().filter(pk=body.pk)

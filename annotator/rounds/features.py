@@ -16,7 +16,7 @@ from annotator.jobs.queueing import enqueue
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
 from annotator.rounds.job_kinds import EMBEDDING
-from annotator.rounds.models import Body, FeatureShard
+from annotator.rounds.models import Body, FeaturesForTest, FeatureShard
 
 logger = logging.getLogger(__name__)
 
@@ -109,7 +109,7 @@ def add_features(body: Body, image_ids: Iterable[int], matrix: np.ndarray) -> No
     FeatureShard.objects.create(body=body, file=name, image_count=len(ids))
 
 
-def drop_shard(shard: FeatureShard) -> None:
+def drop_shard(shard: FeatureShard | FeaturesForTest) -> None:
     name = shard.file
     shard.delete()
     transaction.on_commit(lambda: default_storage.delete(name))

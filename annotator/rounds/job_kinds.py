@@ -23,6 +23,14 @@ READ_NAMES = JobKind(
     coalesces=True,
     automatic=True,
 )
+TESTING = JobKind(
+    "testing",
+    "Scoring the models on the test images",
+    "annotator.rounds.testing_job.run",
+    Queue.EMBED,
+    coalesces=True,
+    automatic=True,
+)
 NEW_BODY = JobKind(
     "new_body",
     "Bringing in another model",

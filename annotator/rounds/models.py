@@ -47,6 +47,14 @@ class FeatureShard(models.Model):
     image_count = models.PositiveIntegerField()
 
 
+class FeaturesForTest(models.Model):
+    """A shard of test images' features. Apart from the others, so that no round can read them."""
+
+    body = models.ForeignKey(Body, models.CASCADE, related_name="test_shards")
+    file = models.CharField(max_length=500)
+    image_count = models.PositiveIntegerField()
+
+
 class Phrase(models.Model):
     """What a body's text tower makes of a class's name and description."""
 
@@ -61,7 +69,7 @@ class VersionKind(models.TextChoices):
 
 
 class AuditRoster(models.Model):
-    """A sorted list of audit image ids, shared by all the versions that predicted just those."""
+    """Sorted audit or test image ids, shared by all the versions that predicted just those."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64)
@@ -107,3 +115,13 @@ class ModelVersion(models.Model):
                 fields=["project"], condition=models.Q(pinned=True), name="one_pinned_version"
             ),
         ]
+
+
+class OutputsForTest(models.Model):
+    """What a version makes of the test images. It outlasts the version's weights."""
+
+    version = models.OneToOneField(
+        ModelVersion, models.CASCADE, primary_key=True, related_name="test_outputs"
+    )
+    roster = models.ForeignKey(AuditRoster, models.RESTRICT, related_name="+")
+    outputs = models.BinaryField()

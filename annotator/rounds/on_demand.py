@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from annotator.core.errors import Refusal
+from annotator.images.models import images_for_test
 from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
@@ -14,7 +15,7 @@ from annotator.projects.models import Project
 from annotator.rounds.deep.triggers import request_deep_round
 from annotator.rounds.embedding import lane_jobs
 from annotator.rounds.features import active_body, unembedded_ids
-from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND, READ_NAMES
+from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND, READ_NAMES, TESTING
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.names import unread_names
 from annotator.rounds.new_body.requests import consider_strong_body, unfinished_jobs
@@ -45,6 +46,8 @@ def train_now(
     if unread_names(active_body(project)):
         _run(READ_NAMES, project)
     _run(QUICK_ROUND, project)
+    while images_for_test(project).exists() and not _run(TESTING, project).result["finished"]:
+        pass
     return latest_version(project)
 
 
@@ -68,8 +71,8 @@ def embed_now(
             _wait_for(job)
 
 
-def _run(kind: JobKind, project: Project) -> None:
-    _wait_for(enqueue(kind, project, wake_worker=kind.queue in queues_served_here()))
+def _run(kind: JobKind, project: Project) -> Job:
+    return _wait_for(enqueue(kind, project, wake_worker=kind.queue in queues_served_here()))
 
 
 def _wait_for(job: Job) -> Job:

@@ -50,7 +50,7 @@ def prune_expired_contenders() -> None:
 
 def delete_body_files(body: Body) -> None:
     """Its features and its weights, once the transaction commits."""
-    for shard in body.shards.all():
+    for shard in [*body.shards.all(), *body.test_shards.all()]:
         drop_shard(shard)
     body.phrases.all().delete()
     Body.objects.filter(pk=body.pk).update(folder="", reader_folder="")

@@ -25,6 +25,7 @@ from annotator.rounds.candidates import Candidate
 from annotator.rounds.deep.triggers import consider_deep_round
 from annotator.rounds.models import AuditRoster, ModelVersion, VersionKind
 from annotator.rounds.pruning import prune
+from annotator.rounds.triggers import try_on_test_images
 from annotator.rounds.versions import (
     SETTINGS_FILE,
     WEIGHTS_FILE,
@@ -78,6 +79,7 @@ def publish(
             delete_folder(version.folder)
     if not saved:
         return None
+    try_on_test_images(version)
     prune(project)
     consider_deep_round(version)
     return version

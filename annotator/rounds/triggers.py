@@ -7,6 +7,7 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from annotator.core.arrays import DamagedFile
+from annotator.images.models import images_for_test
 from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import UNFINISHED, Job
 from annotator.jobs.queueing import enqueue
@@ -15,11 +16,12 @@ from annotator.jobs.status import last_failure
 from annotator.knowledge.labels import stored_settled
 from annotator.projects.models import Project
 from annotator.projects.revisions import evidence_changed
-from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE, QUICK_ROUND, READ_NAMES
-from annotator.rounds.models import Body
+from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE, QUICK_ROUND, READ_NAMES, TESTING
+from annotator.rounds.models import Body, ModelVersion
 from annotator.rounds.names import unread_names
 from annotator.rounds.new_body.requests import consider_strong_body
 from annotator.rounds.pruning import prune_expired_contenders
+from annotator.rounds.testing import run_on_test_images
 from annotator.rounds.versions import latest_version
 
 RETRY_EMBEDDING_AFTER = timedelta(minutes=1)
@@ -43,6 +45,22 @@ def request_names(body: Body) -> None:
     """For class names that are new to a body that reads text."""
     if unread_names(body) and not has_just_failed(body.project, READ_NAMES):
         enqueue(READ_NAMES, body.project)
+
+
+def try_on_test_images(version: ModelVersion) -> None:
+    """At once where their features are ready, so that a new version shows both of its scores."""
+    project = version.project
+    if not version.class_ids or not images_for_test(project).exists():
+        return
+    if not run_on_test_images(version.body, [version]) and not has_just_failed(project, TESTING):
+        enqueue(TESTING, project)
+
+
+@receiver(job_ended)
+def request_testing(job: Job, **signal: Any) -> None:
+    """After an import. Test images are no evidence, so they set off no round."""
+    if "import" in job.params and images_for_test(job.project).exists():
+        enqueue(TESTING, job.project)
 
 
 def has_just_failed(project: Project, kind: JobKind, since: datetime | None = None) -> bool:
@@ -69,7 +87,7 @@ def catch_up() -> None:
     """On start: try again whatever failed last time. It costs little where nothing is due."""
     prune_expired_contenders()
     for project in Project.objects.filter(tally__image_count__gt=0):
-        for kind in (EMBEDDING, READ_NAMES, QUICK_ROUND):
+        for kind in (EMBEDDING, READ_NAMES, QUICK_ROUND, TESTING):
             if last_failure(project, kind.name):
                 enqueue(kind, project)
         if (version := latest_version(project)) and stored_settled(version) is None:

@@ -56,6 +56,7 @@ RULES = {
     "image_imports:import": rule(OWNER),
     "image_imports:notes": rule(OWNER, id="import"),
     "image_imports:tables": rule(OWNER),
+    "image_imports:captures": rule(OWNER),
     "image_imports:imports": rule(OWNER),
     "image_imports:one-import": rule(OWNER, id="upload"),
     "image_imports:files": rule(OWNER, id="upload"),
@@ -86,6 +87,7 @@ RULES = {
     "reports:version": rule(REVIEWER, number="version number"),
     "reports:pin": rule(OWNER, number="version number"),
     "reports:unpin": rule(OWNER),
+    "reports:test-images": rule(REVIEWER),
     "reports:api-curve": rule(REVIEWER),
     "reports:api-report": rule(REVIEWER),
     "reports:api-models": rule(REVIEWER),
@@ -129,5 +131,6 @@ RULES = {
     "review:undo-ruling": rule(REVIEWER, id="ruling"),
     "erasing:subject": rule(OWNER),
     "erasing:image": rule(OWNER, image_id="image"),
+    "erasing:test-images": rule(OWNER),
     "erasing:project": rule(OWNER),
 }

@@ -58,7 +58,7 @@ def test_empty_pages_say_what_to_do_and_come_alive(page_as, project, owner, asse
     assert_accessible(page)
 
     learning_curve(owner, project, [0.5], audit_size=30)
-    expect(page.locator(".lead")).to_contain_text("Accuracy is 50%")
+    expect(page.locator(".lead")).to_contain_text("Accuracy on these images is 50%")
     expect(page.locator("#curve .point")).to_have_count(1)
     expect(page.get_by_role("button", name="Money")).to_be_disabled()
 

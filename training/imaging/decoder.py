@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile, PngImagePlugin, TiffImagePlugin, UnidentifiedImageError
 
 from training.imaging import advice
+from training.imaging.capture import Capture, capture_of
 from training.imaging.colour import NARROW_SPAN, to_eight_bits, to_rgb
 from training.imaging.errors import UnreadableImage
 from training.imaging.limits import MEGA, current_limits
@@ -53,6 +54,7 @@ class Decoded:
     height: int
     format: str
     has_more_pages: bool
+    capture: Capture | None = None
 
 
 def decode(source: ImageSource, at_least: int | None = None) -> Image.Image:
@@ -80,6 +82,14 @@ def decode_with_details(source: ImageSource, at_least: int | None = None) -> Dec
         raise UnreadableImage(f"{_DAMAGED} ({str(error).strip()[:120]}).") from error
 
 
+def read_capture(data: bytes) -> Capture | None:
+    """Without decoding the pixels."""
+    try:
+        return capture_of(_open(data))
+    except Exception:  # Decoding it will say what is wrong.
+        return None
+
+
 def has_image_suffix(path: str) -> bool:
     """A hint for when reading every file would cost too much. The content has the last word."""
     return advice.suffix_of(path) in _SUFFIXES
@@ -98,6 +108,7 @@ def _decode(data: bytes, at_least: int | None) -> Decoded:
     kind = "JPEG" if opened.format == "MPO" else str(opened.format)
     has_more_pages = kind != "JPEG" and getattr(opened, "is_animated", False)
     width, height = opened.size
+    capture = capture_of(opened)
     if at_least and kind == "JPEG":
         opened.draft(None, (at_least, at_least))
     image = _load(opened, data)
@@ -111,7 +122,7 @@ def _decode(data: bytes, at_least: int | None) -> Decoded:
         width, height = image.size
     elif turn is not None and turn not in (_TURNS[2], _TURNS[3], _TURNS[4]):
         width, height = height, width
-    return Decoded(image, width, height, kind, has_more_pages)
+    return Decoded(image, width, height, kind, has_more_pages, capture)
 
 
 def _open(data: bytes) -> ImageFile.ImageFile:

@@ -4,6 +4,7 @@ from argparse import ArgumentTypeError
 from pathlib import Path
 from typing import NamedTuple
 
+from annotator.image_imports.sessions import LONGEST_GAP_MINUTES
 from training.imaging.files import storable
 
 
@@ -24,3 +25,9 @@ def folder_level(text: str) -> int:
     if not 0 < abs(int(text)) <= 50:
         raise ArgumentTypeError("1 is the outermost folder, and -1 holds the file")
     return int(text)
+
+
+def gap_minutes(text: str) -> float:
+    if not 0 < float(text) <= LONGEST_GAP_MINUTES:
+        raise ArgumentTypeError(f"give minutes, above 0 and up to {LONGEST_GAP_MINUTES}")
+    return float(text)

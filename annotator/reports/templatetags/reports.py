@@ -22,7 +22,7 @@ register.filter(wording.duration)
 register.filter(wording.money)
 register.filter(wording.price)
 register.filter(wording.span)
-register.filter(wording.with_margin)
+register.filter(wording.with_range)
 
 
 @register.filter

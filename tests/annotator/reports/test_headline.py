@@ -24,7 +24,7 @@ def test_the_sentence_gives_accuracy_cost_and_a_forecast(project, owner, report)
     learning_curve(owner, project, RISING, seconds=6.3, cost=0.035)
     found = report()
     assert found["sentence"].startswith(
-        "Accuracy is 82% ± 5 after 42 minutes and $14. Reaching 90%"
+        "Accuracy on these images is 82% (77 to 86%) after 42 minutes and $14. Reaching 90%"
     )
     forecast = found["forecast"]
     assert 2520 < forecast["seconds_low"] < forecast["seconds"]
@@ -84,7 +84,7 @@ def test_always_guessing_one_class_does_not_look_good(project, owner, report):
     assert "target" not in found["sentence"]
     change(project, lead_measure="balanced")
     found = report()
-    assert found["sentence"].startswith("Balanced accuracy is 33%")
+    assert found["sentence"].startswith("Balanced accuracy on these images is 33%")
     assert (found["baseline"], found["advice"]) == (pytest.approx(1 / 3), [])
 
 
@@ -110,7 +110,7 @@ def test_without_class_names_pair_accuracy_leads(project, owner, report):
         (wording.percent(0.9996), "99.9%"),
         (wording.percent(1), "100%"),
         (wording.percent(1 / 8), "13%"),
-        (wording.with_margin(Estimate(1, 0.964, 1)), "100% (96 to 100%)"),
+        (wording.with_range(Estimate(1, 0.964, 1)), "100% (96 to 100%)"),
         (wording.duration(1), "1 second"),
         (wording.duration(5500), "1.5 hours"),
         (wording.duration(4e6), "1,111 hours"),

@@ -7,17 +7,22 @@ from annotator.core.commands import SameKindCommand
 from annotator.core.errors import Refusal
 from annotator.core.filestore import delete_folder, project_folder
 from annotator.image_imports.estimate import estimate_import
-from annotator.image_imports.management.arguments import folder_level, table_file
-from annotator.image_imports.roles import imbalance
+from annotator.image_imports.management.arguments import folder_level, gap_minutes, table_file
+from annotator.image_imports.roles import imbalance, shared_subjects
+from annotator.image_imports.sessions import USUAL_GAP_MINUTES
 from annotator.image_imports.starting import existing_path, start_import
 from annotator.image_imports.summary import describe
-from annotator.images.models import FileNote, ImageImport, Labels
+from annotator.images.models import FileNote, Image, ImageImport, Labels
 from annotator.jobs.models import Job
 from annotator.jobs.waiting import run_and_wait
 from annotator.projects.creation import find_or_create_project, find_project
 from annotator.projects.models import Project
 
 LEVELS = "1 is the outermost folder, and -1 holds the file"
+CAPTURE_OFFER = (
+    "These files record when they were taken. With --subjects-from-capture, photos that one camera "
+    "took together stay together, so that accuracy is measured on other occasions."
+)
 
 
 class Command(SameKindCommand):
@@ -31,13 +36,23 @@ class Command(SameKindCommand):
             choices=Labels.values,
             default=Labels.NONE.value,
             help="folder names are ignored (none), become full labels (folders) or are kept aside "
-            "as ground truth (truth); or each file is a reference named after its class",
+            "as ground truth (truth); or each file is a reference named after its class; or the "
+            "images and their folders' classes are kept wholly apart, to score models (test)",
         )
         parser.add_argument("--class-level", type=folder_level, metavar="N", help=LEVELS)
         subjects = parser.add_mutually_exclusive_group()
         subjects.add_argument("--subject-level", type=folder_level, metavar="N", help=LEVELS)
         subjects.add_argument(
             "--subjects", type=table_file, metavar="TABLE", help="has the columns path and subject"
+        )
+        subjects.add_argument(
+            "--subjects-from-capture",
+            type=gap_minutes,
+            nargs="?",
+            const=USUAL_GAP_MINUTES,
+            metavar="MINUTES",
+            help="a subject is what one camera took with no pause longer than this "
+            f"({USUAL_GAP_MINUTES} if left out)",
         )
         parser.add_argument(
             "--restore-erased", action="store_true", help="let the project's erased images back in"
@@ -50,6 +65,9 @@ class Command(SameKindCommand):
         existing = find_project(project.strip())
         planned = ImageImport(project=existing, source=str(existing_path(source)))
         estimate = estimate_import(planned)
+        given = ("subject_level", "subjects", "subjects_from_capture")
+        if estimate.has_capture_times and not any(options[name] for name in given):
+            self.stderr.write(CAPTURE_OFFER)
         if dry_run:
             self.stdout.write(estimate.sentence())
             return
@@ -58,9 +76,9 @@ class Command(SameKindCommand):
         has_class_list = options["labels"] in (Labels.FOLDERS, Labels.TRUTH)
         target = find_or_create_project(project, allow_new_classes=not has_class_list)
         try:
-            self.report(self.import_into(target, source, options))
+            self.report(self.import_into(target, source, options), options["labels"])
         except (Refusal, KeyboardInterrupt):
-            if not existing and not target.images.exists():
+            if not existing and not Image.with_test_set.filter(project=target).exists():
                 delete_folder(project_folder(target.pk))
                 target.delete()
             raise
@@ -76,14 +94,15 @@ class Command(SameKindCommand):
             class_level=options["class_level"],
             subject_level=options["subject_level"],
             subject_table=options["subjects"] and options["subjects"].content,
+            capture_gap=options["subjects_from_capture"],
         )
         return run_and_wait(job)
 
-    def report(self, job: Job) -> None:
+    def report(self, job: Job, labels: str) -> None:
         for note in FileNote.objects.filter(origin__job=job).order_by("path").iterator():
             kind = "Warning" if note.image_id else "Skipped"
             path = note.path if note.path.isprintable() else ascii(note.path)
             self.stdout.write(f"{kind}: {path}: {note.text}")
-        if warning := imbalance(job.project):
+        for warning in filter(None, (imbalance(job.project), shared_subjects(job.project))):
             self.stdout.write(f"Warning: {warning}")
-        self.stdout.write(f"{job.project.slug}: {describe(job.result)}")
+        self.stdout.write(f"{job.project.slug}: {describe(job.result, labels)}")

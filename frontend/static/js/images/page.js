@@ -46,10 +46,12 @@ document.querySelector("#server")?.addEventListener("submit", (event) => {
   event.preventDefault();
   add(null, find("#server-path", HTMLInputElement).value);
 });
-document.querySelector("#table")?.addEventListener("submit", (event) => {
-  event.preventDefault();
-  importTable(find("#table", HTMLFormElement), find("#table-status"));
-});
+for (const [id, route] of [["#table", "image-tables"], ["#captures", "capture-subjects"]]) {
+  document.querySelector(id)?.addEventListener("submit", (event) => {
+    event.preventDefault();
+    runForm(route, find(id, HTMLFormElement), find(`${id}-status`));
+  });
+}
 
 for (const row of document.querySelectorAll("[data-import]")) watchImport(row);
 if (previewUrls.length) fill(find("#model-view"), modelView(previewUrls));
@@ -62,7 +64,7 @@ function isImageDrop(event) {
 
 function offerClassLevel() {
   const labels = String(new FormData(options).get("labels"));
-  find("#class-level", HTMLSelectElement).disabled = !["folders", "truth"].includes(labels);
+  find("#class-level", HTMLSelectElement).disabled = !["folders", "truth", "test"].includes(labels);
 }
 
 /**
@@ -117,13 +119,14 @@ function refresh() {
 }
 
 /**
+ * @param {string} route
  * @param {HTMLFormElement} form
  * @param {HTMLElement} status
  */
-async function importTable(form, status) {
+async function runForm(route, form, status) {
   status.hidden = false;
   try {
-    const job = await watchJob(status, (await post(`projects/${slug}/image-tables/`, new FormData(form))).id);
+    const job = await watchJob(status, (await post(`projects/${slug}/${route}/`, new FormData(form))).id);
     if (job.state === "done") fill(status, el("p", { class: "notice success", role: "status" }, job.result.sentence));
   } catch (error) {
     showFailure(status, error);

@@ -11,6 +11,7 @@ import { token } from "../dom.js";
  * @property {Row[]} projection
  * @property {boolean} balanced
  * @property {number} audit_count
+ * @property {number} test_count
  * @property {number | null} baseline
  * @property {number} target
  * @property {string} currency
@@ -35,11 +36,12 @@ const RIVALS = [
 export const percent = (share) => `${(share * 100).toFixed(0)}%`;
 
 /**
- * Without audit labels, held-out pairs are all there is to draw.
+ * Without audit labels or test images, held-out pairs are all there is to draw.
  * @param {Curve} curve
  */
 export function measureOf(curve) {
-  if (curve.points.at(-1)?.accuracy == null) return { key: "pair_accuracy", name: "Held-out pair accuracy" };
+  const newest = curve.points.at(-1);
+  if ((newest?.accuracy ?? newest?.test_accuracy) == null) return { key: "pair_accuracy", name: "Held-out pair accuracy" };
   return curve.balanced ? { key: "balanced_accuracy", name: "Balanced accuracy" } : { key: "accuracy", name: "Accuracy" };
 }
 
@@ -54,8 +56,9 @@ export function seriesOf(curve, axis) {
   const all = curve.points.map((point, index) => /** @type {Row} */ ({ ...point, ...curve.rivals[axis][index] }));
   // Of versions that cost the same, such as those made during an import, the last one stands.
   const points = all.filter((point, index) => point[axis] !== null && point[axis] !== all[index + 1]?.[axis]);
-  const own = ownSeries(points.filter((point) => point[key] !== null), axis, key, curve.audit_count);
+  const own = ownSeries(points, axis, key, curve.audit_count);
   if (key === "pair_accuracy") return [own];
+  const measured = [own, ownSeries(points, axis, `test_${key}`, curve.test_count)].filter((series) => series.x.length);
 
   const rivals = RIVALS.map(({ key, name, colour, dash }) => {
     const reached = points.filter((point) => point[key] !== null);
@@ -72,29 +75,32 @@ export function seriesOf(curve, axis) {
     band: [column(ahead, "low"), column(ahead, "high")],
     notes: ahead.map((row) => ` (${percent(row.low)} to ${percent(row.high)})`),
   };
-  return [own, ...[forecast, ...rivals].filter((series) => series.x.length > 1)];
+  return [...measured, ...[forecast, ...rivals].filter((series) => series.x.length > 1)];
 }
 
 /**
- * @param {Row[]} points
+ * @param {Row[]} all
  * @param {Axis} axis
  * @param {string} key
- * @param {number} auditCount
+ * @param {number} fullCount The labels that a version can be scored on today.
  * @returns {Series}
  */
-function ownSeries(points, axis, key, auditCount) {
+function ownSeries(all, axis, key, fullCount) {
+  const points = all.filter((point) => point[key] !== null);
+  const tested = key.startsWith("test_");
+  const count = tested ? "test_count" : "audit_count";
   const audited = key !== "pair_accuracy";
   /** @type {(point: Row) => boolean} */
-  const partial = (point) => audited && point.audit_count < auditCount;
+  const partial = (point) => audited && point[count] < fullCount;
   /** @type {(point: Row) => string} */
   const note = (point) =>
     (audited ? ` (${percent(point[`${key}_low`])} to ${percent(point[`${key}_high`])})` : "") +
     `<br>${point.kind === "deep" ? "Deep version" : "Version"} ${point.number}` +
-    (partial(point) ? `, on only ${point.audit_count} audit labels` : "");
+    (partial(point) ? `, on only ${point[count]} ${tested ? "test images" : "audit labels"}` : "");
   return {
-    name: audited ? "This project, with its 95% interval" : "This project",
-    colour: token("--series-1"),
-    dash: [],
+    name: audited ? `On ${tested ? "the test" : "these"} images, with its 95% interval` : "This project",
+    colour: token(tested ? "--series-4" : "--series-1"),
+    dash: tested ? [9, 3] : [],
     x: column(points, axis),
     y: column(points, key),
     band: audited ? [column(points, `${key}_low`), column(points, `${key}_high`)] : undefined,

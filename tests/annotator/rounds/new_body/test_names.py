@@ -60,7 +60,7 @@ def test_the_dashboard_credits_the_names_and_draws_them_at_no_cost(
     command("import_images", project.slug, some_photos, "--labels", "truth")
     run_jobs()
     page = client.get(DASHBOARD).text
-    assert "Accuracy is 100%" in page and "from the class names alone." in page
+    assert "Accuracy on these images is 100%" in page and "from the class names alone." in page
 
     give_label(owner, project.images.filter(role="pool", path__startswith="lime")[0], "lime")
     run_jobs()

@@ -4,6 +4,8 @@ from django.core.management import CommandParser
 
 from annotator.core.commands import SameKindCommand
 from annotator.projects.creation import existing_project
+from annotator.reports.outside import load_outside_set
+from annotator.reports.wording import counted, with_range
 from annotator.rounds.on_demand import train_deep_now, train_now
 
 
@@ -29,3 +31,6 @@ class Command(SameKindCommand):
             self.stdout.write(
                 f"Version {version.number} ({version.kind}), from {version.answer_count} answers."
             )
+            if score := load_outside_set(project).score_of(version):
+                images = counted(score.count, "test image")
+                self.stdout.write(f"Accuracy is {with_range(score.accuracy)} on {images}.")
