@@ -318,6 +318,37 @@ paths:
               schema:
                 $ref: '#/components/schemas/BodyStatus'
           description: ''
+  /api/v1/projects/{slug}/capture-subjects/:
+    post:
+      operationId: projects_capture_subjects_create
+      description: Give imported images that have no subject one from their capture
+        time and camera.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CaptureSubjectsRequest'
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/CaptureSubjectsRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+          description: ''
   /api/v1/projects/{slug}/classes/:
     get:
       operationId: projects_classes_list
@@ -1522,6 +1553,17 @@ components:
       - seconds_left
       - stage
       - trained
+    CaptureSubjectsRequest:
+      type: object
+      properties:
+        capture_gap:
+          type: number
+          format: double
+          maximum: 10080
+          minimum: 0.001
+          default: 10.0
+          description: 'Subjects from capture time and camera: a pause of more minutes
+            than this ends one.'
     Class:
       type: object
       properties:
@@ -1707,8 +1749,8 @@ components:
           type: number
           format: double
           nullable: true
-          description: On today's audit labels, with its 95% interval. Null while
-            unknown.
+          description: 'On these images: today''s audit labels, with its 95% interval.
+            Null while unknown.'
         accuracy_low:
           type: number
           format: double
@@ -1741,6 +1783,34 @@ components:
             ones.'
         pair_count:
           type: integer
+        test_accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: On the test images, with its 95% interval. Null while unknown.
+        test_accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        test_accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        test_balanced_accuracy:
+          type: number
+          format: double
+          nullable: true
+        test_balanced_accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        test_balanced_accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        test_count:
+          type: integer
+          description: The test images that these figures rest on.
         random_labels:
           type: number
           format: double
@@ -1772,6 +1842,13 @@ components:
       - pair_count
       - random_labels
       - seconds
+      - test_accuracy
+      - test_accuracy_high
+      - test_accuracy_low
+      - test_balanced_accuracy
+      - test_balanced_accuracy_high
+      - test_balanced_accuracy_low
+      - test_count
     DeepRound:
       type: object
       properties:
@@ -2079,6 +2156,14 @@ components:
           nullable: true
           description: 'The folder that names the subject: 1 is the outermost, and
             -1 holds the file.'
+        capture_gap:
+          type: number
+          format: double
+          maximum: 10080
+          minimum: 0.001
+          nullable: true
+          description: 'Subjects from capture time and camera: a pause of more minutes
+            than this ends one.'
         path:
           type: string
           description: A folder or an archive on the server. For administrators only.
@@ -2112,6 +2197,14 @@ components:
           type: string
           format: binary
           writeOnly: true
+        capture_gap:
+          type: number
+          format: double
+          maximum: 10080
+          minimum: 0.001
+          nullable: true
+          description: 'Subjects from capture time and camera: a pause of more minutes
+            than this ends one.'
         path:
           type: string
           description: A folder or an archive on the server. For administrators only.
@@ -2126,8 +2219,8 @@ components:
           type: number
           format: double
           nullable: true
-          description: On today's audit labels, with its 95% interval. Null while
-            unknown.
+          description: 'On these images: today''s audit labels, with its 95% interval.
+            Null while unknown.'
         accuracy_low:
           type: number
           format: double
@@ -2273,12 +2366,14 @@ components:
       - folders
       - truth
       - references
+      - test
       type: string
       description: |-
         * `none` - Nothing: ignore them
         * `folders` - Folders are classes: learn from them
         * `truth` - Folders are classes: use them only to measure accuracy
         * `references` - Each file is a reference image, named after its class
+        * `test` - Folders are classes: keep these images wholly apart, to test the model
     LeadMeasureEnum:
       enum:
       - accuracy
@@ -2466,8 +2561,8 @@ components:
           type: number
           format: double
           nullable: true
-          description: On today's audit labels, with its 95% interval. Null while
-            unknown.
+          description: 'On these images: today''s audit labels, with its 95% interval.
+            Null while unknown.'
         accuracy_low:
           type: number
           format: double
@@ -2500,6 +2595,34 @@ components:
             ones.'
         pair_count:
           type: integer
+        test_accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: On the test images, with its 95% interval. Null while unknown.
+        test_accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        test_accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        test_balanced_accuracy:
+          type: number
+          format: double
+          nullable: true
+        test_balanced_accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        test_balanced_accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        test_count:
+          type: integer
+          description: The test images that these figures rest on.
         created_at:
           type: string
           format: date-time
@@ -2562,6 +2685,13 @@ components:
       - pinned
       - pruned
       - seconds
+      - test_accuracy
+      - test_accuracy_high
+      - test_accuracy_low
+      - test_balanced_accuracy
+      - test_balanced_accuracy_high
+      - test_balanced_accuracy_low
+      - test_count
       - training_seconds
     ModelVersion:
       type: object
@@ -2597,8 +2727,8 @@ components:
           type: number
           format: double
           nullable: true
-          description: On today's audit labels, with its 95% interval. Null while
-            unknown.
+          description: 'On these images: today''s audit labels, with its 95% interval.
+            Null while unknown.'
         accuracy_low:
           type: number
           format: double
@@ -2631,6 +2761,34 @@ components:
             ones.'
         pair_count:
           type: integer
+        test_accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: On the test images, with its 95% interval. Null while unknown.
+        test_accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        test_accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        test_balanced_accuracy:
+          type: number
+          format: double
+          nullable: true
+        test_balanced_accuracy_low:
+          type: number
+          format: double
+          nullable: true
+        test_balanced_accuracy_high:
+          type: number
+          format: double
+          nullable: true
+        test_count:
+          type: integer
+          description: The test images that these figures rest on.
         created_at:
           type: string
           format: date-time
@@ -2672,6 +2830,13 @@ components:
       - pinned
       - pruned
       - seconds
+      - test_accuracy
+      - test_accuracy_high
+      - test_accuracy_low
+      - test_balanced_accuracy
+      - test_balanced_accuracy_high
+      - test_balanced_accuracy_low
+      - test_count
       - training_seconds
     NullEnum:
       enum:

@@ -128,7 +128,8 @@ def test_the_rules_hold_in_any_order_of_events(
 ):
     monkeypatch.setattr(job, "FIRST_BATCH", 2)
     rng = random.Random(seed)
-    subjects = [subject_drawn(role) for role in ImageRole] + ["ann", "bob", "cy"]
+    drawn = [role for role in ImageRole if role != ImageRole.TEST]
+    subjects = [subject_drawn(role) for role in drawn] + ["ann", "bob", "cy"]
     make_images(project, 4, ImageRole.AUDIT)
     make_images(project, 4, ImageRole.VALIDATION)
     fixed = {}
