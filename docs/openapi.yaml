@@ -829,6 +829,51 @@ paths:
               schema:
                 $ref: '#/components/schemas/PaginatedImageList'
           description: ''
+  /api/v1/projects/{slug}/label-changes/:
+    get:
+      operationId: projects_label_changes_retrieve
+      description: Every image whose label differs from the one that its folder gave
+        it, by path.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/LabelChanges'
+          description: ''
+  /api/v1/projects/{slug}/label-changes.csv:
+    get:
+      operationId: label_changes_table
+      description: The changed labels as CSV.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+          description: ''
   /api/v1/projects/{slug}/map/:
     get:
       operationId: projects_map_retrieve
@@ -2350,6 +2395,60 @@ components:
       - mean_cost
       - mean_seconds
       - unsure_rate
+    LabelChange:
+      type: object
+      properties:
+        id:
+          type: integer
+          description: The image's.
+        path:
+          type: string
+        sha256:
+          type: string
+        thumbnail_url:
+          type: string
+        imported_class:
+          type: string
+          description: By today's name.
+        class:
+          type: string
+          nullable: true
+        source:
+          type: string
+          description: Empty for no label.
+        confidence:
+          type: number
+          format: double
+          nullable: true
+        disputed:
+          type: boolean
+      required:
+      - class
+      - confidence
+      - disputed
+      - id
+      - imported_class
+      - path
+      - sha256
+      - source
+      - thumbnail_url
+    LabelChanges:
+      type: object
+      properties:
+        imported_count:
+          type: integer
+          description: Images that were imported with a label.
+        doubted_count:
+          type: integer
+          description: Those labels that stand, but in dispute.
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/LabelChange'
+      required:
+      - doubted_count
+      - imported_count
+      - results
     LabellersEnum:
       enum:
       - everyone
@@ -3393,6 +3492,7 @@ components:
       - validation
       - check
       - review
+      - wall
       - skipped
       - undone
       - imported
@@ -3404,10 +3504,11 @@ components:
         * `validation` - Comparing models
         * `check` - Checks and second opinions
         * `review` - Reviewers' rulings
+        * `wall` - Confirming in bulk
         * `skipped` - Skipped
         * `undone` - Undone
         * `imported` - Imported
-        * `bulk` - Labelled in bulk
+        * `bulk` - Labelled in the gallery
     Question:
       type: object
       properties:

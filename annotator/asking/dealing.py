@@ -25,9 +25,10 @@ WHOLE = 1 - 1e-9
 # A lane's first question that has one of these kinds or one of these reasons.
 _FRONT = """SELECT id FROM questions_question WHERE project_id = %s AND state = 'waiting'
     AND lane = %s AND (kind IN (%s) OR reason IN (%s)) ORDER BY id LIMIT 1"""
-# A pair that the owner asked for goes back in the queue when somebody skips it.
+# A pair that the owner asked for, or an odd one out, goes back in the queue when it is skipped.
 _REQUESTED = """SELECT id FROM questions_question q WHERE project_id = %s AND state = 'waiting'
-    AND lane = 'requested' AND NOT EXISTS (SELECT 1 FROM questions_answer
+    AND lane = 'requested' AND (kind = 'pair' OR kind IN (%s))
+    AND NOT EXISTS (SELECT 1 FROM questions_answer
     WHERE question_id = q.id AND author_id = %s AND retracted_at IS NULL) ORDER BY id LIMIT 1"""
 
 
@@ -99,7 +100,7 @@ class Dealer:
         first = sql.select(
             Question,
             f"id = coalesce(({_REQUESTED}), ({_FRONT}))",
-            *(self.project.pk, self.access.user.pk),
+            *(self.project.pk, self.kinds, self.access.user.pk),
             *(self.project.pk, Lane.PLANNED, kinds, [Reason.DISCOVERY] if self.discovering else []),
         )
         question = next(iter(first), None)

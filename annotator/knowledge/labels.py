@@ -16,6 +16,7 @@ from annotator.core.ids import id_array, rows_in
 from annotator.knowledge.consensus import agreed_labels, agreed_pairs, unusable_rows
 from annotator.knowledge.groups import chained_classes
 from annotator.knowledge.predictions import Predictions, Version, load_predictions
+from annotator.knowledge.refusals import refused_classes, without_refused
 from annotator.knowledge.statements import Votes, follow_merges, in_force, read_votes
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project, Tally
@@ -207,6 +208,8 @@ def _settled_lately(project: Project, model: ModelView, among: list[int] | None)
 def with_predictions(
     project: Project, settled: Labelling, model: ModelView, among: list[int] | None = None
 ) -> Labelling:
+    refused = refused_classes(project)
+    settled = without_refused(settled, refused)
     predictions = load_predictions(model.serving) if model.serving else None
     if predictions is None:
         return settled
@@ -217,7 +220,7 @@ def with_predictions(
     labelling.class_ids[open_] = guesses
     labelling.confidence[open_] = predictions.confidence[rows[open_]]
     labelling.source[open_[guesses != NONE]] = PREDICTED
-    return labelling
+    return without_refused(labelling, refused)
 
 
 def disputed_names(project: Project) -> list[int]:

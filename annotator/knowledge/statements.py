@@ -70,6 +70,7 @@ def read_votes(
     )
     voters: dict[object, int] = {}
     read: tuple[list[Any], ...] = ([], [], [])
+    tapped: dict[tuple[int, int], int] = {}
     for pk, image, other, claim, named, author, name, origin, noise, reason in rows.iterator(5000):
         if claim in PAIR_CLAIMS:
             kind = 0
@@ -78,10 +79,15 @@ def read_votes(
         elif claim == Claim.ONE_OF and (class_id := one_class(named, today)):
             kind, other = 1, place[class_id]
         else:
+            if reason == Reason.BULK and (class_id := one_class(named, today)):
+                matter = image, place[class_id]
+                tapped[matter] = max(pk, tapped.get(matter, 0))
             continue
         voter = voters.setdefault(author or name or (origin,), len(voters))
         error = UNJUDGED_ERROR if noise is None else noise
         read[kind].append((pk, image, other, voter, error, REASONS.index(reason), claim == "same"))
+    if tapped:  # An odd one out loses the earlier votes for that class.
+        read[1][:] = [vote for vote in read[1] if vote[0] > tapped.get(vote[1:3], 0)]
     pairs, labels, marks = (np.array(sorted(each), VOTE) for each in read)
 
     ends = [pairs["image"], pairs["other"], labels["image"], marks["image"]]

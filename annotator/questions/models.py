@@ -243,6 +243,9 @@ class Statement(models.Model):
                 condition=models.Q(overruled_by__isnull=False),
                 name="overruled_statements",
             ),
+            models.Index(
+                fields=["project", "claim"], condition=models.Q(claim="none_of"), name="denials"
+            ),
         ]
 
     def allows(self, class_id: int, today: dict[int, int]) -> bool:

@@ -17,10 +17,11 @@ class Purpose(models.TextChoices):
     VALIDATION = "validation", "Comparing models"
     CHECK = "check", "Checks and second opinions"
     REVIEW = "review", "Reviewers' rulings"
+    WALL = "wall", "Confirming in bulk"
     SKIPPED = "skipped", "Skipped"
     UNDONE = "undone", "Undone"
     IMPORTED = "imported", "Imported"
-    BULK = "bulk", "Labelled in bulk"
+    BULK = "bulk", "Labelled in the gallery"
 
 
 PURPOSES: dict[str, Purpose] = {
@@ -29,6 +30,7 @@ PURPOSES: dict[str, Purpose] = {
     Reason.CHECK: Purpose.CHECK,
     Reason.SECOND_OPINION: Purpose.CHECK,
     Reason.RULING: Purpose.REVIEW,
+    Reason.BULK: Purpose.WALL,
     Reason.IMPORTED: Purpose.IMPORTED,
 }
 UNTIMED = Q(seconds=None) | Q(reason=Reason.RULING, seconds=0)

@@ -109,7 +109,8 @@ def measured_seconds(project: Project) -> dict[str, float]:
     """The recent median for each kind of question that has been timed often enough."""
     timed = project.answers.filter(outcome=Outcome.ANSWERED, seconds__gte=LEAST_SECONDS)
     excluded = excluded_user_ids(project)
-    recent = timed.exclude(reason=Reason.RULING).exclude(author__in=excluded).order_by("-id")
+    recent = timed.exclude(reason__in=[Reason.RULING, Reason.BULK])
+    recent = recent.exclude(author__in=excluded).order_by("-id")
     medians = {}
     for kind in project.question_kinds:
         rows = recent.filter(kind=kind).values_list("seconds", "question__image_ids")

@@ -25,6 +25,7 @@ from annotator.questions.models import Lane, Reason, Turn
 from annotator.questions.queue import Draft
 from annotator.review.queue import waiting_items
 from annotator.review.settling import settle, settlements
+from annotator.review.walls import answer_wall, own_walls
 from annotator.rounds.job_kinds import QUICK_ROUND
 from annotator.rounds.versions import latest_version
 from annotator.tables import csv_lines
@@ -146,4 +147,10 @@ def _add_answers(owner, people):
     question = Draft("pair", [first.pk, second.pk], Reason.PLANNED).question(project, Lane.PERSONAL)
     question.save()
     Turn.objects.bulk_create(Turn(question=question, user=user) for user in people.values())
-    return {"ruling": settlements(project).get().pk, "answers job": job.pk, "question": question.pk}
+    answer_wall(owner, project.classes.get(name=secret).pk, [second.pk], [], 5)
+    return {
+        "ruling": settlements(project).get().pk,
+        "answers job": job.pk,
+        "question": question.pk,
+        "wall answer": own_walls(owner).get().pk,
+    }

@@ -16,7 +16,7 @@ WORK: dict[str, Aggregate] = {
     "answer_count": Count("id", filter=_LIVE),
     "unsure_count": Count("id", filter=_LIVE & Q(outcome=Outcome.UNSURE)),
     "seconds_spent": Sum("seconds"),
-    "seconds_each": Avg("seconds", filter=_LIVE & ~Q(reason=Reason.RULING)),
+    "seconds_each": Avg("seconds", filter=_LIVE & ~Q(reason__in=[Reason.RULING, Reason.BULK])),
     "money_spent": Sum("cost"),
 }
 DAYS_SHOWN = 30
