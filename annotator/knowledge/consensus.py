@@ -15,7 +15,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from django.db.models import Q, QuerySet, TextField
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from annotator.core import sql
@@ -41,7 +41,7 @@ REVIEWING_ROLES = (Role.REVIEWER, Role.OWNER)
 # Statements that may measure a model or a person, as no model's guess led to them.
 UNLED = ~Q(answer__reason__in=LEADING_REASONS)
 # A ruling may also correct what is measured already.
-_UNLED_OR_RULED = UNLED | Q(answer__reason=Reason.RULING)
+UNLED_OR_RULED = UNLED | Q(answer__reason=Reason.RULING)
 _SAID = """SELECT image_id, claim, class_ids, author_id FROM questions_statement
     JOIN questions_answer a ON a.id = answer_id WHERE image_id IN (%s) AND other_id IS NULL
     AND overruled_by_id IS NULL AND retracted_at IS NULL AND reason NOT IN (%s)"""
@@ -118,7 +118,8 @@ def known_labels(project: Project, role: str) -> dict[int, int]:
     today = current_class_ids(project)
     images = project.images.filter(role=role, excluded=False, true_class__in=today)
     truth = {pk: today[class_id] for pk, class_id in images.values_list("id", "true_class")}
-    return given_labels(project, role, UNLED) | truth
+    asked = Statement.objects.filter(UNLED, image=OuterRef("image"), other=None)
+    return given_labels(project, role, UNLED_OR_RULED & Q(Exists(asked))) | truth
 
 
 def _count(
@@ -189,7 +190,7 @@ def audit_votes(
     on with the model's guess in sight, which would let the model grade itself.
     """
     audit_images = project.images.filter(role=ImageRole.AUDIT).values("id")
-    labels = Statement.objects.filter(_UNLED_OR_RULED, image__in=audit_images, claim=Claim.ONE_OF)
+    labels = Statement.objects.filter(UNLED_OR_RULED, image__in=audit_images, claim=Claim.ONE_OF)
     excluded = excluded_user_ids(project)
     rows = labels.filter(answer__retracted_at=None).values_list(
         *("id", "image_id", "answer__author_id", Cast("class_ids", TextField()), "overruled_by"),
@@ -274,7 +275,7 @@ class Vote(NamedTuple):
 def votes_in(statements: QuerySet[Statement], classes: dict[int, int]) -> Iterator[Vote]:
     """`classes` maps each class id to today's."""
     by_people = statements.filter(
-        _UNLED_OR_RULED, answer__retracted_at=None, answer__author__isnull=False
+        UNLED_OR_RULED, answer__retracted_at=None, answer__author__isnull=False
     )
     rows = by_people.values_list(
         *("id", "image_id", "other_id", "claim", "class_ids"),

@@ -56,9 +56,9 @@ def classes(request: HttpRequest, access: Access) -> HttpResponse:
 @project_page(Role.REVIEWER)
 def wall(request: HttpRequest, access: Access, class_id: int) -> HttpResponse:
     project = access.project
+    get_object_or_404(project.classes, pk=class_id)
     if request.method == "POST":
         return _answer(request, access, class_id)
-    get_object_or_404(project.classes, pk=class_id)
     if (today := current_class_ids(project).get(class_id)) is None:
         return redirect("review:walls", project.slug)
     image_class, walls = project.classes.get(pk=today), Walls(project)

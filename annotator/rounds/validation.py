@@ -8,7 +8,7 @@ import numpy as np
 from django.db.models import Q
 
 from annotator.images.models import ImageRole
-from annotator.knowledge.consensus import UNLED, agreed_pairs, known_labels
+from annotator.knowledge.consensus import UNLED_OR_RULED, agreed_pairs, known_labels
 from annotator.knowledge.statements import read_votes
 from annotator.projects.models import Project
 from annotator.rounds.features import Features
@@ -33,7 +33,9 @@ def validation_answers(project: Project) -> ValidationAnswers:
     labels = known_labels(project, ImageRole.VALIDATION)
     pairs = {(a, b): labels[a] == labels[b] for a, b in _implied_pairs(labels)}
     held_out = project.images.filter(role=ImageRole.VALIDATION).values("id")
-    said = read_votes(project, UNLED & Q(image__in=held_out, other__role=ImageRole.VALIDATION))
+    said = read_votes(
+        project, UNLED_OR_RULED & Q(image__in=held_out, other__role=ImageRole.VALIDATION)
+    )
     agreed = agreed_pairs(said)
     ends = np.sort(said.image_ids[[agreed.first, agreed.second]], axis=0).tolist()
     pairs.update(zip(zip(*ends, strict=True), agreed.same.tolist(), strict=True))

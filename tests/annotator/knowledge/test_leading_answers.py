@@ -5,7 +5,9 @@ import pytest
 from annotator.images.models import ImageRole
 from annotator.knowledge.consensus import audited, known_about
 from annotator.knowledge.labels import load_labelling
+from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
+from annotator.questions.decisions import label_images
 from annotator.questions.models import Reason
 from annotator.reports.audit import load_audit
 from annotator.rounds.validation import validation_answers
@@ -28,3 +30,11 @@ def test_it_reaches_no_audit_validation_or_check(project, reviewer, annotator, r
     assert (answers.labels, answers.pairs) == ({}, [])
     assert not known_about(project, [unasked.pk, one.pk, other.pk]).reviewed
     assert load_labelling(project).of(unasked.pk).source == "answered"
+
+
+def test_a_ruling_corrects_a_validation_label_but_adds_none(project, reviewer, annotator):
+    asked, picked = make_images(project, 2, ImageRole.VALIDATION)
+    give_label(annotator, asked, "apple", reason=Reason.VALIDATION)
+    lime = project.classes.get(name="lime")
+    label_images(Access(project, reviewer, "reviewer"), [asked.pk, picked.pk], lime)
+    assert validation_answers(project).labels == {asked.pk: lime.pk}
