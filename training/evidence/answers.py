@@ -33,10 +33,11 @@ class Answers(ABC):
 
         A person's errors repeat, so only their last word adds likelihood.
         """
-        newest_first = np.column_stack([self.source, self.questions()])[::-1]
-        counted = np.zeros(len(self), dtype=bool)
-        counted[np.unique(newest_first, axis=0, return_index=True)[1]] = True
-        return counted[::-1]
+        keys = np.column_stack([self.source, self.questions()])
+        order = np.lexsort(keys.T)
+        counted = np.ones(len(self), dtype=bool)
+        counted[order[:-1]] = np.diff(keys[order], axis=0).any(axis=1)
+        return counted
 
     def questions(self) -> np.ndarray:
         """[M, any] integers that are equal for answers to the same question."""

@@ -49,12 +49,15 @@ class ClassSets(Answers):
     def slip(self, class_count: int) -> np.ndarray:
         """[M] the chance that an error takes the form of this very answer."""
 
+    def right_and_wrong(self, class_count: int, rates: ErrorRates) -> tuple[np.ndarray, np.ndarray]:
+        """[M] P(answer | a class that it allows), and [M] P(answer | another)."""
+        error = rates.label[self.source]
+        return (1 - error).astype(np.float32), (error * self.slip(class_count)).astype(np.float32)
+
     def given_class(self, class_count: int, rates: ErrorRates) -> np.ndarray:
         """[M, K] P(answer | class)."""
-        error = rates.label[self.source]
-        right = (1 - error).astype(np.float32)[:, None]
-        wrong = (error * self.slip(class_count)).astype(np.float32)[:, None]
-        return np.where(self.members(class_count), right, wrong)
+        right, wrong = self.right_and_wrong(class_count, rates)
+        return np.where(self.members(class_count), right[:, None], wrong[:, None])
 
     def likelihood(self, beliefs: np.ndarray, rates: ErrorRates) -> np.ndarray:
         return self.given_class(beliefs.shape[2], rates)[:, None]

@@ -11,6 +11,8 @@ from training.evidence.one_of import OneOf
 from training.evidence.pairs import Pairs
 from training.evidence.sources import Source
 
+EXAMPLE_WORTH = 3 - 1e-6
+
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
@@ -82,6 +84,13 @@ class Evidence:
         kind = OneOf if known.any() else ClassSets
         for part in self.answers:
             if isinstance(part, kind) and not known.all():
-                members = part.members(class_count)
-                known |= np.sum(members / members.sum(axis=1, keepdims=True).clip(1), axis=0) >= 3
+                which, classes = part.classes.nonzero()
+                sizes = np.diff(part.classes.indptr)
+                if isinstance(part, OneOf):
+                    known |= np.bincount(classes, 1 / sizes[which], class_count) > EXAMPLE_WORTH
+                else:
+                    each = 1 / (class_count - sizes).clip(1)
+                    known |= (
+                        each.sum() - np.bincount(classes, each[which], class_count) > EXAMPLE_WORTH
+                    )
         return known

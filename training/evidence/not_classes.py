@@ -17,4 +17,7 @@ class NotClasses(ClassSets):
 
     def questions(self) -> np.ndarray:
         # Ruling out another class is a new answer, not a repeat.
-        return np.column_stack([self.images, np.packbits(self.classes.toarray(), axis=1)])
+        which, classes = self.classes.nonzero()
+        named = np.full((len(self), np.diff(self.classes.indptr).max(initial=0)), -1)
+        named[which, np.arange(len(which)) - self.classes.indptr[which]] = classes
+        return np.column_stack([self.images, named])

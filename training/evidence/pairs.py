@@ -39,8 +39,11 @@ class Pairs(Answers):
         return if_different + (if_same - if_different) * beliefs[:, ::-1]
 
     def chance_wrong(self, beliefs: np.ndarray, rates: ErrorRates) -> np.ndarray:
-        if_same, if_different = self.given_truth(rates)
-        agree = np.einsum("mk,mk->m", beliefs[:, 0], beliefs[:, 1]).clip(0, 1)
+        return self.wrong_given(np.einsum("mk,mk->m", beliefs[:, 0], beliefs[:, 1]), rates)
+
+    def wrong_given(self, agree: np.ndarray, rates: ErrorRates) -> np.ndarray:
+        """[M] `chance_wrong`, from the chance [M] of one class without that answer."""
+        (if_same, if_different), agree = self.given_truth(rates), agree.clip(0, 1)
         one_class, two_classes = agree * if_same, (1 - agree) * if_different
         return np.where(self.same, two_classes, one_class) / (one_class + two_classes)
 

@@ -20,7 +20,7 @@ def log_frequency(evidence: Evidence, known: np.ndarray, rates: ErrorRates) -> n
     """How common each `known` class is by the answers alone, or None unless one dominates."""
     graph = AnswerGraph(evidence, len(known))
     graph.propagate(np.ones_like(graph.log_likelihood), rates, SWEEPS)
-    likelihood = softmax(graph.log_likelihood[np.isin(graph.rows, _asked_about(evidence))])
+    likelihood = softmax(graph.log_likelihood[np.isin(graph.rows, asked_about(evidence))])
     counts = np.ones(len(known), dtype=np.float32)
     for _ in range(COUNTING_STEPS):
         counts = 1 + shares(likelihood * counts).sum(axis=0)
@@ -36,8 +36,8 @@ def dominant_frequency(counts: np.ndarray) -> np.ndarray | None:
     return np.log(counts / most) if most > needed else None
 
 
-def _asked_about(evidence: Evidence) -> np.ndarray:
+def asked_about(evidence: Evidence) -> np.ndarray:
     """Not through rulings, which come with a stated error rate: a reviewer picks their images."""
     asked = np.array([source.error_rate is None for source in evidence.all_sources()], dtype=bool)
     rows = [answers.images[asked[answers.source]].ravel() for answers in evidence.answers]
-    return np.concatenate(rows)
+    return np.concatenate([np.zeros(0, dtype=np.int64), *rows])

@@ -1,5 +1,6 @@
 """Beliefs and error rates by EM: the answers teach the looks, and the looks weigh the answers."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 
@@ -11,6 +12,7 @@ from training.learning.appearance import linear_view, neighbour_view
 from training.learning.arrays import shares, softmax, unit
 from training.learning.beliefs import AnswerGraph
 from training.learning.calibration import calibrate
+from training.learning.chances import Chances
 from training.learning.dominance import dominant_frequency, log_frequency
 from training.learning.names import Names, evened, stand_ins
 from training.learning.pool import Pool
@@ -25,17 +27,20 @@ LEAST_NOVELTY = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Inference:
-    """`prior` [N, K] is from looks alone; `graph` holds what the answers add at `graph.rows`."""
+    """`prior` is from looks alone. The answers add to it at `rows`, which gives `belief`."""
 
-    prior: np.ndarray
-    belief: np.ndarray
-    graph: AnswerGraph
+    prior: Chances
+    belief: Chances
+    rows: np.ndarray
+    log_likelihood: Callable[[np.ndarray], np.ndarray]
+    """[n, K] of the answers, for some places in `rows`."""
     rates: ErrorRates
-    known: np.ndarray
     judged: list[tuple[Answers, np.ndarray]]
     """Each non-empty set of answers, with the chance that each answer is wrong."""
     frequency: np.ndarray | None
     """The known classes' log frequency, where one of them dominates."""
+    weights: np.ndarray | None = None
+    """Of the views in `sparse_looks.py`, where they gave the prior."""
 
 
 def infer(
@@ -73,7 +78,9 @@ def infer(
     graph.propagate(prior[rows], rates, 1)
     belief = prior.copy()
     belief[rows] = graph.posterior(prior[rows])
-    return Inference(prior, belief, graph, rates, known, graph.judge(prior[rows], rates), frequency)
+    both = Chances.whole(prior, known), Chances.whole(belief, known)
+    judged = graph.judge(prior[rows], rates)
+    return Inference(*both, rows, graph.log_likelihood.__getitem__, rates, judged, frequency)
 
 
 def _placed_by_answers(graph: AnswerGraph) -> np.ndarray:
@@ -118,7 +125,7 @@ class _Looks:
             taught, targets = np.append(rows, extra), np.vstack([targets, guesses])
         linear = linear_view(self.pool.points, taught, targets)
         near = neighbour_view(self.pool, taught, targets / np.maximum(targets.sum(axis=0), 1), rng)
-        floor = likelihood @ np.where(known, _first_example_floor(examples), 0.02) + 1e-6
+        floor = likelihood @ np.where(known, first_example_floor(examples), 0.02) + 1e-6
         every = (linear, near, self.frequency, self.named)
         views = [np.broadcast_to(view, linear.shape) for view in every if view is not None]
         usual = np.array(USUAL_WEIGHTS)[[view is not None for view in every]]
@@ -133,11 +140,12 @@ class _Looks:
         prior = softmax(logits) + np.float32(1e-3 / len(known))
         if not known.all():
             seen = examples[known] + STAND_IN_WEIGHT * (self.named is not None)
-            novelty = _novelty(logits, seen, examples[~known].sum())[:, None]
+            best = logits.max(axis=1)
+            novelty = chance_novel(best - np.median(best), seen, examples[~known].sum())[:, None]
             chances, prior = prior, np.repeat(novelty / np.float32(np.sum(~known)), len(known), 1)
             prior[:, known] = chances * (1 - novelty)
         # Left out, a class's only example looks like nothing: no reason to doubt its label.
-        prior[self.labelled] += _first_example_floor(examples)
+        prior[self.labelled] += first_example_floor(examples)
         return shares(prior)
 
 
@@ -151,16 +159,15 @@ def _how_telling(likelihood: np.ndarray, belief: np.ndarray, prior: np.ndarray) 
     return (2 * np.maximum(settled, np.abs(belief - prior).sum(axis=1) / 2)).clip(0.05, 1)
 
 
-def _novelty(logits: np.ndarray, examples: np.ndarray, unplaced: float) -> np.ndarray:
-    """[N] the chance of a class not yet seen: highest where no known class scores well."""
+def chance_novel(lead: np.ndarray, examples: np.ndarray, unplaced: float) -> np.ndarray:
+    """[N] the chance of a class not yet seen, from the `lead` of each best logit over the usual."""
     # Good-Turing: the next image is new about as often as classes have been seen just once.
     # Images that the answers already keep out of every known class count as such sightings.
     sightings = 1 + np.sum(examples < 1.5) + unplaced
     usual = np.clip(sightings / (2 + examples.sum() + unplaced), LEAST_NOVELTY, 0.5)
-    best = logits.max(axis=1)
-    odds = usual / (1 - usual) * np.exp(np.clip((np.median(best) - best) / 2, -2, 3))
+    odds = usual / (1 - usual) * np.exp(np.clip(-lead / 2, -2, 3))
     return (odds / (1 + odds)).astype(np.float32)
 
 
-def _first_example_floor(examples: np.ndarray) -> np.ndarray:
+def first_example_floor(examples: np.ndarray) -> np.ndarray:
     return (0.5 / len(examples) / np.maximum(examples, 1) ** 2).astype(np.float32)

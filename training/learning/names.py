@@ -45,23 +45,21 @@ class Names:
         """
         if evidence.hints is None:
             return None
-        read = ~np.isnan(evidence.hints).all(axis=0)
+        hints = evidence.hints[np.arange(len(pool))]
+        read = ~np.isnan(hints).all(axis=0)
         if read.sum() < 2:
             return None
-        chances = np.zeros(evidence.hints.shape, dtype=np.float32)
-        scores = np.nan_to_num(evidence.hints[:, read])
+        chances = np.zeros(hints.shape, dtype=np.float32)
+        scores = np.nan_to_num(hints[:, read])
         dominated = dominant_frequency(1 + softmax(scores).sum(axis=0)) is not None
         chances[:, read] = _smoothed(pool, softmax(scores if dominated else evened(scores)))
         images, labels, _ = evidence.labels().T
         images, labels = images[read[labels]], labels[read[labels]]
         near = max(1, round(NEAR_MISS * read.sum()))
         hits = np.sum(np.sum(chances[images] >= chances[images, labels, None], axis=1) <= near)
-        rates = TRUSTS + (1 - TRUSTS) * near / read.sum()
-        likelihood = hits * np.log(rates) + (len(labels) - hits) * np.log(1 - rates)
-        posterior = softmax(np.log(TRUST_PRIOR) + likelihood)
-        if posterior[TRUSTS > 0.5].sum() < LEAST_CHANCE:
+        if (trust := trust_in(int(hits), len(labels), near / read.sum())) is None:
             return None
-        return cls(chances, float(posterior @ TRUSTS), read & ~evidence.exemplified(len(read)))
+        return cls(chances, trust, read & ~evidence.exemplified(len(read)))
 
     def view(self, rows: np.ndarray, examples: np.ndarray) -> np.ndarray:
         """[N, C] log scores of C >= K classes, given the weights [E, C] of the images in `rows`.
@@ -97,6 +95,14 @@ class Names:
         return np.delete(anchors, first[self.standing_in[names]])
 
 
+def trust_in(hits: int, labels: int, luck: float) -> float | None:
+    """The share of labels that names foretell beyond `luck`. None where they seem to mislead."""
+    rates = TRUSTS + (1 - TRUSTS) * luck
+    likelihood = hits * np.log(rates) + (labels - hits) * np.log(1 - rates)
+    posterior = softmax(np.log(TRUST_PRIOR) + likelihood)
+    return float(posterior @ TRUSTS) if posterior[TRUSTS > 0.5].sum() >= LEAST_CHANCE else None
+
+
 def stand_ins(chances: np.ndarray, answered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Rows [S] and weighted targets [S, K]: each class's likeliest images, of those unanswered.
 
@@ -116,12 +122,16 @@ def stand_ins(chances: np.ndarray, answered: np.ndarray) -> tuple[np.ndarray, np
 
 def evened(logits: np.ndarray) -> np.ndarray:
     """[N, K] with a small bias towards equal classes: some names score high with any image."""
-    sample = logits[:: len(logits) // 5000 + 1]
-    bias = np.zeros(logits.shape[1], dtype=np.float32)
+    return logits + evening_bias(logits[:: len(logits) // 5000 + 1])
+
+
+def evening_bias(sample: np.ndarray) -> np.ndarray:
+    """[K] for a `sample` [n, K] of logits."""
+    bias = np.zeros(sample.shape[1], dtype=np.float32)
     for _ in range(8):
         shortfall = -np.log(softmax(sample + bias).mean(axis=0) * len(bias))
         bias = (0.75 * (bias + shortfall)).clip(-MOST_BIAS, MOST_BIAS)
-    return logits + bias
+    return bias
 
 
 def _smoothed(pool: Pool, own: np.ndarray) -> np.ndarray:

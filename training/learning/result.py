@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
 from training.evidence import ErrorRates, Evidence
+from training.learning.chances import Chances
+from training.learning.head import Head
+from training.learning.memory import Memory
 from training.learning.model import QuickModel
 from training.learning.pool import Pool
 
@@ -23,14 +27,14 @@ class Fit:
     """A model, and what is now believed of the N pool images, the sources and the answers."""
 
     model: QuickModel
+    head: Head
+    """The model, for points that the pool's feature map has made."""
     pool: Pool
     evidence: Evidence
     new_classes: bool
     """Whether classes that nobody listed may exist."""
-    belief: np.ndarray
-    """[N, K]: the named classes, then unnamed ones."""
-    known: np.ndarray
-    """[K] whether a class has an example or a trusted name. Belief in others is in a novelty."""
+    chances: Chances
+    """The beliefs, over the named classes and then the unnamed ones."""
     name_doubt: np.ndarray
     """[class_count] for a class known by its name alone, the chance that this misleads; else 0."""
     anchors: np.ndarray
@@ -45,6 +49,19 @@ class Fit:
     wrong: tuple[np.ndarray, ...]
     """The chance that each answer is wrong, row for row with `evidence.answers`."""
     losses: list[float]
+    memory: Memory | None = None
+    """For the next `fit` to start from. A small project needs none."""
+    from_nothing: bool = True
+
+    @cached_property
+    def belief(self) -> np.ndarray:
+        """[N, K] every belief. With many images and classes, use `plausible`."""
+        return self.chances.dense()
+
+    @property
+    def known(self) -> np.ndarray:
+        """[K] whether a class has an example or a trusted name. Belief in others is novelty."""
+        return self.chances.known
 
     @property
     def class_count(self) -> int:
@@ -57,20 +74,27 @@ class Fit:
         k is at most `count`. Classes with an example come before those without. A row's chances
         fall short of one by the belief in all the other classes.
         """
-        classes = np.argsort(
-            np.where(self.known, -self.belief, 2 - self.belief), axis=1, kind="stable"
-        )[:, :count]
-        return classes, np.take_along_axis(self.belief, classes, axis=1)
+        classes, chances = self.chances.classes, self.chances.listed
+        order = np.argsort(np.where(self.known[classes], -chances, 2 - chances), kind="stable")
+        classes = np.take_along_axis(classes, order[:, :count], axis=1).astype(np.int64)
+        return classes, np.take_along_axis(chances, order[:, :count], axis=1)
 
     @property
     def label(self) -> np.ndarray:
         """[N] the likeliest class, or -1 where that has no name or no example."""
-        if not self.known.any():
-            return np.full(len(self.belief), -1)
-        best = np.where(self.known, self.belief, -1).argmax(axis=1)
+        best = self._likeliest_known[0]
         return np.where(best < self.class_count, best, -1)
 
     @property
     def confidence(self) -> np.ndarray:
         """[N] belief in the likeliest class that has an example."""
-        return self.belief.max(axis=1, where=self.known, initial=0)
+        return self._likeliest_known[1]
+
+    @cached_property
+    def _likeliest_known(self) -> tuple[np.ndarray, np.ndarray]:
+        chances, rows = self.chances, np.arange(len(self.chances))
+        if not self.known.any():
+            return np.full(len(rows), -1), np.zeros(len(rows), dtype=np.float32)
+        listed = np.where(self.known, chances.listed, -1) if chances.is_whole else chances.listed
+        best = listed.argmax(axis=1)
+        return chances.classes[rows, best].astype(np.int64), listed[rows, best]

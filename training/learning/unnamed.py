@@ -4,10 +4,9 @@ import numpy as np
 
 from training.constants import DENIALS, ESTABLISHED
 from training.evidence import Evidence, Pairs
-from training.learning.arrays import unit
+from training.learning.arrays import TINY, unit
 from training.learning.clusters import Clusters
 
-MOST_UNNAMED = 500
 MOST_SPLITS = 100
 MOST_LOOSE_PAIRS = 4000
 
@@ -17,40 +16,55 @@ def find_anchors(points: np.ndarray, evidence: Evidence, class_count: int) -> np
     clusters, pairs = Clusters(evidence, len(points)), evidence.pairs()
     members = clusters.members()
     position = {root: n for n, root in enumerate(filter(clusters.is_named, members))}
-    means = np.zeros((len(position), points.shape[1]), dtype=np.float32)
-    for root, index in position.items():
-        means[index] = points[members[root]].mean(axis=0)
+    means = _Means(points.shape[1])
+    for root in position:
+        means.add(points[members[root]])
     answer_counts = np.bincount(pairs.images.ravel(), minlength=len(points))
     anchors: list[int] = []
     for root, rows in members.items():
-        if root in position or len(anchors) == MOST_UNNAMED:
+        if root in position:
             continue
         links = clusters.links[root].items()
         deniers = {position[other] for other, votes in links if votes < 0 and other in position}
-        if _stands_apart(points[rows], means, deniers):
-            position[root] = len(means)
-            means = np.vstack([means, points[rows].mean(axis=0)])
+        denied = len(deniers) >= min(DENIALS, len(position))
+        if not denied and len(rows) <= ESTABLISHED:
+            continue
+        if not position or means.stands_apart(points[rows], deniers if denied else set()):
+            position[root] = len(position)
+            means.add(points[rows])
             anchors.append(rows[int(answer_counts[rows].argmax())])
     if anchors and len(anchors) == len(position):
         placed = [row for root in position for row in members[root]]
         loose = np.flatnonzero(~np.isin(pairs.images, placed).any(axis=1))[-MOST_LOOSE_PAIRS:]
         most = class_count - len(anchors) if class_count else MOST_SPLITS
-        anchors += _split_by_looks(points, pairs.take(loose), unit(means), most)
+        anchors += _split_by_looks(points, pairs.take(loose), unit(means.all), most)
     return np.array(anchors, dtype=np.int64)
 
 
-def _stands_apart(members: np.ndarray, means: np.ndarray, deniers: set[int]) -> bool:
-    """Whether a cluster was denied by the classes with these `means`, or is plainly unlike them."""
-    if not len(means):
-        return True
-    denied, size = len(deniers) >= min(DENIALS, len(means)), len(members)
-    if not denied and size <= ESTABLISHED:
-        return False
-    mean = members.mean(axis=0)
-    if denied and int(np.argmax(unit(means) @ mean)) in deniers:
-        return True
-    cohesion = (size**2 * mean @ mean - np.sum(members**2)) / max(size * (size - 1), 1)
-    return size > ESTABLISHED and bool(np.max(means @ mean) < cohesion / 3)
+class _Means:
+    """The mean point of each class found so far."""
+
+    def __init__(self, width: int) -> None:
+        self._room, self._lengths = np.zeros((1, width), dtype=np.float32), np.zeros(0)
+
+    @property
+    def all(self) -> np.ndarray:
+        return self._room[: len(self._lengths)]
+
+    def add(self, members: np.ndarray) -> None:
+        if len(self._lengths) == len(self._room):
+            self._room = np.vstack([self._room, self._room])
+        self._room[len(self._lengths)] = mean = members.mean(axis=0)
+        self._lengths = np.append(self._lengths, max(float(np.linalg.norm(mean)), TINY))
+
+    def stands_apart(self, members: np.ndarray, deniers: set[int]) -> bool:
+        """Whether a cluster was denied by the nearest class, or is plainly unlike them all."""
+        mean, size = members.mean(axis=0), len(members)
+        likeness = self.all @ mean
+        if int(np.argmax(likeness / self._lengths)) in deniers:
+            return True
+        cohesion = (size**2 * mean @ mean - np.sum(members**2)) / max(size * (size - 1), 1)
+        return size > ESTABLISHED and bool(likeness.max() < cohesion / 3)
 
 
 def _split_by_looks(points: np.ndarray, loose: Pairs, centres: np.ndarray, most: int) -> list[int]:

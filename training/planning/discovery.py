@@ -10,6 +10,7 @@ from training.learning.neighbours import most_similar
 from training.planning.history import History
 
 MOST_SEEN = 1500
+MOST_WEIGHED = 10_000
 MOST_CANDIDATES = 4000
 LEAST_PATIENCE = 10
 PAIR_PATIENCE = 300
@@ -29,11 +30,14 @@ def novel_images(
     rows = np.flatnonzero(wanted)
     if not len(rows):
         return
-    novelty = fit.belief[rows][:, ~fit.known].sum(axis=1)
+    novelty = fit.chances.of_unknown()[rows]
     surprise = np.clip(novelty / max(np.median(novelty), 1e-6), 0.1, 10) ** 0.5
     weight = surprise * (0.3 + fit.pool.typicality[rows]) * 0.3 ** history.shrugs[rows]
     weight *= np.where(np.isin(rows, np.asarray(owned, dtype=np.int64)), 100, 1)
     weight *= 1 + 2 * np.minimum(_denials(fit, history)[rows], 2)
+    if len(rows) > MOST_WEIGHED:  # A sample by weight, as the likeliest alone may all be alike.
+        drawn = np.argpartition(rng.exponential(size=len(rows)) / (weight + 1e-20), MOST_WEIGHED)
+        rows, weight = rows[drawn[:MOST_WEIGHED]], weight[drawn[:MOST_WEIGHED]]
     points = _smoothed(fit, rows)
     distance = np.ones(len(rows), dtype=np.float32)
     if len(placed := rng.permutation(np.flatnonzero(history.placed >= 0))[:MOST_SEEN]):

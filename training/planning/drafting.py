@@ -79,12 +79,13 @@ class Drafter:
         for image in self._novel if self._compares else ():
             if not self.history.free[image]:
                 continue
-            if not classes:
+            if not len(classes):
                 if question := self._introduce(image):
                     return question
                 continue
             tries = self.history.tries_of(image, len(self._fit.known))
-            for index in sorted(classes, key=lambda index: -self._fit.belief[image, index]):
+            belief = self._fit.chances.of(image)[classes]
+            for index in classes[np.argsort(-belief, kind="stable")].tolist():
                 if (
                     not tries[index]
                     and (other := self._references.beside(image, index)) is not None
@@ -135,7 +136,7 @@ class Drafter:
             return None
         self._shortlist.take(place, index)
         self._occupy(image)
-        again = self._shortlist.tries[place, index] or self.history.placed[image] >= 0
+        again = self._shortlist.was_tried(place, index) or self.history.placed[image] >= 0
         return self._comparison(reference, image, "recheck" if again else "uncertain")
 
     def _grid(self, index: int) -> Question | None:

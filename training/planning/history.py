@@ -26,7 +26,7 @@ class History:
             if isinstance(answers, OneOf):
                 self.named[answers.images[:, 0]] = True
         self.usable = fit.unusable < 0.5
-        self.best = fit.belief.argmax(axis=1)
+        self.best = fit.chances.best
         # The class that the answers place each image in, or -1.
         self.placed = np.where((fit.group == self.best) & fit.known[self.best], self.best, -1)
         self._place_by_names(fit)
@@ -37,22 +37,25 @@ class History:
 
     def _place_by_names(self, fit: Fit) -> None:
         """A class with no example is stood for by its surest image, and by matched ones."""
-        for index in np.flatnonzero(fit.name_doubt):
-            members = np.flatnonzero((self.best == index) & self.usable)
-            matched = members[fit.group[members] >= 0]
-            if len(members) and not len(matched):
-                merit = fit.belief[members, index] * (2 + fit.pool.typicality[members])
-                matched = members[merit.argmax()]
-            self.placed[matched] = index
+        if not fit.name_doubt.any():
+            return
+        guessed = np.isin(self.best, np.flatnonzero(fit.name_doubt))
+        members = np.flatnonzero(guessed & self.usable)
+        matched = members[fit.group[members] >= 0]
+        members = members[~np.isin(self.best[members], self.best[matched])]
+        merit = fit.confidence[members] * (2 + fit.pool.typicality[members])
+        members = members[np.argsort(-merit, kind="stable")]
+        surest = members[np.unique(self.best[members], return_index=True)[1]]
+        self.placed[matched], self.placed[surest] = self.best[matched], self.best[surest]
 
-    def tries(self, rows: np.ndarray, classes: int) -> np.ndarray:
-        """[R, K] how often each of `rows` has been compared with a member of each class."""
+    def tries(self, rows: np.ndarray, classes: np.ndarray) -> np.ndarray:
+        """[R, W] how often each of `rows` was set beside a member of its `classes` [R, W]."""
         place = np.full(self._count, -1)
         place[rows] = np.arange(len(rows))
         image, other = np.concatenate([self.pairs, self.pairs[:, ::-1]]).T
         counts = (place[image] >= 0) & (self.placed[other] >= 0)
-        tries = np.zeros((len(rows), classes), dtype=np.int32)
-        np.add.at(tries, (place[image[counts]], self.placed[other[counts]]), 1)
+        at, tries = place[image[counts]], np.zeros(classes.shape, dtype=np.int32)
+        np.add.at(tries, at, classes[at] == self.placed[other[counts], None])
         return tries
 
     def tries_of(self, image: int, classes: int) -> np.ndarray:

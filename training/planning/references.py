@@ -19,26 +19,25 @@ class References:
         self, fit: Fit, history: History, owned: Sequence[int], rng: np.random.Generator
     ) -> None:
         self._history, self._rng = history, rng
-        self._tiers: dict[int, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
         members = np.flatnonzero((history.placed >= 0) & history.usable)
         # An image that people could not compare makes a poor reference.
-        trust = fit.confidence - TOLERANCE * np.minimum(history.shrugs, 3) / 2
-        members = members[np.argsort(-trust[members], kind="stable")]
-        is_owned = np.isin(members, np.asarray(owned, dtype=np.int64))
-        for index in np.unique(history.placed[members]):
-            inside = history.placed[members] == index
-            others = members[inside & ~is_owned][:KEPT]
-            sure = min(VARIETY, np.sum(trust[others] >= trust[others].max(initial=0) - TOLERANCE))
-            self._tiers[int(index)] = members[inside & is_owned], others[:sure], others[sure:]
+        self._trust = fit.confidence - TOLERANCE * np.minimum(history.shrugs, 3) / 2
+        self._members = members[np.lexsort((-self._trust[members], history.placed[members]))]
+        self._is_owned = np.isin(self._members, np.asarray(owned, dtype=np.int64))
+        self._classes = history.placed[self._members]
 
-    def classes(self) -> list[int]:
+    def classes(self) -> np.ndarray:
         """The classes that have a member to show."""
-        return list(self._tiers)
+        return self._classes[np.diff(self._classes, prepend=-1) > 0]
 
     def in_order(self, index: int) -> list[int]:
         """A class's members, the one to show first."""
-        owned, sure, others = self._tiers[index]
-        shuffled = [self._rng.permutation(owned), self._rng.permutation(sure), others]
+        inside = slice(*np.searchsorted(self._classes, [index, index + 1]))
+        members, is_owned = self._members[inside], self._is_owned[inside]
+        others = members[~is_owned][:KEPT]
+        trust = self._trust[others]
+        sure = min(VARIETY, np.sum(trust >= trust.max(initial=0) - TOLERANCE))
+        shuffled = [*map(self._rng.permutation, (members[is_owned], others[:sure])), others[sure:]]
         return [int(row) for tier in shuffled for row in tier]
 
     def beside(self, image: int, index: int) -> int | None:

@@ -1,5 +1,7 @@
 """The images most worth asking about, and greedy picking that keeps a batch diverse."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from training.constants import CLASS_SPREAD, LEAN, SAFE_GUESS
@@ -10,19 +12,20 @@ from training.planning.value import comparison_gain, influence, label_gain, typi
 
 SIZE = 2000
 LARGEST_SIZE = 4000  # each pick costs time in proportion, so a long plan of grids is cut short
-LONG_SIZE = 20_000
+LONG_SIZE = 8000
 LEAST_GAIN = 1e-6
 OVERLAP = 2.0
 
 
 class Shortlist:
-    """Gains of C images: `compare` [C, K] against each class, and `label` [C]."""
+    """Gains of C images: `compare` [C, W] against their plausible classes, and `label` [C]."""
 
     def __init__(
-        self, fit: Fit, history: History, classes: list[int], count: int, rng: np.random.Generator
+        self, fit: Fit, history: History, classes: np.ndarray, count: int, rng: np.random.Generator
     ) -> None:
         rates = typical_rates(fit)
-        doubt = 1 - np.einsum("ij,ij->i", fit.belief, fit.belief).clip(0, 1) + LEAST_GAIN
+        listed = fit.chances.listed
+        doubt = 1 - np.einsum("ij,ij->i", listed, listed).clip(0, 1) + LEAST_GAIN
         doubt *= 1 - fit.unusable
         rows = np.flatnonzero(history.open & history.free)
         rows = rows[_best_places(doubt[rows], history.best[rows], LONG_SIZE)]
@@ -31,19 +34,25 @@ class Shortlist:
         places = _best_places(doubt[rows] * worth, history.best[rows], size)
         self.rows = rows = rows[places]
         self.worth = (worth[places] * (1 - fit.unusable[rows])).astype(np.float32)
-        self.belief, self._group = fit.belief[rows], fit.group[rows]
-        self.tries = history.tries(rows, fit.belief.shape[1])
+        chances, self._group = fit.chances.take(rows), fit.group[rows]
+        self.belief, self._classes = chances.listed, chances.classes
+        self._tries = history.tries(rows, self._classes)
         self.compare = comparison_gain(self.belief, rates) + LEAST_GAIN * self.belief
-        self.compare *= (self.tries < MOST_TRIES) & np.isin(np.arange(len(fit.known)), classes)
+        self.compare *= (self._tries < MOST_TRIES) & np.isin(self._classes, classes)
         # Without doubt there is nothing to check: a class that was ruled out stays ruled out.
-        self.compare *= (self.tries == 0) | (self.belief > 0.1)
+        self.compare *= (self._tries == 0) | (self.belief > 0.1)
         self.compare *= self.belief**LEAN
-        self.compare = np.asfortranarray(self.compare)
-        self.label = (label_gain(self.belief, rates) + LEAST_GAIN) * ~history.named[rows]
+        self.label = label_gain(self.belief, len(fit.known), rates) + LEAST_GAIN
+        self.label *= ~history.named[rows]
         self._points = unit(fit.pool.points[rows])
-        self._doubt = unit(self.belief)
-        self._best = self.belief.argmax(axis=1)
-        self._target = self.compare.argmax(axis=1)
+        self._doubt = replace(chances, listed=unit(self.belief)).matrix(LEAST_GAIN)
+        self._best = chances.best
+        self._likely = self.compare.argmax(axis=1)
+        self._unlikely = (self.compare * (self.belief < 0.5)).argmax(axis=1)
+        # The places and slots at which each class is listed, one class after another.
+        order = np.argsort(self._classes, axis=None, kind="stable")
+        self._places, self._slots = np.divmod(order, self._classes.shape[1])
+        self._starts = np.searchsorted(self._classes.ravel()[order], np.arange(len(fit.known) + 1))
         self._crowding = np.zeros(len(fit.known))
         self._expected_same, self._comparisons = 0.0, 0
 
@@ -53,48 +62,64 @@ class Shortlist:
 
     def best_pair(self) -> tuple[float, int, int]:
         """The highest gain of a comparison, its place in the shortlist, and the class."""
-        places, target = np.arange(len(self.rows)), self._target
+        places, slots = np.arange(len(self.rows)), self._likely
+        gain = self.compare[places, slots] * self.worth
         if self._too_many_same():
-            unlikely = self.compare * (self.belief < 0.5)
-            if (unlikely.max(axis=1, initial=0) * self.worth).any():
-                target = unlikely.argmax(axis=1)
-        gain = self.compare[places, target] * self.worth * self._spread()[target]
-        if target is not self._target:
-            gain *= self.belief[places, target] < 0.5
-        value, place = _top(gain)
+            unlikely = self.compare[places, self._unlikely] * self.worth
+            unlikely *= self.belief[places, self._unlikely] < 0.5
+            gain, slots = (unlikely, self._unlikely) if unlikely.any() else (gain, slots)
+        target = self._classes[places, slots]
+        value, place = _top(gain * self._spread()[target])
         return value, place, int(target[place]) if value else -1
 
     def best_for(self, index: int, allowed: np.ndarray) -> tuple[float, int]:
         """The highest gain of a comparison with one class among `allowed` [C], and its place."""
-        gain = self.compare[:, index] * self.worth * allowed
-        if self._too_many_same() and gain[self.belief[:, index] < 0.5].any():
-            gain *= self.belief[:, index] < 0.5
-        return _top(gain)
+        span = slice(*self._starts[index : index + 2])
+        places, slots = self._places[span], self._slots[span]
+        gain = self.compare[places, slots] * self.worth[places] * allowed[places]
+        if self._too_many_same() and gain[unlikely := self.belief[places, slots] < 0.5].any():
+            gain *= unlikely
+        value, best = _top(gain)
+        return value, int(places[best]) if value else -1
 
     def best_grid(self, size: int) -> tuple[float, int]:
         """The highest total gain of `size` comparisons with one class, and that class."""
-        if not len(self.rows):
-            return 0.0, -1
-        gain = self.compare.T * self.worth
-        best = np.partition(gain, max(len(self.rows) - size, 0), axis=1)[:, -size:]
-        return _top(best.sum(axis=1) * self._spread())
+        best, listed = (0.0, -1), np.flatnonzero(np.diff(self._starts))
+        if not len(listed):
+            return best
+        gain = self.compare[self._places, self._slots] * self.worth[self._places]
+        starts, spread = self._starts[listed], self._spread()[listed]
+        most = np.minimum(np.add.reduceat(gain, starts), size * np.maximum.reduceat(gain, starts))
+        for turn in np.argsort(-most * spread, kind="stable"):
+            if most[turn] * spread[turn] <= best[0]:
+                break
+            own = gain[starts[turn] : self._starts[listed[turn] + 1]]
+            best = max(best, (float(np.sort(own)[-size:].sum() * spread[turn]), int(listed[turn])))
+        return best
+
+    def was_tried(self, place: int, index: int) -> bool:
+        """Whether the image has been compared with a member of the class."""
+        return bool(self._tries[place, self._classes[place] == index].any())
 
     def rule_out(self, place: int, index: int) -> None:
         """Drop a comparison that cannot be made."""
-        self.compare[place, index] = 0
-        self._target[place] = self.compare[place].argmax()
+        self.compare[place, self._classes[place] == index] = 0
+        self._likely[place] = self.compare[place].argmax()
+        self._unlikely[place] = (self.compare[place] * (self.belief[place] < 0.5)).argmax()
 
     def take(self, place: int, index: int | None = None) -> None:
         """Spend an image, on a label or against class `index`; images like it now teach less."""
         likeness = (self._points @ self._points[place]).clip(0, 1) ** OVERLAP
-        self.worth *= 1 - 0.95 * likeness * (self._doubt @ self._doubt[place]).clip(0, 1)
+        own = np.zeros(len(self._crowding), dtype=np.float32)
+        own[self._classes[place]] = unit(self.belief[[place]])[0]
+        self.worth *= 1 - 0.95 * likeness * (self._doubt @ own).clip(0, 1)
         self.worth[place] = 0
         if self._group[place] >= len(self._crowding):
             self.worth[self._group == self._group[place]] = 0
         self.worth[self.worth > 0] += 1e-12
         self._crowding[self._best[place] if index is None else index] += 1
         if index is not None:
-            self._expected_same += self.belief[place, index]
+            self._expected_same += self.belief[place, self._classes[place] == index].sum()
             self._comparisons += 1
 
     def skip(self, image: int) -> None:

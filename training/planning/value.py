@@ -9,9 +9,10 @@ import numpy as np
 from training.constants import USUAL_ERROR
 from training.evidence import ErrorRates
 from training.learning import Fit
+from training.learning.arrays import gram
 
 PRIOR_PRECISION = 3.0
-SAMPLE = 10_000
+SAMPLE = 4000
 TYPICAL = 0.15  # a slight preference for images in crowded regions
 
 
@@ -34,10 +35,10 @@ def comparison_gain(belief: np.ndarray, rates: ErrorRates) -> np.ndarray:
     return _pull(belief) * (1 - missed - invented) ** 2 / (says_same * (1 - says_same))
 
 
-def label_gain(belief: np.ndarray, rates: ErrorRates) -> np.ndarray:
-    """[n] the expected squared change in belief [n, K] from a full label."""
+def label_gain(belief: np.ndarray, classes: int, rates: ErrorRates) -> np.ndarray:
+    """[n] the expected squared change in belief [n, W] from a label, of so many `classes`."""
     error = float(rates.label[0])
-    slip = error / max(belief.shape[1] - 1, 1)
+    slip = error / max(classes - 1, 1)
     signal = 1 - error - slip
     return np.sum(_pull(belief) * signal**2 / (belief * signal + slip), axis=1)
 
@@ -56,13 +57,12 @@ def influence(
     In a Bayesian linear model, it cuts image j's variance by cov(i, j)^2 / (1 + var(i)).
     """
     points = fit.pool.points
-    seen = points[fit.evidence.mentioned()]
-    covariance = np.linalg.inv(
-        seen.T @ seen + PRIOR_PRECISION * np.eye(points.shape[1], dtype="f4")
-    )
+    seen = fit.evidence.mentioned()
+    step = len(seen) // SAMPLE + 1
+    precision = gram(points, seen[::step], np.full(len(seen[::step]), step))
+    covariance = np.linalg.inv(precision + PRIOR_PRECISION * np.eye(points.shape[1], dtype="f4"))
     sample = rng.permutation(len(points))[:SAMPLE]
-    doubtful = points[sample] * np.sqrt(doubt[sample, None])
     moves = points[rows] @ covariance
-    cut = np.einsum("ij,ij->i", moves @ (doubtful.T @ doubtful), moves).clip(0)
+    cut = np.einsum("ij,ij->i", moves @ gram(points, sample, doubt[sample]), moves).clip(0)
     cut /= 1 + np.einsum("ij,ij->i", moves, points[rows])
     return (cut / (cut.max(initial=0) + 1e-12) + 1e-4) * fit.pool.typicality[rows] ** TYPICAL

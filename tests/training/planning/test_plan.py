@@ -35,7 +35,9 @@ def test_gains_equal_the_expected_squared_change_in_belief():
     says_same = np.array([0.2, 0.9, 0.2])
     compared = expected_change(np.array([says_same, 1 - says_same]))
     assert comparison_gain(belief, rates)[0, 1] == pytest.approx(compared)
-    assert label_gain(belief, rates)[0] == pytest.approx(expected_change(0.15 + 0.55 * np.eye(3)))
+    assert label_gain(belief, 3, rates)[0] == pytest.approx(
+        expected_change(0.15 + 0.55 * np.eye(3))
+    )
 
 
 def test_pairs_set_a_doubtful_image_beside_varied_references_on_either_side():
