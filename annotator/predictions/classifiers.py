@@ -24,7 +24,7 @@ from training.bundle import Classifier, Prediction
 from training.bundle.onnx_export import OnnxUnavailable, export_onnx
 from training.bundle.readout import MAX_EXAMPLES, Readout
 from training.imaging import SourceFile, UnreadableImage
-from training.learning.quick_round import NEVER
+from training.learning.model import NEVER
 
 
 def project_classifier(project: Project) -> Classifier:

@@ -65,13 +65,14 @@ class SparseLearner:
         prior, rates = Chances.blank(len(self.pool), self.known), estimate_rates(self._sources)
         if not self.known.any():
             return self._result(prior, *self._weigh(prior.take(self._rows), rates), None)
-        guesses, watched = None, self._rows
+        watched, examples, guesses = self._rows, self._votes.sum(axis=0), None
         if self.names:
             guesses = self.names.chances.copy()
             guesses.resize(self._shape)
+            guesses.data *= examples[guesses.indices] == 0  # A name gives way to an example.
             count = max(LEAST_WATCHED, WATCHED_A_CLASS * len(self.known))
             watched = np.union1d(watched, self.rng.permutation(len(self.pool))[:count])
-        looks = self._looks(self._votes, self._votes.sum(axis=0), guesses)
+        looks = self._looks(self._votes, examples, guesses)
         for _ in range(PASSES - (len(self._rows) > MANY_IMAGES) if len(self._rows) else 0):
             prior = prior.with_rows(watched, self._prior(looks, watched))
             graph, rates = self._weigh(prior.take(self._rows), rates)

@@ -40,21 +40,22 @@ class SparseNames:
         sample, columns = np.nan_to_num(sample[:, read]), np.flatnonzero(read)
         dominated = dominant_frequency(1 + softmax(sample).sum(axis=0)) is not None
         bias = np.float32(0) if dominated else evening_bias(sample)
-        images, labels, _ = evidence.labels().T
-        images, labels = images[read[labels]], np.searchsorted(columns, labels[read[labels]])
-        ranks, parts = np.zeros(len(images)), []
+        parts = []
         for rows in in_chunks(np.arange(count), classes):
             chances = softmax(np.nan_to_num(hints[rows][:, read]) + bias)
             best = highest(chances, GUESSES)
             guesses = np.take_along_axis(chances, best, axis=1).ravel()
             at = np.repeat(np.arange(len(rows)), best.shape[1])
             parts.append(table(at, columns[best.ravel()], guesses, (len(rows), classes)))
-            here = (images >= rows[0]) & (images <= rows[-1])
-            labelled = chances[images[here] - rows[0]]
-            ranks[here] = np.sum(labelled >= chances[images[here] - rows[0], labels[here], None], 1)
+        smoothed = _smoothed(pool, sparse.vstack(parts))
+        images, labels, _ = evidence.labels().T
+        images, labels = images[read[labels]], labels[read[labels]]
         near = max(1, round(NEAR_MISS * len(columns)))
-        trust = trust_in(int(np.sum(ranks <= near)), len(ranks), near / len(columns))
-        return None if trust is None else cls(_smoothed(pool, sparse.vstack(parts)), trust, read)
+        foretold = top_of_rows(smoothed[images], near).tocoo()
+        trust = trust_in(
+            np.sum(foretold.col == labels[foretold.row]), len(labels), near / len(columns)
+        )
+        return None if trust is None else cls(smoothed, trust, read)
 
     @classmethod
     def of(cls, names: Names) -> Self:
