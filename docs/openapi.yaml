@@ -3521,6 +3521,14 @@ components:
           items:
             $ref: '#/components/schemas/ShownImage'
           description: In a grid, the first is the reference.
+        companions:
+          type: array
+          items:
+            type: array
+            items:
+              type: string
+          description: Empty, or for each image the thumbnails of a few others of
+            its individual.
         revision:
           type: integer
           description: The highest that you have sent for it, or 0.
@@ -3531,6 +3539,7 @@ components:
           description: For a label that the model chose, up to three likely classes,
             best first.
       required:
+      - companions
       - id
       - images
       - kind

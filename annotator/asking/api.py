@@ -14,7 +14,7 @@ from annotator.asking.kinds import KINDS
 from annotator.asking.leases import lease
 from annotator.core import sql
 from annotator.core.api import KeysetPagination, validated
-from annotator.images.models import screen_url
+from annotator.images.models import screen_url, thumbnail_url
 from annotator.projects.access import Access, ProjectAPIView
 from annotator.projects.classes import names_of
 from annotator.projects.models import ImageClass, Project, Role
@@ -50,6 +50,7 @@ class LeaseView(AnnotatorView):
                 "id": question.pk,
                 "kind": question.kind,
                 "images": [{"id": pk, "url": screen_url(pk)} for pk in question.image_ids],
+                "companions": [list(map(thumbnail_url, ids)) for ids in question.companions],
                 "revision": leased.revisions[question.pk],
                 "suggestions": suggestions.get(question.pk, []),
             }

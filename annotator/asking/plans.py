@@ -8,8 +8,10 @@ from django.db.models import Q
 from annotator.knowledge.usable import showable
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
-from annotator.questions.models import Lane, QuestionState, Rota, key_for
+from annotator.questions.models import LEADING_REASONS, Lane, QuestionState, Reason, Rota, key_for
 from annotator.questions.queue import Draft, add_questions
+
+HELD_OUT_TOO = (*LEADING_REASONS, Reason.VALIDATION)
 
 
 @transaction.atomic
@@ -36,5 +38,11 @@ def still_wanted(project: Project, drafts: Sequence[Draft], last_answer_id: int)
     still_open = Q(state__in=[QuestionState.WAITING, QuestionState.LEASED])
     known = project.questions.filter(answered | still_open, key__in=list(keyed))
     asked = set(known.values_list("key", flat=True))
-    fit = set(showable(project, (pk for draft in drafts for pk in draft.image_ids)))
-    return [d for key, d in keyed.items() if key not in asked and fit.issuperset(d.image_ids)]
+    fit: dict[bool, set[int]] = {}
+    for held_out in (False, True):
+        shown = (pk for d in drafts if (d.reason in HELD_OUT_TOO) == held_out for pk in d.image_ids)
+        fit[held_out] = set(showable(project, shown, held_out))
+    fresh = [draft for key, draft in keyed.items() if key not in asked]
+    return [
+        draft for draft in fresh if fit[draft.reason in HELD_OUT_TOO].issuperset(draft.image_ids)
+    ]

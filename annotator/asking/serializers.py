@@ -30,6 +30,10 @@ class QuestionSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     kind = serializers.ChoiceField(KIND_NAMES)
     images = ShownImageSerializer(many=True, help_text="In a grid, the first is the reference.")
+    companions = serializers.ListField(
+        child=serializers.ListField(child=serializers.CharField()),
+        help_text="Empty, or for each image the thumbnails of a few others of its individual.",
+    )
     revision = serializers.IntegerField(help_text="The highest that you have sent for it, or 0.")
     suggestions = serializers.ListField(
         child=serializers.CharField(),

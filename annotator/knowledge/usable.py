@@ -13,8 +13,9 @@ from annotator.questions.models import Claim
 
 _HAS = f"EXISTS (SELECT 1 FROM {IN_FORCE} AND image_id = i.id AND claim ="
 # Rows for `usable_of`. Few images have both a mark and a name, so few need their votes read.
-CANDIDATES = f"""SELECT id, subject, {_HAS} 'unusable') FROM images_image i
-    WHERE role = 'pool' AND NOT excluded AND (NOT {_HAS} 'unusable') OR {_HAS} 'one_of'))"""
+_OF_ANY_ROLE = f"""SELECT id, subject, {_HAS} 'unusable') FROM images_image i
+    WHERE NOT excluded AND (NOT {_HAS} 'unusable') OR {_HAS} 'one_of'))"""
+CANDIDATES = f"{_OF_ANY_ROLE} AND role = 'pool'"
 Candidate = tuple[int, str, bool]
 
 
@@ -34,9 +35,13 @@ def usable_of(project: Project, rows: list[Candidate]) -> dict[int, str]:
     return {pk: subject for pk, subject, _ in rows if pk not in unusable}
 
 
-def showable(project: Project, image_ids: Iterable[int]) -> dict[int, str]:
-    """The subject of each of these that is in the pool, and neither excluded nor unusable."""
+def showable(project: Project, image_ids: Iterable[int], held_out: bool = False) -> dict[int, str]:
+    """The subject of each of these that is in the pool, and neither excluded nor unusable.
+
+    With `held_out`, validation and audit images pass too.
+    """
+    query = f"{_OF_ANY_ROLE} AND role <> 'test'" if held_out else CANDIDATES
     found: dict[int, str] = {}
     for part in in_parts(set(image_ids)):
-        found |= usable_of(project, sql.run(f"{CANDIDATES} AND id IN (%s)", part))
+        found |= usable_of(project, sql.run(f"{query} AND id IN (%s)", part))
     return found

@@ -62,6 +62,8 @@ class Question(models.Model):
     key = models.CharField(max_length=200)
     # For a label that the planner chose: the ids of the likeliest classes, best first.
     suggestions = models.JSONField(default=list)
+    # For each image, the ids of a few others that answers have put in its group. Or else empty.
+    companions = models.JSONField(default=list)
     reason = models.CharField(max_length=20, choices=Reason)
     lane = models.CharField(max_length=10, choices=Lane)
     state = models.CharField(max_length=10, choices=QuestionState, default=QuestionState.WAITING)

@@ -13,6 +13,7 @@ class Draft(NamedTuple):
     image_ids: Sequence[int]
     reason: Reason
     suggestions: Sequence[int] = ()
+    companions: Sequence[list[int]] = ()
 
     def question(self, project: Project, lane: Lane) -> Question:
         image_ids = [int(image_id) for image_id in self.image_ids]
@@ -22,6 +23,7 @@ class Draft(NamedTuple):
             image_ids=image_ids,
             key=key_for(image_ids),
             suggestions=list(self.suggestions),
+            companions=list(self.companions),
             reason=self.reason,
             lane=lane,
         )

@@ -1,6 +1,7 @@
 /** One reference and up to nine candidates: which are the same class? */
 
 import { counted, el } from "../dom.js";
+import { SORT } from "./picture.js";
 
 /**
  * @param {import("./types.js").Question} question
@@ -63,7 +64,7 @@ export function gridView({ pictures }, host) {
 
   return {
     element,
-    prompt: () => (marking ? "Which are empty or unusable?" : "Which are the same class?"),
+    prompt: () => (marking ? "Which are empty or unusable?" : `Which are the same ${SORT}?`),
     choices,
     unusable: toggleMarking,
     mounted: draw,

@@ -1,16 +1,17 @@
 /** Two images: are they the same class? */
 
 import { el } from "../dom.js";
+import { SORT } from "./picture.js";
 
 /**
  * @param {import("./types.js").Question} question
  * @param {import("./types.js").Host} host
  * @returns {import("./types.js").View}
  */
-export function pairView({ pictures }, host) {
+export function pairView({ pictures, companions = [] }, host) {
   const [first, second] = pictures;
   const frames = pictures.map((picture, index) =>
-    picture.frame(`Image ${index + 1}`, el("kbd", { class: "tag" }, index + 1)),
+    picture.frame(`Image ${index + 1}`, el("kbd", { class: "tag" }, index + 1), strip(companions[index])),
   );
   const element = el("div", { class: "pair" }, frames);
   let marking = false;
@@ -38,7 +39,7 @@ export function pairView({ pictures }, host) {
 
   return {
     element,
-    prompt: () => (marking ? "Which is empty or unusable?" : "Same class?"),
+    prompt: () => (marking ? "Which is empty or unusable?" : `Same ${SORT}?`),
     choices: () => (marking ? marks : answers),
     unusable: () => setMarking(!marking),
     press(key) {
@@ -47,4 +48,15 @@ export function pairView({ pictures }, host) {
       return true;
     },
   };
+}
+
+/**
+ * Other views of an image's individual, under it.
+ * @param {string[]} [urls]
+ */
+function strip(urls) {
+  if (!urls?.length) return false;
+  const thumbnails = urls.map((src) => el("img", { src, alt: "", draggable: "false" }));
+  for (const each of thumbnails) each.addEventListener("error", () => each.remove());
+  return el("div", { class: "companions" }, el("span", {}, "Also"), thumbnails);
 }

@@ -6,6 +6,9 @@ const TIMEOUT_MS = 20_000;
 /** The server shrinks larger images to this longest side for the screen. */
 const SCREEN_SIDE = 1600;
 
+/** What two images may share, in this project. */
+export const SORT = document.querySelector("[data-purpose=individuals]") ? "individual" : "class";
+
 export class Picture {
   loaded = false;
   /** @type {Promise<boolean> | null} */

@@ -5,6 +5,7 @@
  * @property {number} id
  * @property {string} kind
  * @property {{id: number, url: string}[]} images In a grid, the first is the reference.
+ * @property {string[][]} [companions] For each image, thumbnails of others of its individual.
  * @property {number} revision The last one that the server saw from this person.
  * @property {string[]} suggestions For a label, the names of its likeliest classes, best first.
  *
