@@ -50,8 +50,10 @@ def prune_expired_contenders() -> None:
 
 def delete_body_files(body: Body) -> None:
     """Its features and its weights, once the transaction commits."""
-    for shard in [*body.shards.all(), *body.test_shards.all()]:
+    for shard in body.shards.all():
         drop_shard(shard)
+    for test_shard in body.test_shards.all():
+        drop_shard(test_shard)
     body.phrases.all().delete()
     Body.objects.filter(pk=body.pk).update(folder="", reader_folder="")
     for folder in filter(None, (body.folder, body.reader_folder)):
