@@ -32,7 +32,7 @@ def write_photos(folder, per_class, seed=0):
 
 def make_images(project, count, role=ImageRole.POOL, **fields):
     """Image rows with no pixels behind them."""
-    start = project.images.count()
+    start = Image.with_test_set.filter(project=project).count()
     images = []
     for number in range(start, start + count):
         label = f"{project.slug}/{number}"

@@ -52,7 +52,7 @@ def standing(report: Report) -> str:
         effort = " from the class names alone"
     measure = report.project.get_lead_measure_display()
     if tested := report.leading_on_test:
-        own = f", and {with_range(report.leading)} on these images," if report.leading else ""
+        own = f", and {with_range(report.leading)} on the others," if report.leading else ""
         return (
             f"{measure} is {with_range(tested)} on the test images{own}{effort}".rstrip(",") + "."
         )
@@ -86,11 +86,11 @@ def outlook(report: Report) -> str:
     if now is None:
         return ""
     if tested and tested.high < target <= now.value:
-        return f"The {goal} target is not met on the test images, only on these."
+        return f"The {goal} target is not met on the test images."
     if len(report.audit) >= MIN_LABELS and now.value >= target and _no_better_than_guessing(report):
         return "Always guessing the commonest class would do about as well."
     if now.low >= target and not report.audit.uneven:
-        return f"The {goal} target is met on these images."
+        return f"The {goal} target is met on {'the others' if tested else 'these images'}."
     if len(report.audit) < MIN_LABELS:
         return f"That rests on only {counted(len(report.audit), 'audit label')}."
     if now.value >= target or percent(now.value) == goal:
@@ -99,7 +99,7 @@ def outlook(report: Report) -> str:
         return f"There is too little to go on for a forecast to {goal}."
     if report.rota.settled:
         return f"More questions about these images will not reach {goal}."
-    where = " on these images" if tested else ""
+    where = " on the others" if tested else ""
     return _forecast_words(report.forecast, target, goal + where, report)
 
 
@@ -181,8 +181,8 @@ def _on_test_gap(report: Report) -> Advice | None:
     if not own or not tested or tested.high >= own.low or report.outside.lacking_count:
         return None
     text = (
-        "The model does worse on the test images than on these. Images from more places, days or "
-        "subjects, or a stronger model, will help more than further answers about these."
+        "The model does worse on the test images than on the project's own. Images from more "
+        "places, days or subjects, or a stronger model, may help more than further answers."
     )
     return Advice("test_gap", "info", text)
 

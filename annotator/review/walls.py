@@ -12,9 +12,9 @@ from django.db.models import QuerySet
 from annotator.core.errors import Refusal
 from annotator.core.ids import id_array
 from annotator.images.models import Image
-from annotator.knowledge.labels import NONE, Labelling, load_labelling
+from annotator.knowledge.labels import NONE, Labelling, ModelView, load_labelling
 from annotator.knowledge.refusals import refused_classes
-from annotator.knowledge.statements import excluded_ids, in_force, one_class
+from annotator.knowledge.statements import excluded_ids, follow_merges, in_force, one_class
 from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import ImageClass, Project, QuestionKind
@@ -58,7 +58,8 @@ class Walls:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.labelling: Labelling = load_labelling(project)
+        self.model = ModelView.of(project)
+        self.labelling: Labelling = load_labelling(project, self.model)
         self.references = id_array(
             project.images.filter(is_reference=True).values_list("id", flat=True)
         )
@@ -95,8 +96,17 @@ class Walls:
     def least_sure(self, image_class: ImageClass) -> list[Image]:
         labels = self.labelling
         rows = np.flatnonzero((labels.class_ids == image_class.pk) & self.counts & ~self.confirmed)
-        rows = rows[np.lexsort((labels.confidence[rows], ~labels.disputed[rows]))]
+        # The model judges no answer about a held-out image, so only its own guess shows its doubt.
+        doubted = labels.disputed[rows] | self._guessed_otherwise(rows)
+        rows = rows[np.lexsort((labels.confidence[rows], ~doubted))]
         return self._images(labels.image_ids[rows[:WALL_SIZE]].tolist())
+
+    def _guessed_otherwise(self, rows: np.ndarray) -> np.ndarray:
+        if (judge := self.model.judge) is None:
+            return np.zeros(len(rows), bool)
+        guesses = np.append(judge.class_ids, NONE)[judge.rows(self.labelling.image_ids[rows])]
+        guesses = follow_merges(guesses, current_class_ids(self.project))
+        return (guesses != NONE) & (guesses != self.labelling.class_ids[rows])
 
     def examples(self, image_class: ImageClass) -> list[Image]:
         """References, then what reviewers have confirmed, then whatever has the best support."""

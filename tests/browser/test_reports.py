@@ -9,7 +9,8 @@ from annotator.core.arrays import new_name, write_arrays
 from annotator.images.models import ImageImport
 from annotator.knowledge.predictions import PREDICTIONS_FILE, Predictions
 from annotator.reports.job_kinds import LABELS_ALONE
-from annotator.rounds.versions import serving_version
+from annotator.rounds.models import AuditRoster, OutputsForTest
+from annotator.rounds.versions import pack_outputs, serving_version
 from tests.annotator.reports.scenes import (
     add_version,
     change,
@@ -18,6 +19,7 @@ from tests.annotator.reports.scenes import (
     learning_curve,
     spend,
     store_curves,
+    with_truth,
 )
 
 DASHBOARD = "/projects/fruit/"
@@ -124,3 +126,21 @@ def test_rolling_back_and_opening_a_mistake(page_as, project, owner, images, ass
     count = int(cell.inner_text())
     cell.click()
     expect(page.locator("main img.thumb")).to_have_count(count)
+
+
+def test_the_curve_has_a_line_for_the_test_images(project, owner, page_as, assert_accessible):
+    learning_curve(owner, project, [0.4, 0.2], audit_size=30)
+    apart = with_truth(project, "test", apple=6, lime=4)
+    ids = np.sort([image.pk for image in apart]).astype("<i8")
+    roster = AuditRoster.objects.create(project=project, digest="test", image_ids=ids.tobytes())
+    for version in project.versions.all():
+        all_apples = pack_outputs(np.zeros(10))
+        OutputsForTest.objects.create(version=version, roster=roster, outputs=all_apples)
+    page = page_as(owner)
+    page.goto("/projects/fruit/")
+    expect(page.locator(".lead").last).to_contain_text("60% (26 to 88%) on the test images")
+    for line in ("On these images", "On the test images"):
+        expect(page.locator("#curve-key")).to_contain_text(line)
+    page.get_by_role("link", name="Test accuracy").click()
+    expect(page.get_by_text("taken for apple")).to_have_count(4)
+    assert_accessible(page)

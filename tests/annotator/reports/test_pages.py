@@ -118,7 +118,7 @@ def test_only_owners_change_anything(as_user, reviewer, project, owner):
 def test_a_pruned_version_keeps_its_figures_and_cannot_be_pinned(client, project, owner):
     learning_curve(owner, project, [0.5, 0.2], audit_size=30)
     project.versions.filter(number=1).update(folder="")
-    assert "on 30 labels" in text(client.get(f"{PAGE}models/1/"))
+    assert "from 30 labels" in text(client.get(f"{PAGE}models/1/"))
     assert "notice error" in text(client.post(f"{PAGE}models/1/pin/", follow=True))
     assert serving_version(project).number == 2
     assert "Version 1<" not in text(client.get(f"{PAGE}models/?kept&page=nonsense"))

@@ -14,6 +14,7 @@ from annotator.projects.access import Access
 from annotator.projects.classes import class_names
 from annotator.questions.decisions import label_images, merge_classes, rename_class
 from annotator.questions.models import Reason
+from annotator.questions.recording import retract
 from annotator.reports.audit import load_audit
 from annotator.reports.spending import Ledger
 from annotator.review.walls import Walls
@@ -105,6 +106,10 @@ def test_guesses_come_least_sure_first_and_held_out_ones_measure_and_teach_nothi
 
     odd, *held_out = project.images.filter(path__startswith="apple").exclude(role="pool")
     assert held_out and label_of(odd) == ("apple", "predicted")
+    misfiled = project.images.filter(path__startswith="lime").exclude(role="pool").first()
+    slip = give_label(owner, misfiled, "apple", reason=Reason.CLEANING)
+    assert Walls(project).least_sure(apple)[0] == misfiled
+    retract(slip)
     send([odd, *held_out], [odd])
     run_jobs()
     assert not len(load_audit(project))
