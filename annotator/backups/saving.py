@@ -20,8 +20,8 @@ from annotator.images.storage import original_name
 from annotator.projects.models import Project
 from annotator.rounds.models import Body, FeaturesForTest, FeatureShard, ModelVersion
 
-# A project's subfolders that are copied by what the rows name, and one that is only a cache.
-NOT_WALKED = ("originals", "versions", "features", "bodies", "renditions")
+# A project's subfolders that are copied by what the rows name, and those that are only caches.
+NOT_WALKED = ("originals", "versions", "features", "bodies", "renditions", "indexes")
 
 
 def back_up(path: Path) -> tuple[Manifest, list[str]]:

@@ -37,6 +37,7 @@ from annotator.rounds.models import (
     FeatureShard,
     ModelVersion,
     OutputsForTest,
+    indexes_folder,
 )
 from annotator.rounds.versions import pack_outputs
 
@@ -48,6 +49,7 @@ def scrub(run: Run) -> None:
     _wait_for_earlier_work(run)
     delete_leftovers(project)
     run.progress(0, message="Removing features and predictions")
+    filestore.delete_folder(indexes_folder(project.pk))
     # Listed before the images, so that none can hold an image that is newer than that list.
     shards = list(FeatureShard.objects.filter(body__project=project))
     test_shards = list(FeaturesForTest.objects.filter(body__project=project))

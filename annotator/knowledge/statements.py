@@ -1,20 +1,19 @@
 """Which statements are in force, and reading them as votes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from django.db.models import Q, QuerySet
 from numpy.typing import NDArray
 
 from annotator.core.ids import id_array, rows_in
+from annotator.knowledge.ledger import CLAIMS, REASONS, Ledger, whole_ledger
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Project
 from annotator.questions.models import PAIR_CLAIMS, Claim, Reason, Statement, excluded_user_ids
 from training.constants import UNJUDGED_ERROR
 
-REASONS = Reason.values
 RULING = REASONS.index(Reason.RULING)
 # `image` is a row. `other` is another row for a pair, and a class's position for a full label.
 VOTE = np.dtype(
@@ -57,38 +56,30 @@ class Votes:
     unusable: NDArray[np.void]
 
 
+def read_in_force(project: Project, only: Q | None = None) -> Ledger:
+    if only is None:
+        return whole_ledger(project, in_force(project))
+    return Ledger().followed_by(in_force(project, Statement.objects.filter(only)))
+
+
 def read_votes(
     project: Project, only: Q | None = None, image_ids: Iterable[int] | None = None
 ) -> Votes:
     """The rows are these images, or else all that are voted on. No pair holds an excluded one."""
-    today = current_class_ids(project)
+    today, ledger = current_class_ids(project), read_in_force(project, only)
     class_ids = sorted(set(today.values()))
     place = {class_id: position for position, class_id in enumerate(class_ids)}
-    source = ("author_id", "imported_author", "origin_id", "origin__noise_rate", "reason")
-    rows = in_force(project, None if only is None else Statement.objects.filter(only)).values_list(
-        "id", "image_id", "other_id", "claim", "class_ids", *(f"answer__{name}" for name in source)
-    )
-    voters: dict[object, int] = {}
-    read: tuple[list[Any], ...] = ([], [], [])
-    tapped: dict[tuple[int, int], int] = {}
-    for pk, image, other, claim, named, author, name, origin, noise, reason in rows.iterator(5000):
-        if claim in PAIR_CLAIMS:
-            kind = 0
-        elif claim == Claim.UNUSABLE:
-            kind, other = 2, -1
-        elif claim == Claim.ONE_OF and (class_id := one_class(named, today)):
-            kind, other = 1, place[class_id]
-        else:
-            if reason == Reason.BULK and (class_id := one_class(named, today)):
-                matter = image, place[class_id]
-                tapped[matter] = max(pk, tapped.get(matter, 0))
-            continue
-        voter = voters.setdefault(author or name or (origin,), len(voters))
-        error = UNJUDGED_ERROR if noise is None else noise
-        read[kind].append((pk, image, other, voter, error, REASONS.index(reason), claim == "same"))
-    if tapped:  # An odd one out loses the earlier votes for that class.
-        read[1][:] = [vote for vote in read[1] if vote[0] > tapped.get(vote[1:3], 0)]
-    pairs, labels, marks = (np.array(sorted(each), VOTE) for each in read)
+    named = id_array(place.get(one_class(each, today) or -1, -1) for each in ledger.class_lists)
+    names, denials = ledger.claiming(Claim.ONE_OF), ledger.claiming(Claim.NONE_OF)
+    names["other"], denials["other"] = named[names["named"]], named[denials["named"]]
+    names = names[names["other"] >= 0]
+    # An odd one out loses the earlier votes for that class.
+    odd = denials[denials["reason"] == REASONS.index(Reason.BULK)][["image", "other", "statement"]]
+    if tapped := {(image, other): pk for image, other, pk in odd.tolist()}:
+        given = names[["statement", "image", "other"]].tolist()
+        names = names[np.array([vote[0] > tapped.get(vote[1:], 0) for vote in given], bool)]
+    kinds = ledger.claiming(*PAIR_CLAIMS), names, ledger.claiming(Claim.UNUSABLE)
+    pairs, labels, marks = _as_votes(project, ledger, kinds)
 
     ends = [pairs["image"], pairs["other"], labels["image"], marks["image"]]
     ids = np.unique(np.concatenate(ends)) if image_ids is None else id_array(image_ids)
@@ -100,7 +91,28 @@ def read_votes(
     return Votes(ids, class_ids, pairs, labels[labels["image"] >= 0], marks[marks["image"] >= 0])
 
 
-def one_class(class_ids: list[int], today: dict[int, int]) -> int | None:
+def _as_votes(
+    project: Project, ledger: Ledger, kinds: Iterable[NDArray[np.void]]
+) -> Iterator[NDArray[np.void]]:
+    imported = any(author.import_id for author in ledger.authors)
+    noise = dict(project.answer_imports.values_list("id", "noise_rate")) if imported else {}
+    stated = [noise.get(author.import_id or 0) for author in ledger.authors]
+    errors = np.array([UNJUDGED_ERROR if rate is None else rate for rate in stated])
+    numbers: dict[object, int] = {}
+    voters = id_array(
+        numbers.setdefault(user or name or (origin,), len(numbers))
+        for user, origin, name in ledger.authors
+    )
+    for entries in kinds:
+        votes = np.empty(len(entries), VOTE)
+        for name in ("statement", "image", "other", "reason"):
+            votes[name] = entries[name]
+        votes["voter"], votes["error_rate"] = voters[entries["author"]], errors[entries["author"]]
+        votes["same"] = entries["claim"] == CLAIMS.index(Claim.SAME)
+        yield votes
+
+
+def one_class(class_ids: Iterable[int], today: dict[int, int]) -> int | None:
     """Today's class, if these are all that one. With one of them removed, it may be another."""
     named = {today.get(class_id) for class_id in class_ids}
     return named.pop() if len(named) == 1 else None

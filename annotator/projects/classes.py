@@ -60,7 +60,7 @@ def ensure_classes(project: Project, names: Iterable[str]) -> dict[str, ImageCla
     if new:
         made = ImageClass.objects.bulk_create(ImageClass(project=project, name=n) for n in new)
         known |= {each.name: each for each in made}
-        raise_revision(project, classes_revision=1)
+        raise_revision(project, classes_revision=1, same_images=True)
     return {given: known[name] for given, name in cleaned.items()}
 
 
@@ -79,7 +79,7 @@ def describe_classes(project: Project, descriptions: Mapping[str, str]) -> None:
             changed[image_class.pk] = image_class
     if changed:
         ImageClass.objects.bulk_update(changed.values(), ["description"], batch_size=200)
-        raise_revision(project, classes_revision=1)
+        raise_revision(project, classes_revision=1, same_images=True)
 
 
 def current_class_ids(project: Project) -> dict[int, int]:

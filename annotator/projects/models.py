@@ -141,6 +141,8 @@ class Tally(models.Model):
     money_spent = models.FloatField(default=0)
     evidence_revision = models.PositiveBigIntegerField(default=0)
     classes_revision = models.PositiveBigIntegerField(default=0)
+    # It rises with any change that may have touched the images' rows.
+    images_revision = models.PositiveBigIntegerField(default=0, db_default=0)
 
 
 class Membership(models.Model):

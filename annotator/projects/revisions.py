@@ -25,14 +25,20 @@ def raise_revision(
     seconds_spent: float = 0,
     money_spent: float = 0,
     classes_revision: int = 0,
+    same_images: bool = False,
 ) -> None:
-    """Note a change to images, answers, decisions or settings, and add to the tally's totals."""
+    """Note a change to images, answers, decisions or settings, and add to the tally's totals.
+
+    `same_images` spares the next round from reading the images' rows again.
+    """
     sql.run(
         """UPDATE projects_tally SET evidence_revision = evidence_revision + 1,
         image_count = image_count + %s, answer_count = answer_count + %s,
         seconds_spent = seconds_spent + %s, money_spent = money_spent + %s,
-        classes_revision = classes_revision + %s WHERE project_id = %s""",
-        *(image_count, answer_count, seconds_spent, money_spent, classes_revision, project.pk),
+        classes_revision = classes_revision + %s, images_revision = images_revision + %s
+        WHERE project_id = %s""",
+        *(image_count, answer_count, seconds_spent, money_spent, classes_revision),
+        *(int(not same_images), project.pk),
     )
     evidence_changed.send(Project, project=project, new_images=image_count > 0)
 

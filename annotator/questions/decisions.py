@@ -26,7 +26,8 @@ from annotator.questions.recording import forget_examples, label_statement, reco
 
 
 def _decide(access: Access, kind: DecisionKind, **details: Any) -> Decision:
-    raise_revision(access.project, classes_revision=1)
+    same_images = kind == DecisionKind.RULING
+    raise_revision(access.project, classes_revision=1, same_images=same_images)
     return Decision.objects.create(
         project=access.project, author=access.user, kind=kind, details=details
     )

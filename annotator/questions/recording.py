@@ -38,6 +38,7 @@ def record_answers(project: Project, entries: Sequence[Entry]) -> None:
         answer_count=sum(answer.outcome != Outcome.SKIPPED for answer in answers),
         seconds_spent=sum(answer.seconds or 0 for answer in answers),
         money_spent=sum(answer.cost or 0 for answer in answers),
+        same_images=True,
     )
     for answer in answers:
         answer.project = project
@@ -61,7 +62,12 @@ def retract(answer: Answer, replaced_by: Sequence[Statement] = ()) -> None:
         forgotten = forget_examples(project, statements)
         dropped = _drop_unused_proposals(project, statements, replaced_by)
         counted = answer.outcome != Outcome.SKIPPED
-        raise_revision(project, answer_count=-counted, classes_revision=int(forgotten or dropped))
+        raise_revision(
+            project,
+            answer_count=-counted,
+            classes_revision=int(forgotten or dropped),
+            same_images=True,
+        )
 
 
 def _drop_unused_proposals(

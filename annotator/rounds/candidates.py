@@ -11,10 +11,13 @@ from annotator.knowledge.statements import excluded_answer_count
 from annotator.projects.models import Project, Tally
 from annotator.rounds.evidence import TrainingSet, load_evidence
 from annotator.rounds.features import Features, load_features
+from annotator.rounds.listing import Listing, list_images
+from annotator.rounds.memories import recall, remember
 from annotator.rounds.models import Body
-from annotator.rounds.names import name_hints
+from annotator.rounds.names import lazy_hints
+from annotator.rounds.pools import KeptPool, pool_for
 from annotator.rounds.validation import ValidationScore, score_on_validation, validation_answers
-from training.learning import Fit, Pool, fit
+from training.learning import Fit, fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +31,12 @@ class Candidate:
     fit: Fit
     score: ValidationScore
     seconds: float
+    images: Listing
+    kept: KeptPool
 
     @property
     def has_learned(self) -> bool:
-        return any(self.training_set.statement_ids) or self.fit.evidence.hints is not None
+        return any(map(len, self.training_set.statement_ids)) or self.fit.evidence.hints is not None
 
 
 def totals_now(project: Project) -> dict[str, Any]:
@@ -51,37 +56,25 @@ def train_candidate(project: Project, body: Body) -> Candidate | None:
     started = time.monotonic()
     totals = totals_now(project)
     project.refresh_from_db()  # After the totals, so a later change of settings gets its own round.
+    body.project = project
     features = load_features(body)
-    training_set = load_evidence(project, features, totals["last_answer_id"])
-    if len(training_set.image_ids) < 2:
+    images = list_images(project)
+    if (kept := pool_for(body, features, images)) is None:
         return None
-    hints = name_hints(body, training_set.class_ids, training_set.image_ids)
+    training_set = load_evidence(project, features, totals["last_answer_id"], kept.rows)
+    hints, names = lazy_hints(body, training_set.class_ids, training_set.image_ids)
     fitted = fit(
-        _pool_for(project, features, training_set.image_ids),
+        kept.pool,
         replace(training_set.evidence, hints=hints),
         len(training_set.class_ids),
         rng=np.random.default_rng(project.seed),
         head=project.head,
         new_classes=project.allow_new_classes,
+        memory=recall(body, kept, training_set, names),
     )
-    score = score_on_validation(fitted.model, features, validation_answers(project))
+    remember(body, kept, training_set, names, fitted)
+    score = score_on_validation(fitted, kept, validation_answers(project))
     seconds = time.monotonic() - started
-    return Candidate(project, body, totals, features, training_set, fitted, score, seconds)
-
-
-# The neighbour graph costs more than a round, so each body's is kept while its images stay.
-_pools: dict[str, tuple[np.ndarray, Pool]] = {}
-POOLS_KEPT = 2
-
-
-def _pool_for(project: Project, features: Features, image_ids: np.ndarray) -> Pool:
-    rng = np.random.default_rng(project.seed)
-    known_ids, pool = _pools.pop(features.files[0], (image_ids, None))
-    if pool is None or not np.array_equal(known_ids, image_ids[: len(known_ids)]):
-        pool = Pool.build(features.of(image_ids), rng)
-    elif len(image_ids) > len(known_ids):
-        pool = pool.extended(features.of(image_ids), rng)
-    _pools[features.files[0]] = image_ids, pool
-    for stale in list(_pools)[:-POOLS_KEPT]:
-        del _pools[stale]
-    return pool
+    return Candidate(
+        project, body, totals, features, training_set, fitted, score, seconds, images, kept
+    )

@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 from django.core.files.storage import default_storage
@@ -11,14 +12,19 @@ from django.db import transaction
 from django.db.models import Sum
 
 from annotator.core.arrays import DamagedFile, new_name, read_arrays, write_arrays
-from annotator.core.ids import id_array, rows_in
+from annotator.core.ids import id_array
 from annotator.jobs.queueing import enqueue
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
 from annotator.rounds.job_kinds import EMBEDDING
+from annotator.rounds.listing import RowOf, list_images
 from annotator.rounds.models import Body, FeaturesForTest, FeatureShard
+from training.lazy import LazyRows, Rows
 
 logger = logging.getLogger(__name__)
+
+
+MOST_BYTES_HELD = 500_000_000  # More features than this stay in their files until they are needed.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,25 +33,30 @@ class Features:
 
     files: tuple[str, ...]
     image_ids: np.ndarray  # [N]
-    matrix: np.ndarray  # [N, D]
+    matrix: Rows  # [N, D]
+    # [2, N] each row's place in `files`, and its row there.
+    places: np.ndarray = field(default_factory=lambda: np.empty((2, 0), np.int64))
 
     @cached_property
-    def _order(self) -> np.ndarray:
-        return np.argsort(self.image_ids)
+    def _row_of(self) -> RowOf:
+        return RowOf(self.image_ids)
 
     def rows(self, image_ids: Iterable[int]) -> np.ndarray:
         """Each image's row, or -1 if it is not embedded yet."""
-        return rows_in(self.image_ids, image_ids, self._order)
+        return self._row_of.many(image_ids)
 
     def of(self, image_ids: Iterable[int]) -> np.ndarray:
+        return self.lazily(image_ids)[:]
+
+    def lazily(self, image_ids: Iterable[int]) -> LazyRows:
         rows = self.rows(image_ids)
         if (rows < 0).any():
             raise LookupError("Some of these images are not embedded yet.")
-        return self.matrix[rows]
+        return LazyRows((len(rows), self.matrix.shape[1]), lambda some: self.matrix[rows[some]])
 
     def among(self, image_ids: np.ndarray) -> "Features":
-        kept = np.isin(self.image_ids, image_ids)
-        return Features(self.files, self.image_ids[kept], self.matrix[kept])
+        kept = self.image_ids[np.isin(self.image_ids, image_ids)]
+        return Features(self.files, kept, self.lazily(kept))
 
 
 NO_FEATURES = Features((), np.empty(0, np.int64), np.empty((0, 0), np.float32))
@@ -117,39 +128,64 @@ def drop_shard(shard: FeatureShard | FeaturesForTest) -> None:
 
 def load_features(body: Body) -> Features:
     """Reads only the shards that this process has not seen."""
-    shards = list(body.shards.order_by("id"))
-    known = _last_loaded.get(body.trained, NO_FEATURES)
-    if tuple(shard.file for shard in shards[: len(known.files)]) != known.files:
+    shards = list(body.shards.order_by("id").values_list("file", "image_count"))
+    files, known = tuple(file for file, _ in shards), _last_loaded.get(body.trained, NO_FEATURES)
+    if files[: len(known.files)] != known.files:
         known = NO_FEATURES
-    parts = [known] if known.files else []
-    parts += filter(None, map(_read_shard, shards[len(known.files) :]))
-    features = _joined(parts) if len(parts) > 1 else next(iter(parts), NO_FEATURES)
-    _last_loaded[body.trained] = features
-    return features
+    if len(files) > len(known.files):
+        known = _followed(known, files[len(known.files) :], sum(count for _, count in shards))
+    _last_loaded[body.trained] = known
+    return known
 
 
-def _read_shard(shard: FeatureShard) -> Features | None:
-    try:
-        return Features((shard.file,), **read_arrays(shard.file))
-    except DamagedFile:
-        logger.warning("%s is missing or damaged; its images will be embedded again", shard.file)
-        drop_shard(shard)
-        return None
-
-
-def _joined(parts: list[Features]) -> Features:
-    files = tuple(file for part in parts for file in part.files)
-    image_ids = np.concatenate([part.image_ids for part in parts])
-    matrix = np.concatenate([part.matrix for part in parts])
+def _followed(known: Features, files: tuple[str, ...], total: int) -> Features:
+    names, ids, places, width = list(known.files), [known.image_ids], [known.places], 0
+    held = [known.matrix] if known.files else []
+    for file in files:
+        with suppress(DamagedFile):
+            arrays = _read_shard(file)
+            count, width = arrays["matrix"].shape
+            places.append(np.stack([np.full(count, len(names)), np.arange(count)]))
+            names.append(file)
+            ids.append(arrays["image_ids"])
+            held += [arrays["matrix"]] if 4 * total * width <= MOST_BYTES_HELD else []
+    if len(ids) == 1:
+        return known
+    image_ids = np.concatenate(ids)
     # Two workers embed the same image when one was wrongly taken for dead. The first counts.
     first = np.sort(np.unique(image_ids, return_index=True)[1])
-    if len(first) < len(image_ids):
-        image_ids, matrix = image_ids[first], matrix[first]
-    return Features(files, image_ids, matrix)
+    at = np.hstack(places)[:, first]
+    matrix: Rows = LazyRows((len(first), width), partial(_read_rows, names, at, width))
+    if 4 * total * width <= MOST_BYTES_HELD:
+        matrix = np.concatenate(held)
+        matrix = matrix[first] if len(first) < len(image_ids) else matrix
+    return Features(tuple(names), image_ids[first], matrix, at)
+
+
+def _read_rows(files: list[str], places: np.ndarray, width: int, rows: np.ndarray) -> np.ndarray:
+    found, (shards, within) = np.empty((len(rows), width), np.float32), places[:, rows]
+    order = np.argsort(shards, kind="stable")
+    for part in np.split(order, np.flatnonzero(np.diff(shards[order])) + 1) if len(rows) else ():
+        found[part] = _recent_shard(files[shards[part[0]]])["matrix"][within[part]]
+    return found
+
+
+def _read_shard(file: str) -> dict[str, np.ndarray]:
+    try:
+        return read_arrays(file)
+    except DamagedFile:
+        logger.warning("%s is missing or damaged; its images will be embedded again", file)
+        for shard in FeatureShard.objects.filter(file=file):
+            enqueue(EMBEDDING, shard.body.project)
+            drop_shard(shard)
+        raise
+
+
+_recent_shard = lru_cache(maxsize=1)(_read_shard)  # Rows are mostly read in order.
 
 
 def unembedded_ids(body: Body) -> np.ndarray:
     """The project's images that have no features from this body, and could have."""
-    image_ids = id_array(body.project.images.values_list("id", flat=True))
+    image_ids = list_images(body.project).ids
     unreadable = Body.objects.values_list("unreadable_ids", flat=True).get(pk=body.pk)
     return np.setdiff1d(image_ids[load_features(body).rows(image_ids) < 0], id_array(unreadable))

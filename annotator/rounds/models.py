@@ -1,6 +1,11 @@
 from django.db import models
 
+from annotator.core.filestore import project_folder
 from annotator.projects.models import Project
+
+
+def indexes_folder(project_id: int) -> str:
+    return f"{project_folder(project_id)}/indexes"
 
 
 class BodyQuerySet(models.QuerySet["Body"]):
@@ -37,6 +42,11 @@ class Body(models.Model):
                 fields=["project"], condition=models.Q(active=True), name="one_active_body"
             )
         ]
+
+    @property
+    def index_folder(self) -> str:
+        """Where storage keeps what a large project's rounds work out from its features."""
+        return f"{indexes_folder(self.project_id)}/{self.pk}"
 
 
 class FeatureShard(models.Model):

@@ -55,6 +55,7 @@ def delete_body_files(body: Body) -> None:
     for test_shard in body.test_shards.all():
         drop_shard(test_shard)
     body.phrases.all().delete()
+    transaction.on_commit(partial(delete_folder, body.index_folder))
     Body.objects.filter(pk=body.pk).update(folder="", reader_folder="")
     for folder in filter(None, (body.folder, body.reader_folder)):
         transaction.on_commit(partial(delete_unused_weights, folder))

@@ -3,7 +3,9 @@
 import hashlib
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 from django.db import transaction
@@ -13,6 +15,7 @@ from annotator.core.arrays import DamagedFile, new_name, write_arrays, write_byt
 from annotator.core.filestore import delete_folder
 from annotator.core.ids import id_array, rows_in
 from annotator.images.models import ImageRole
+from annotator.knowledge.consensus import given_labels
 from annotator.knowledge.labels import store_settled
 from annotator.knowledge.predictions import (
     BY_IMAGE,
@@ -23,6 +26,7 @@ from annotator.knowledge.predictions import (
 from annotator.projects.revisions import lock_tally
 from annotator.rounds.candidates import Candidate
 from annotator.rounds.deep.triggers import consider_deep_round
+from annotator.rounds.listing import ROLES
 from annotator.rounds.models import AuditRoster, ModelVersion, VersionKind
 from annotator.rounds.pruning import prune
 from annotator.rounds.triggers import try_on_test_images
@@ -32,6 +36,9 @@ from annotator.rounds.versions import (
     latest_version,
     pack_outputs,
 )
+
+# Held-out images, times classes and axes, that a round which starts from the last will predict.
+MOST_PRODUCTS = 10_000_000
 
 
 def publish(
@@ -49,7 +56,10 @@ def publish(
     body took over while the round ran.
     """
     project, model = candidate.project, candidate.fit.model
-    audit_ids = _embedded(candidate, ImageRole.AUDIT)
+    predictions, images = _predictions(candidate), candidate.images
+    audit_ids = images.ids[images.roles == ROLES.index(ImageRole.AUDIT)]
+    audit_ids = audit_ids[candidate.kept.other_rows.many(audit_ids) >= 0]
+    audited = predictions.class_ids[predictions.rows(audit_ids)]
     version = ModelVersion(
         project=project,
         kind=kind,
@@ -63,14 +73,13 @@ def publish(
         losses=(losses or {}) | {"head": [float(loss) for loss in candidate.fit.losses]},
         validation_pair_count=candidate.score.pair_count,
         validation_pair_accuracy=candidate.score.pair_accuracy,
-        audit_outputs=pack_outputs(_classify(candidate, audit_ids)[0]),
+        audit_outputs=pack_outputs(rows_in(id_array(candidate.training_set.class_ids), audited)),
         **candidate.totals,
     )
     saved = False
     try:
         write_arrays(f"{version.folder}/{WEIGHTS_FILE}", model.tensors())
         write_bytes(f"{version.folder}/{SETTINGS_FILE}", json.dumps(model.metadata()).encode())
-        predictions = _predictions(candidate)
         write_predictions(version.folder, predictions)
         store_settled(project, version.folder, predictions)
         saved = _save(version, audit_ids, switch)
@@ -100,32 +109,41 @@ def _save(version: ModelVersion, audit_ids: np.ndarray, switch: Callable[[], boo
     return True
 
 
-def _embedded(candidate: Candidate, role: str | None = None) -> np.ndarray:
-    images = candidate.project.images.filter(**{"role": role} if role else {})
-    image_ids = id_array(images.values_list("id", flat=True))
-    return np.intersect1d(image_ids, candidate.features.image_ids)
-
-
 def _classify(candidate: Candidate, image_ids: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The head's likeliest output and its probability; -1 while no class is named."""
-    if not candidate.training_set.class_ids or not len(image_ids):
-        return np.full(len(image_ids), -1), np.zeros(len(image_ids))
-    probabilities = candidate.fit.model.probabilities(candidate.features.of(image_ids))
-    return probabilities.argmax(axis=1), probabilities.max(axis=1)
+    """The head's class id for images outside the pool, and its probability; -1 with no classes."""
+    fit, class_ids = candidate.fit, id_array(candidate.training_set.class_ids)
+    guesses, confidence = np.full(len(image_ids), -1), np.zeros(len(image_ids), np.float32)
+    if not len(class_ids):
+        return guesses, confidence
+    due = np.ones(len(image_ids), dtype=bool)
+    share = MOST_PRODUCTS / (len(image_ids) * (len(fit.known) + len(fit.head.metric)) + 1)
+    if share < 1 and not fit.from_nothing and (last := _last_predictions(candidate)):
+        # The head has barely moved. Those that an answer may score are due, and others in turn.
+        previous, earlier = last
+        rows = earlier.rows(image_ids)
+        guesses, confidence = earlier.class_ids[rows], earlier.confidence[rows]
+        turns = ceil(1 / share) if previous.body_id == candidate.body.pk else 1
+        due = (image_ids % turns == previous.number % turns) | (rows < 0)
+        due |= ~np.isin(guesses, class_ids)
+        due |= np.isin(image_ids, id_array(given_labels(candidate.project, ImageRole.AUDIT)))
+    projected = fit.head.project(candidate.kept.points_of(image_ids[due]))
+    outputs, confidence[due] = fit.model.likeliest(projected)
+    guesses[due] = class_ids[outputs]
+    return guesses, confidence
 
 
 def _predictions(candidate: Candidate) -> Predictions:
     fit, training_set = candidate.fit, candidate.training_set
-    image_ids = _embedded(candidate)
-    pool_rows = rows_in(training_set.image_ids, image_ids, np.argsort(training_set.image_ids))
+    image_ids = candidate.images.ids[candidate.features.rows(candidate.images.ids) >= 0]
+    pool_rows = training_set.row_of.many(image_ids)
     pooled = pool_rows >= 0
 
     def spread(values: np.ndarray, elsewhere: float, dtype: type) -> np.ndarray:
         return np.where(pooled, values[pool_rows], elsewhere).astype(dtype)
 
-    outputs, confidence = spread(fit.label, -1, np.int64), spread(fit.confidence, 0, np.float32)
-    outputs[~pooled], confidence[~pooled] = _classify(candidate, image_ids[~pooled])
-    class_of = np.array([*training_set.class_ids, -1], np.int64)
+    class_ids = spread(np.array([*training_set.class_ids, -1])[fit.label], -1, np.int64)
+    confidence = spread(fit.confidence, 0, np.float32)
+    class_ids[~pooled], confidence[~pooled] = _classify(candidate, image_ids[~pooled])
     people = {
         speaker.user_id: source
         for source, speaker in enumerate(training_set.speakers)
@@ -134,10 +152,10 @@ def _predictions(candidate: Candidate) -> Predictions:
     rates = np.column_stack([fit.rates.same, fit.rates.different, fit.rates.label])
     predictions = Predictions(
         image_ids=image_ids,
-        class_ids=class_of[outputs],
+        class_ids=class_ids,
         confidence=confidence,
         unusable=spread(fit.unusable, 0, np.float32),
-        statement_ids=id_array(pk for ids in training_set.statement_ids for pk in ids),
+        statement_ids=np.concatenate(training_set.statement_ids),
         wrong=np.concatenate(fit.wrong).astype(np.float32),
         person_ids=id_array(people),
         person_rates=rates[list(people.values())].astype(np.float32),
@@ -147,14 +165,10 @@ def _predictions(candidate: Candidate) -> Predictions:
 
 def _with_earlier_guesses(candidate: Candidate, predictions: Predictions) -> Predictions:
     """A new body may need hours to reach an image, which keeps the last body's label till then."""
-    images, previous = candidate.project.images, latest_version(candidate.project)
-    if not previous or not previous.folder or images.count() == len(predictions.image_ids):
+    present = candidate.images.ids
+    if len(present) == len(predictions.image_ids) or not (last := _last_predictions(candidate)):
         return predictions
-    try:
-        earlier = load_predictions(previous)
-    except DamagedFile:
-        return predictions
-    present = id_array(images.values_list("id", flat=True))
+    earlier = last[1]
     kept = np.isin(earlier.image_ids, present) & (predictions.rows(earlier.image_ids) < 0)
     joined = {
         name: np.append(getattr(predictions, name), getattr(earlier, name)[kept])
@@ -162,3 +176,10 @@ def _with_earlier_guesses(candidate: Candidate, predictions: Predictions) -> Pre
     }
     order = np.argsort(joined["image_ids"])
     return replace(predictions, **{name: values[order] for name, values in joined.items()})
+
+
+def _last_predictions(candidate: Candidate) -> tuple[ModelVersion, Predictions] | None:
+    with suppress(DamagedFile):
+        if (previous := latest_version(candidate.project)) and previous.folder:
+            return previous, load_predictions(previous)
+    return None

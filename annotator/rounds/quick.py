@@ -3,6 +3,7 @@
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from annotator.core.ids import id_array
 from annotator.jobs.models import UNFINISHED, Job
 from annotator.jobs.running import Run
 from annotator.knowledge.labels import stored_settled
@@ -64,15 +65,21 @@ def _fill_in_examples(candidate: Candidate) -> None:
     """Give each class a thumbnail that somebody named and that the evidence still bears out."""
     fit, training_set = candidate.fit, candidate.training_set
     trusted = np.where((fit.state == State.ANSWERED) & (fit.unusable < 0.5), fit.label, -1)
-    merit = fit.confidence + np.isin(np.arange(len(trusted)), training_set.references)
-    classes = candidate.project.classes.current()
+    merit = fit.confidence.copy()
+    merit[training_set.references] += 1
+    rows = np.flatnonzero(trusted >= 0)
+    rows = rows[np.argsort(-merit[rows], kind="stable")]
+    outputs, first = np.unique(trusted[rows], return_index=True)
+    class_ids, classes = (
+        id_array(training_set.class_ids)[outputs],
+        candidate.project.classes.current(),
+    )
     examples = dict(classes.values_list("id", "example_image_id"))
-    changed = 0
-    for output, class_id in enumerate(training_set.class_ids):
-        rows = np.flatnonzero(trusted == output)
-        example = examples.get(class_id)
-        if len(rows) and training_set.row_of.get(example or -1) not in rows:
-            best = int(training_set.image_ids[rows[merit[rows].argmax()]])
-            changed += classes.filter(pk=class_id).update(example_image_id=best)
+    shown = training_set.row_of.many(examples.get(pk) or -1 for pk in class_ids.tolist())
+    due, changed = (shown < 0) | (trusted[shown] != outputs), 0
+    for class_id, best in zip(
+        class_ids[due], training_set.image_ids[rows[first[due]]], strict=True
+    ):
+        changed += classes.filter(pk=class_id).update(example_image_id=int(best))
     if changed:
         raise_classes_revision(candidate.project)

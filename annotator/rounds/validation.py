@@ -11,8 +11,10 @@ from annotator.images.models import ImageRole
 from annotator.knowledge.consensus import UNLED_OR_RULED, agreed_pairs, known_labels
 from annotator.knowledge.statements import read_votes
 from annotator.projects.models import Project
-from annotator.rounds.features import Features
-from training.learning.model import QuickModel
+from annotator.rounds.pools import KeptPool
+from training.learning import Fit
+
+MOST_CELLS = 5_000_000  # pairs times classes; beyond it, a sample of the pairs is scored
 
 
 @dataclass(frozen=True)
@@ -50,15 +52,15 @@ def _implied_pairs(labels: dict[int, int]) -> list[tuple[int, int]]:
     return [pair for chain in (sorted(labels), *members.values()) for pair in pairwise(chain)]
 
 
-def score_on_validation(
-    model: QuickModel, features: Features, answers: ValidationAnswers
-) -> ValidationScore:
-    """Answers about images that `features` lacks are left out."""
-    embedded = set(features.image_ids.tolist())
-    pairs = [pair for pair in answers.pairs if pair[0] in embedded and pair[1] in embedded]
+def score_on_validation(fit: Fit, kept: KeptPool, answers: ValidationAnswers) -> ValidationScore:
+    """Answers about images that are not embedded are left out."""
+    pairs = np.array(answers.pairs, np.int64).reshape(-1, 3)
+    pairs = pairs[(kept.other_rows.many(pairs[:, :2]) >= 0).all(axis=1)]
+    pairs = pairs[:: len(pairs) * len(fit.known) // MOST_CELLS + 1]
     pair_accuracy = None
-    first, second, same = np.array(pairs, np.int64).reshape(-1, 3).T
+    first, second, same = pairs.T
     if same.any() and not same.all():
-        right = (model.same_probability(features.of(first), features.of(second)) > 0.5) == same
+        ends = (fit.head.project(kept.points_of(ids)) for ids in (first, second))
+        right = (fit.model.same_when_projected(*ends) > 0.5) == same
         pair_accuracy = float(right[same == 1].mean() + right[same == 0].mean()) / 2
     return ValidationScore(len(pairs), pair_accuracy)

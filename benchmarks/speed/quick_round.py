@@ -1,12 +1,15 @@
 """The whole quick round, as the long-lived worker runs it, on SQLite and made-up features.
 
     python -m benchmarks.speed.quick_round [--rounds 3] [--shape IMAGES CLASSES ANSWERS]
+        [--folder FOLDER]
 
-Each project gets its own process. Its first round also loads the learner and the features, and
-builds the neighbour graph. The later ones each follow 50 new answers, and the median one is shown.
+The very first round builds the neighbour index and fits from nothing. A second process then stands
+for a restarted worker. Its rounds each follow 50 new answers, and of the later ones the median is
+shown. FOLDER keeps the projects, so that another run skips the very first round.
 """
 
 import argparse
+import json
 import resource
 import sys
 import time
@@ -25,10 +28,17 @@ import numpy as np
 from benchmarks.speed.large_project import SLUG, Shape, fill_data_folder, open_data_folder
 
 # The last has two very large groups, which would show any cost that is quadratic in their size.
-SHAPES = (Shape(10_000, 10, 2000), Shape(100_000, 100, 20_000), Shape(100_000, 2, 50_000))
+SHAPES = (
+    Shape(10_000, 10, 2000),
+    Shape(50_000, 30, 10_000),
+    Shape(50_000, 3000, 10_000),
+    Shape(100_000, 100, 20_000),
+    Shape(100_000, 2, 50_000),
+)
 NEW_ANSWERS = 50
+TRUTH = "truth.json"
 STEPS = {
-    "Pool": ("candidates", "_pool_for"),
+    "Pool": ("candidates", "pool_for"),
     "Fit": ("candidates", "fit"),
     "Publish": ("quick", "publish"),
     "Replan": ("quick", "replan"),
@@ -59,9 +69,9 @@ class Stopwatch:
 
     def _timed(self, step: str, function: Callable[..., Any]) -> Callable[..., Any]:
         def timed(*arguments: Any, **options: Any) -> Any:
-            began = time.perf_counter()
+            began = time.process_time()
             result = function(*arguments, **options)
-            self.round.steps[step] += time.perf_counter() - began  # type: ignore[assignment]
+            self.round.steps[step] += time.process_time() - began  # type: ignore[assignment]
             return result
 
         return timed
@@ -78,8 +88,9 @@ class Stopwatch:
         self.round.longest_lock = max(self.round.longest_lock, time.perf_counter() - began)
 
 
-def run_rounds(home: Path, classes: dict[int, str], count: int) -> list[Round]:
+def run_rounds(home: Path, count: int) -> list[Round]:
     open_data_folder(home)
+    from annotator.core.commands import prepare_data_folder
     from annotator.jobs.queueing import enqueue
     from annotator.jobs.waiting import run_and_wait
     from annotator.knowledge.labels import load_labelling
@@ -88,13 +99,14 @@ def run_rounds(home: Path, classes: dict[int, str], count: int) -> list[Round]:
     from annotator.server.welcome import first_administrator
     from benchmarks.speed.made_up import add_answers
 
+    prepare_data_folder()
     project, rng = Project.objects.get(slug=SLUG), np.random.default_rng(1)
-    began = time.perf_counter(), time.process_time()
+    classes = {int(pk): name for pk, name in json.loads((home / TRUTH).read_text()).items()}
     stopwatch, rounds = Stopwatch(), list[Round]()
     for _ in range(count):
-        if rounds:
+        if project.versions.exists():
             add_answers(project, first_administrator(), classes, NEW_ANSWERS, rng)
-            began = time.perf_counter(), time.process_time()
+        began = time.perf_counter(), time.process_time()
         stopwatch.round = this = Round()
         run_and_wait(enqueue(QUICK_ROUND, project, wake_worker=False))
         this.seconds = time.perf_counter() - began[0]
@@ -110,31 +122,44 @@ def run_rounds(home: Path, classes: dict[int, str], count: int) -> list[Round]:
 
 def print_row(shape: Shape, name: str, timed: Round, peak_bytes: int) -> None:
     steps = [timed.steps[step] for step in STEPS]
-    seconds = [timed.seconds, timed.processor_seconds, *steps, timed.seconds - sum(steps)]
+    seconds = [timed.seconds, timed.processor_seconds, *steps, timed.processor_seconds - sum(steps)]
     cells = [f"{shape.images:,}, {shape.classes}, {shape.answers:,}", f"{timed.largest_group:,}"]
-    cells += [name, *(f"{each:.1f} s" for each in seconds)]
+    cells += [name, *(f"{each:.2f} s" for each in seconds)]
     cells += [f"{1000 * timed.longest_lock:.0f} ms", f"{peak_bytes / 1e9:.2f} GB"]
     print("|", " | ".join(cells), "|", flush=True)
+
+
+def measure(shape: Shape, home: Path, count: int) -> None:
+    def in_new_worker(count: int) -> list[Round]:
+        with ProcessPoolExecutor(1, get_context("spawn")) as worker:
+            return worker.submit(run_rounds, home, count).result()
+
+    if not (home / TRUTH).exists():
+        truth = fill_data_folder(home, shape)
+        (home / TRUTH).write_text(json.dumps(truth))
+    if not any(home.rglob("versions")):
+        (first,) = in_new_worker(1)
+        print_row(shape, "Very first", first, first.peak_bytes)
+    first, *later = in_new_worker(1 + count)
+    print_row(shape, "After a restart", first, first.peak_bytes)
+    if later:
+        median = sorted(later, key=lambda each: each.processor_seconds)[len(later) // 2]
+        print_row(shape, "Later", median, later[-1].peak_bytes)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3, help="How many follow the first.")
-    parser.add_argument("--shape", type=int, nargs=3, help="One project, not the usual three.")
+    parser.add_argument("--shape", type=int, nargs=3, help="One project, not the usual ones.")
+    parser.add_argument("--folder", type=Path)
     options = parser.parse_args()
     columns = ["Images, classes, answers", "Largest group", "Round", "Time", "Processor time"]
     columns += [*STEPS, "Rows to arrays, and the rest", "Longest write lock", "Peak memory"]
     print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
     for shape in [Shape(*options.shape)] if options.shape else SHAPES:
-        with TemporaryDirectory() as home, ProcessPoolExecutor(1, get_context("spawn")) as worker:
-            truth = fill_data_folder(Path(home), shape)
-            first, *later = worker.submit(
-                run_rounds, Path(home), truth, 1 + options.rounds
-            ).result()
-        print_row(shape, "First", first, first.peak_bytes)
-        if later:
-            median = sorted(later, key=lambda each: each.seconds)[len(later) // 2]
-            print_row(shape, "Later", median, later[-1].peak_bytes)
+        with TemporaryDirectory() as scratch:
+            name = f"{shape.images}-{shape.classes}-{shape.answers}"
+            measure(shape, (options.folder or Path(scratch)).resolve() / name, options.rounds)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from training.evidence.class_sets import ClassSets
 from training.evidence.one_of import OneOf
 from training.evidence.pairs import Pairs
 from training.evidence.sources import Source
+from training.lazy import Rows
 
 EXAMPLE_WORTH = 3 - 1e-6
 
@@ -21,7 +22,7 @@ class Evidence:
     answers: Sequence[Answers] = ()
     unusable: Sequence[int] | np.ndarray = ()
     sources: Sequence[Source] = ()
-    hints: np.ndarray | None = None
+    hints: Rows | None = None
     """[N, K] log scores of unknown worth, such as the class names give. NaN is no opinion."""
 
     def check(self, image_count: int, class_count: int) -> None:

@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from training.constants import DIMENSIONS, SHARPNESS, WHITENING
+from training.lazy import LazyRows, Rows
 from training.learning.arrays import unit
 from training.learning.neighbours import cell_centres
 
@@ -29,10 +30,11 @@ class FeatureMap:
     offset: np.ndarray  # [P]
 
     @classmethod
-    def learn(cls, features: np.ndarray, rng: np.random.Generator) -> Self:
+    def learn(cls, features: Rows, rng: np.random.Generator) -> Self:
         """A map under which `features` [N, D] are centred, with a mean squared length of one."""
-        mean = features.mean(axis=0, dtype=np.float64).astype(np.float32)
-        sample = unit(features[rng.permutation(len(features))[:SAMPLE]] - mean)
+        sample = features[rng.permutation(len(features))[:SAMPLE]]
+        mean = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
+        sample = unit(sample - mean)
         variances, axes = _principal_axes(sample, PRINCIPAL_AXES)
         basis = axes * (variances + np.median(variances) + 1e-4) ** -WHITENING
         directions = unit(sample @ basis)
@@ -46,10 +48,11 @@ class FeatureMap:
         axes = axes / np.sqrt(variances.sum() + 1e-3)
         return cls(mean, basis, landmarks, nystrom @ axes, centre @ axes)
 
-    def apply(self, features: np.ndarray) -> np.ndarray:
+    def apply(self, features: Rows) -> np.ndarray:
         """[n, P] from raw backbone features [n, D]."""
-        features = np.asarray(features, dtype=np.float32)
-        if features.ndim != 2 or features.shape[1] != len(self.mean):
+        if not isinstance(features, LazyRows):
+            features = np.asarray(features, dtype=np.float32)
+        if len(features.shape) != 2 or features.shape[1] != len(self.mean):
             raise ValueError(f"Expected features of shape [n, {len(self.mean)}]: {features.shape}.")
         points = np.empty((len(features), len(self.offset)), dtype=np.float32)
         for start in range(0, len(features), CHUNK):

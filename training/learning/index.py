@@ -23,7 +23,7 @@ class NeighbourIndex:
         from usearch.index import Index  # Small projects never load it.
 
         self._graph = Index(
-            ndim=width, metric="cos", dtype="i8", expansion_add=64, expansion_search=48
+            ndim=width, metric="cos", dtype="i8", expansion_add=40, expansion_search=32
         )
 
     def __len__(self) -> int:
@@ -48,16 +48,16 @@ class NeighbourIndex:
         return np.where(np.arange(count) < found.counts[:, None], found.keys.astype(np.int64), rows)
 
     def copy(self) -> Self:
-        return self.from_array(self.to_array(), self._graph.ndim)
+        return self.from_array(self.to_array())
 
     def to_array(self) -> np.ndarray:
         """The whole index as bytes, ready for safetensors."""
         return np.frombuffer(self._graph.save(), dtype=np.uint8)
 
     @classmethod
-    def from_array(cls, saved: np.ndarray, width: int) -> Self:
+    def from_array(cls, saved: np.ndarray) -> Self:
         """The inverse of `to_array`."""
-        index = cls(width)
+        index = cls(int(saved[:8].view("<u4")[1]))  # It begins with its count and its width.
         index._graph.load(saved.data)
         return index
 
@@ -82,10 +82,12 @@ def nearest(
     count: int,
     index: NeighbourIndex | None = None,
     own: np.ndarray | None = None,
+    indexed_rows: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
     """[Q, count] the rows of `points` nearest to each query, best first, and their cosines.
 
     It is exact without an `index` of the points. `own` [Q] is a row to leave out for each query.
+    `indexed_rows` gives the row of each point in the index, or -1, if the two are not in step.
     Where there are too few, the row is -1 and its cosine is -1.
     """
     rows = np.full((len(queries), count), -1, dtype=np.int64)
@@ -98,6 +100,8 @@ def nearest(
             offered = most_similar(asked, directions, min(count + 1, len(points)))
         else:
             offered = index.search(asked, count + SPARE)
+            if indexed_rows is not None:
+                offered = np.where(offered < 0, -1, indexed_rows[offered])
         others = points[offered]
         lengths = np.sqrt(np.einsum("qkp,qkp->qk", others, others))
         likeness = (others @ asked[:, :, None])[:, :, 0] / np.maximum(lengths, TINY)

@@ -10,7 +10,7 @@ from safetensors import safe_open
 from safetensors.numpy import save_file
 from scipy.special import expit, logit
 
-from training.learning.arrays import softmax, unit
+from training.learning.arrays import in_chunks, softmax, unit
 from training.learning.feature_map import FeatureMap
 
 FORMAT = 1
@@ -44,9 +44,21 @@ class QuickModel(FeatureMap):
         """[n, class_count] over the named classes."""
         return softmax(self._logits(self.project(features))[:, : self.class_count])
 
+    def likeliest(self, projected: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """[n] the likeliest named class of rows that `project` has made, and [n] its chance."""
+        classes, chances = np.empty(len(projected), np.int64), np.empty(len(projected), np.float32)
+        for rows in in_chunks(np.arange(len(projected)), len(self.bias)):
+            every = softmax(self._logits(projected[rows])[:, : self.class_count])
+            classes[rows] = best = every.argmax(axis=1)
+            chances[rows] = every[np.arange(len(rows)), best]
+        return classes, chances
+
     def same_probability(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """[n] the chance that row i of `first` and row i of `second` share a class."""
-        left, right = self.project(first), self.project(second)
+        return self.same_when_projected(self.project(first), self.project(second))
+
+    def same_when_projected(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """`same_probability`, for rows that `project` has made."""
         agreement = np.sum(softmax(self._logits(left)) * softmax(self._logits(right)), axis=1)
         return expit(pair_clues(left, right, agreement) @ np.array(self.same_weights))
 

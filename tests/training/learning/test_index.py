@@ -25,7 +25,7 @@ def test_the_neighbours_are_the_true_ones(monkeypatch, most_exact):
 
 def test_a_saved_index_finds_the_same_and_grows(indexed):
     first = index_for(POINTS[:500])
-    again = NeighbourIndex.from_array(first.to_array(), 8)
+    again = NeighbourIndex.from_array(first.to_array())
     assert np.array_equal(again.search(POINTS, 4), first.search(POINTS, 4))
     again.add(POINTS[500:])
     assert (len(first), len(again)) == (500, 600)
