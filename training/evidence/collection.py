@@ -53,7 +53,8 @@ class Evidence:
     def mentioned(self) -> np.ndarray:
         """The sorted rows that any answer is about."""
         rows = [answers.images.ravel() for answers in self.answers]
-        return np.unique(np.concatenate([np.zeros(0, dtype=np.int64), *rows]))
+        every = np.sort(np.concatenate([np.zeros(0, dtype=np.int64), *rows]))
+        return every[np.append(True, every[1:] != every[:-1])[: len(every)]]
 
     def pairs(self) -> Pairs:
         """All the pair answers as one set."""

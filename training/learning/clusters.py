@@ -4,9 +4,28 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from training.constants import ESTABLISHED
+from training.constants import DENIALS, ESTABLISHED
 from training.evidence import Evidence
+from training.learning.arrays import table, top_of_rows
 from training.learning.reliability import estimate_rates
+
+LONGEST_CHAIN = 8
+MANY_PAIRS = 5000
+
+
+def placed_by_answers(evidence: Evidence, image_count: int, classes: int) -> np.ndarray:
+    """[N] the class that most of an image's labels give, or else its "same" partners; or -1."""
+    placed, pairs = np.full(image_count, -1), evidence.pairs()
+    image, other = np.concatenate([pairs.images[pairs.same], pairs.images[pairs.same, ::-1]]).T
+    images, votes, _ = evidence.labels().T
+    for _ in range(LONGEST_CHAIN):
+        if not len(images):
+            break
+        rows, places = np.unique(images, return_inverse=True)
+        placed[rows] = top_of_rows(table(places, votes, 1, (len(rows), classes)), 1).indices
+        image, other = image[placed[image] < 0], other[placed[image] < 0]
+        images, votes = image[placed[other] >= 0], placed[other[placed[other] >= 0]]
+    return placed
 
 
 class Clusters:
@@ -20,11 +39,17 @@ class Clusters:
         self.links: dict[int, Counter[int]] = defaultdict(Counter)
         self._parent: dict[int, int] = {}
         self._size: dict[int, int] = defaultdict(lambda: 1)
-        edges = [(int(image), image_count + int(name), 1) for image, name, _ in evidence.labels()]
-        pairs = evidence.pairs()
+        pairs, (images, names, _) = evidence.pairs(), evidence.labels().T
         if_same, if_different = pairs.given_truth(estimate_rates(evidence.all_sources()))
         telling = np.abs(np.log(if_same / if_different)) > 1
-        edges += np.column_stack([pairs.images, np.where(pairs.same, 1, -1)])[telling].tolist()
+        signed = np.column_stack([pairs.images, np.where(pairs.same, 1, -1)])[telling]
+        self._placed = np.zeros(0, dtype=np.int64)
+        if len(signed) > MANY_PAIRS and len(np.unique(names)) >= DENIALS:
+            self._placed = placed_by_answers(evidence, image_count, int(names.max()) + 1)
+            edges = self._unsettled(signed).tolist()
+        else:
+            labels = np.column_stack([images, image_count + names, np.ones_like(names)])
+            edges = np.vstack([labels, signed]).tolist()
         for first, second, sign in edges:
             self.links[first][second] += sign
             self.links[second][first] += sign
@@ -37,6 +62,9 @@ class Clusters:
     def members(self) -> dict[int, list[int]]:
         """Each root's images, in the order of the clusters' first answers."""
         members: dict[int, list[int]] = defaultdict(list)
+        rows = np.flatnonzero(self._placed >= 0)
+        for row, name in zip(rows.tolist(), self._placed[rows].tolist(), strict=True):
+            members[self._image_count + name].append(row)
         for node in self._parent:
             if not self.is_named(node):
                 members[self._root(node)].append(node)
@@ -45,6 +73,18 @@ class Clusters:
     def is_named(self, root: int) -> bool:
         """Whether the root is a named class."""
         return root >= self._image_count
+
+    def has_unnamed(self) -> bool:
+        return not all(self.is_named(self._root(node)) for node in self._parent)
+
+    def _unsettled(self, edges: np.ndarray) -> np.ndarray:
+        """Those of many `edges` [M, 3] that may found a class. A placed image becomes its class."""
+        ends, placed = edges[:, :2], self._placed[edges[:, :2]]
+        weight = np.repeat(np.where(edges[:, 2] > 0, DENIALS, 1), 2)
+        counts = (placed < 0) & (np.bincount(ends.ravel(), weight)[ends] >= DENIALS)
+        kept = counts.any(axis=1) & (counts | (placed >= 0)).all(axis=1)
+        nodes = np.where(placed >= 0, self._image_count + placed, ends)
+        return np.column_stack([nodes, edges[:, 2]])[kept]
 
     def _root(self, node: int) -> int:
         while self._parent[node] != node:

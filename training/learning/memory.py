@@ -13,8 +13,7 @@ from training.learning.pool import Pool
 from training.learning.sparse_names import SparseNames
 
 REFIT_GROWTH = 0.2  # of the answers or images, after which a round starts from nothing again
-TURNOVER = 0.1  # Every image is looked at again by the time that the answers have grown this much.
-LEAST_TURN = 500
+LEAST_TURN = 200  # images; more come up in turn if all would otherwise wait for that fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +53,9 @@ class Memory:
         """
         before = np.pad(self.mentions, (0, len(pool) - len(self.mentions)))
         touched = np.flatnonzero(mentions != before)
-        count = min(int(len(pool) * self.change_to(mentions) / TURNOVER) + LEAST_TURN, len(pool))
+        count = min(
+            int(len(pool) * self.change_to(mentions) / REFIT_GROWTH) + LEAST_TURN, len(pool)
+        )
         in_turn = (self.turn + np.arange(count)) % len(pool)
         parts = touched, pool.graph[touched].indices, np.arange(len(self.mentions), len(pool))
         return touched, np.unique(np.concatenate([*parts, in_turn])), int(in_turn[-1]) + 1

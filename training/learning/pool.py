@@ -81,6 +81,11 @@ class Pool:
             self, points=points, neighbours=neighbours, cosines=cosines, indexed_rows=rows
         )
 
+    @property
+    def sketch(self) -> np.ndarray:
+        """`points`, or of a large pool their leading axes, for what need only be roughly right."""
+        return self.points if self.index is None else self.points[:, :INDEXED_AXES]
+
     def nearest(self, points: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
         """[Q, count] the nearest rows and their cosines, for points from `feature_map.apply`."""
         return nearest(points, self.points, count, self.index, indexed_rows=self.indexed_rows)

@@ -9,6 +9,7 @@ from training.constants import PASSES
 from training.evidence import Answers, ErrorRates, Evidence, NotClasses, OneOf
 from training.learning.arrays import scaled_rows, table, top_of_rows
 from training.learning.chances import Chances
+from training.learning.clusters import placed_by_answers
 from training.learning.dominance import asked_about, dominant_frequency
 from training.learning.inference import MANY_IMAGES, RATE_STEPS, SWEEPS, Inference
 from training.learning.pool import Pool
@@ -18,25 +19,9 @@ from training.learning.sparse_looks import Looks
 from training.learning.sparse_names import NameView, SparseNames, stand_ins
 
 LEAST_TARGET = 0.02
-LONGEST_CHAIN = 8
 SUGGESTED = 4
 LEAST_STAND_IN = 0.05
 LEAST_WATCHED, WATCHED_A_CLASS = 10_000, 10  # unanswered images, among which stand-ins are found
-
-
-def placed_by_answers(evidence: Evidence, image_count: int, classes: int) -> np.ndarray:
-    """[N] the class that most of an image's labels give, or else its "same" partners; or -1."""
-    placed, pairs = np.full(image_count, -1), evidence.pairs()
-    image, other = np.concatenate([pairs.images[pairs.same], pairs.images[pairs.same, ::-1]]).T
-    images, votes, _ = evidence.labels().T
-    for _ in range(LONGEST_CHAIN):
-        if not len(images):
-            break
-        rows, places = np.unique(images, return_inverse=True)
-        placed[rows] = top_of_rows(table(places, votes, 1, (len(rows), classes)), 1).indices
-        image, other = image[placed[image] < 0], other[placed[image] < 0]
-        images, votes = image[placed[other] >= 0], placed[other[placed[other] >= 0]]
-    return placed
 
 
 @dataclass(eq=False)

@@ -73,7 +73,7 @@ class Looks:
         typical = np.arange(0, len(self.pool), len(self.pool) // TYPICAL_ROWS + 1)
         usual_best = np.median(self._logits(typical).max(axis=1))
         seen = self.examples[known] + STAND_IN_WEIGHT * (self.named is not None)
-        for part in in_chunks(np.arange(len(rows)), max(known.sum(), 100)):
+        for part in in_chunks(np.arange(len(rows)), np.clip(known.sum(), 100, 3000)):
             logits, novelty = self._logits(rows[part]), np.zeros(len(part), dtype=np.float32)
             best = logits.max(axis=1)
             if not known.all():

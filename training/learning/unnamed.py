@@ -14,6 +14,8 @@ MOST_LOOSE_PAIRS = 4000
 def find_anchors(points: np.ndarray, evidence: Evidence, class_count: int) -> np.ndarray:
     """One image for each unnamed class, oldest class first."""
     clusters, pairs = Clusters(evidence, len(points)), evidence.pairs()
+    if not clusters.has_unnamed():
+        return np.zeros(0, dtype=np.int64)
     members = clusters.members()
     position = {root: n for n, root in enumerate(filter(clusters.is_named, members))}
     means = _Means(points.shape[1])

@@ -54,7 +54,8 @@ def novel_images(
 
 def _smoothed(fit: Fit, rows: np.ndarray) -> np.ndarray:
     # Averaged with its neighbours, a lone oddity looks ordinary but a small cluster does not.
-    return unit(fit.pool.points[rows] + fit.pool.graph[rows] @ fit.pool.points * 2)
+    near = (fit.pool.graph[rows] @ fit.pool.points)[:, : fit.pool.sketch.shape[1]]
+    return unit(fit.pool.sketch[rows] + 2 * near)
 
 
 def discovery_share(fit: Fit) -> float:

@@ -44,7 +44,7 @@ class Shortlist:
         self.compare *= self.belief**LEAN
         self.label = label_gain(self.belief, len(fit.known), rates) + LEAST_GAIN
         self.label *= ~history.named[rows]
-        self._points = unit(fit.pool.points[rows])
+        self._points = unit(fit.pool.sketch[rows])
         self._doubt = replace(chances, listed=unit(self.belief)).matrix(LEAST_GAIN)
         self._best = chances.best
         self._likely = self.compare.argmax(axis=1)

@@ -56,7 +56,7 @@ def influence(
 
     In a Bayesian linear model, it cuts image j's variance by cov(i, j)^2 / (1 + var(i)).
     """
-    points = fit.pool.points
+    points = fit.pool.sketch
     seen = fit.evidence.mentioned()
     step = len(seen) // SAMPLE + 1
     precision = gram(points, seen[::step], np.full(len(seen[::step]), step))

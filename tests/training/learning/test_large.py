@@ -5,7 +5,7 @@ import pytest
 
 from tests.blobs import rng, true_labels
 from training.evidence import Evidence, NotClasses, OneOf, Pairs
-from training.learning import Pool, State, fit, lessons, quick_round
+from training.learning import Pool, State, clusters, fit, lessons, quick_round
 from training.learning.beliefs import AnswerGraph
 from training.learning.chances import WIDTH, Chances
 from training.learning.memory import Memory
@@ -146,3 +146,12 @@ def test_unnamed_classes_have_no_limit():
     points = np.repeat(np.eye(groups, dtype=np.float32), 4, axis=0)
     pairs = [(row - 1, row, True, 0) for row in range(len(points)) if row % 4]
     assert len(find_anchors(points, Evidence([Pairs.of(pairs)]), 0)) == groups
+
+
+def test_among_many_pairs_the_same_classes_are_founded(monkeypatch):
+    denials = [(39, row, False, 0) for row in range(39)]
+    pairs = [pair for pair in PAIRS if 39 not in (TRUTH[pair[0]], pair[1])]
+    evidence = Evidence([Pairs.of([*pairs, *denials, (39, 79, True, 0)]), OneOf.of(LABELS[:39])])
+    assert find_anchors(POOL.points, evidence, 39).tolist() == [39]
+    monkeypatch.setattr(clusters, "MANY_PAIRS", 0)
+    assert find_anchors(POOL.points, evidence, 39).tolist() == [39]
