@@ -138,7 +138,7 @@ def embed_shard(
     body: Body,
     waiting: list[int],
     report: Callable[[int], None],
-    save: Callable[[Body, list[int], np.ndarray], None] = add_features,
+    save: Callable[[Body, list[int], np.ndarray], None] | None = None,
 ) -> None:
     """Take images off the front of the list for a few seconds, and save their features."""
     reuse_freed_memory()
@@ -153,7 +153,7 @@ def embed_shard(
         del waiting[:batch]
         image_ids += readable
         parts.append(embed(backbone, pixels))
-    save(body, image_ids, np.concatenate(parts))
+    (save or add_features)(body, image_ids, np.concatenate(parts))
 
 
 def images_per_second(body: Body, image_ids: list[int]) -> float:
