@@ -4,7 +4,7 @@ USearch has wheels for every platform, and brings no second OpenMP runtime to cl
 macOS or Windows, as faiss does.
 """
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -22,7 +22,7 @@ class NeighbourIndex:
     def __init__(self, width: int) -> None:
         from usearch.index import Index  # Small projects never load it.
 
-        self._graph = Index(
+        self._graph: Any = Index(
             ndim=width, metric="cos", dtype="i8", expansion_add=40, expansion_search=32
         )
 
@@ -31,8 +31,8 @@ class NeighbourIndex:
 
     def add(self, points: np.ndarray) -> None:
         """Append points [n, at least the width]. Further axes are left out."""
-        for start in range(0, len(points), 64 * CHUNK):
-            codes = self._codes(points[start : start + 64 * CHUNK])
+        for start in range(0, len(points), CHUNK):
+            codes = self._codes(points[start : start + CHUNK])
             # On one thread, as the graph would otherwise differ from run to run.
             self._graph.add(len(self) + np.arange(len(codes)), codes, threads=1)
 

@@ -51,7 +51,7 @@ class SparseGraph:
 
     def judge(self, rates: ErrorRates) -> list[tuple[Answers, np.ndarray]]:
         """Each non-empty set of answers, with the chance that each answer is wrong."""
-        judged = []
+        judged: list[tuple[Answers, np.ndarray]] = []
         for index, answers in enumerate(self.answers):
             if isinstance(answers, Pairs):
                 agree = np.einsum("sm,sm->m", *self._others(index)).reshape(2, -1).mean(axis=0)

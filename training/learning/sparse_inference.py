@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from training.constants import PASSES
-from training.evidence import Answers, ErrorRates, Evidence, NotClasses, OneOf
+from training.evidence import ErrorRates, Evidence, NotClasses, OneOf
 from training.learning.arrays import scaled_rows, table, top_of_rows
 from training.learning.chances import Chances
 from training.learning.clusters import placed_by_answers
@@ -43,7 +43,7 @@ class SparseLearner:
         self.placed = placed = placed_by_answers(evidence, *self._shape)
         rows = np.flatnonzero(placed >= 0)
         self._votes = table(rows, placed[rows], 1, self._shape)
-        self._named = self.names and NameView(self.names, self._votes)
+        self._named = NameView(self.names, self._votes) if self.names else None
         self._frequency = self._dominance() if self.known.any() else None
 
     def from_nothing(self) -> Inference:
@@ -150,7 +150,7 @@ class SparseLearner:
         self, prior: Chances, graph: SparseGraph, rates: ErrorRates, weights: np.ndarray | None
     ) -> Inference:
         belief = prior.with_rows(self._rows, graph.posterior())
-        judged: list[tuple[Answers, np.ndarray]] = graph.judge(rates)
+        judged = graph.judge(rates)
         return Inference(
             prior, belief, self._rows, graph.log_likelihood, rates, judged, self._frequency, weights
         )

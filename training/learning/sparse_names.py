@@ -34,7 +34,7 @@ class SparseNames:
             return None
         count, classes = hints.shape
         sample = hints[np.arange(0, count, count * classes // SAMPLE_CELLS + 1)]
-        read = ~np.isnan(sample).all(axis=0)
+        read: np.ndarray = ~np.isnan(sample).all(axis=0)
         if read.sum() < 2:
             return None
         sample, columns = np.nan_to_num(sample[:, read]), np.flatnonzero(read)
