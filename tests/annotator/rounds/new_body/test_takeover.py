@@ -85,7 +85,8 @@ def test_it_wins_its_trial_against_a_body_that_sees_nothing(imported, owner, str
     teach(imported, owner)
     label_all(imported, owner, "validation")
     noise = np.random.default_rng(0).standard_normal((36, 8), np.float32)
-    add_features(active_body(imported), imported.images.values_list("id", flat=True), noise)
+    image_ids = imported.images.order_by("id").values_list("id", flat=True)
+    add_features(active_body(imported), image_ids, noise)
     verdicts = []
     monkeypatch.setattr(job, "_passes", lambda verdict: verdicts.append(verdict) or verdict.wins)
     run_jobs()
