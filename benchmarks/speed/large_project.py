@@ -20,6 +20,8 @@ class Shape:
     images: int = 100_000
     classes: int = 100
     answers: int = 20_000
+    individuals: bool = False
+    """Whether the classes are groups that have no names."""
 
 
 def fill_data_folder(home: Path, shape: Shape) -> dict[int, str]:
@@ -48,4 +50,4 @@ def _fill(home: Path, shape: Shape) -> dict[int, str]:
     from benchmarks.speed.made_up import build_project
 
     prepare_data_folder()
-    return build_project(SLUG, shape.images, shape.classes, shape.answers)
+    return build_project(SLUG, shape.images, shape.classes, shape.answers, shape.individuals)

@@ -1,7 +1,7 @@
 """The whole quick round, as the long-lived worker runs it, on SQLite and made-up features.
 
     python -m benchmarks.speed.quick_round [--rounds 3] [--shape IMAGES CLASSES ANSWERS]
-        [--folder FOLDER]
+        [--individuals] [--folder FOLDER]
 
 The very first round builds the neighbour index and fits from nothing. A second process then stands
 for a restarted worker. Its rounds each follow 50 new answers, and of the later ones the median is
@@ -16,7 +16,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from multiprocessing import get_context
 from pathlib import Path
@@ -36,7 +36,7 @@ SHAPES = (
     Shape(100_000, 2, 50_000),
 )
 NEW_ANSWERS = 50
-TRUTH = "truth.json"
+TRUTH, TRAINED = "truth.json", "trained"
 STEPS = {
     "Pool": ("candidates", "pool_for"),
     "Fit": ("candidates", "fit"),
@@ -104,7 +104,7 @@ def run_rounds(home: Path, count: int) -> list[Round]:
     classes = {int(pk): name for pk, name in json.loads((home / TRUTH).read_text()).items()}
     stopwatch, rounds = Stopwatch(), list[Round]()
     for _ in range(count):
-        if project.versions.exists():
+        if (home / TRAINED).exists():
             add_answers(project, first_administrator(), classes, NEW_ANSWERS, rng)
         began = time.perf_counter(), time.process_time()
         stopwatch.round = this = Round()
@@ -137,8 +137,9 @@ def measure(shape: Shape, home: Path, count: int) -> None:
     if not (home / TRUTH).exists():
         truth = fill_data_folder(home, shape)
         (home / TRUTH).write_text(json.dumps(truth))
-    if not any(home.rglob("versions")):
+    if not (home / TRAINED).exists():
         (first,) = in_new_worker(1)
+        (home / TRAINED).touch()
         print_row(shape, "Very first", first, first.peak_bytes)
     first, *later = in_new_worker(1 + count)
     print_row(shape, "After a restart", first, first.peak_bytes)
@@ -151,14 +152,21 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3, help="How many follow the first.")
     parser.add_argument("--shape", type=int, nargs=3, help="One project, not the usual ones.")
+    parser.add_argument("--individuals", action="store_true", help="That one has no names.")
     parser.add_argument("--folder", type=Path)
     options = parser.parse_args()
     columns = ["Images, classes, answers", "Largest group", "Round", "Time", "Processor time"]
     columns += [*STEPS, "Rows to arrays, and the rest", "Longest write lock", "Peak memory"]
     print("|", " | ".join(columns), "|\n" + "|---" * len(columns) + "|")
-    for shape in [Shape(*options.shape)] if options.shape else SHAPES:
+    for shape in (
+        [replace(Shape(*options.shape), individuals=options.individuals)]
+        if options.shape
+        else SHAPES
+    ):
         with TemporaryDirectory() as scratch:
-            name = f"{shape.images}-{shape.classes}-{shape.answers}"
+            name = (
+                f"{shape.images}-{shape.classes}-{shape.answers}" + "-unnamed" * shape.individuals
+            )
             measure(shape, (options.folder or Path(scratch)).resolve() / name, options.rounds)
 
 
