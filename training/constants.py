@@ -53,3 +53,16 @@ MERGE_SHARE = 0.25  # of questions, while two groups may be one class
 # A comparison puts right about PACE / (comparisons + HEAD_START a class) of the wrong labels.
 PACE, HEAD_START = 5.0, 2.0
 FIRST_LABELS = 4  # are asked at once, as they show whether any of the names can be trusted
+
+# The goal for the labels
+LOOKALIKE_CLASSES = 5  # a wrong name is taken to fall on one of so many classes
+USUAL_MISSES = 3.0  # as if blind samples had already borne out so many foretold errors
+MENDED = 0.8  # the share of a label's doubt that one question removes
+WORTHWHILE = 0.1  # mending goes on while it saves this share of the time that is left
+HELD_OUT_WAITS = 1.0  # until the pool's errors are this multiple of those that the goal allows
+NAMING_SHARE = 0.25  # of questions, at least, while a class with labels has no named image
+SPREAD = (
+    1.5  # for the forecast: errors fall as this power of the answers, as each teaches the model
+)
+NEIGHBOUR_WEIGHT, NEIGHBOUR_SHARPNESS = 0.5, 20  # of the pool's say in a held-out image's class
+RARE_SLACK = 5  # no class should lose more than this multiple of the share that the goal allows

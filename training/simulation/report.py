@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from training.simulation.goal import Ending
 from training.simulation.scenario import Point, Scenario
 
 
@@ -34,6 +35,34 @@ def table(results: dict[str, Any]) -> str:
             f"{spread:>16}{point['balanced_accuracy']:>10.1%}{point['classes_found']:>15.0f}"
         )
     return "\n".join(lines)
+
+
+def goal_summary(goal: float, endings: Sequence[Ending], naming_seconds: float) -> dict[str, Any]:
+    """The mean time to a certificate, against naming every image."""
+    seconds = float(np.mean([each.seconds for each in endings]))
+    certified = all(each.certified for each in endings)
+    return {
+        "goal": goal,
+        "certified": certified,
+        "seconds": seconds,
+        "naming_seconds": naming_seconds,
+        "saving": naming_seconds / seconds if certified and seconds else None,
+        "runs": [asdict(each) for each in endings],
+    }
+
+
+def goal_table(results: dict[str, Any]) -> str:
+    """One line for each seed, and the saving in words."""
+    lines = ["  Seconds  Answers  Attempts  Sample  Errors  Certified  Truly right"]
+    for run in results["runs"]:
+        low = f"{run['accuracy_low']:.2%}" if run["certified"] else "no"
+        lines.append(
+            f"{run['seconds']:>9,.0f}{run['answer_count']:>9,}{run['attempts']:>10}"
+            f"{run['sample']:>8,}{run['errors']:>8,}{low:>11}{run['share_right']:>13.2%}"
+        )
+    naming = f"Naming every image would take {results['naming_seconds']:,.0f} s"
+    saving = f": {results['saving']:.1f} times as long." if results["saving"] else "."
+    return "\n".join([*lines, naming + saving])
 
 
 def write_plot(results: dict[str, Any], path: Path) -> None:

@@ -18,8 +18,11 @@ from training.evidence.hints import caption, likeness
 from training.learning import Pool
 from training.simulation.deep_rounds import DeepRounds
 from training.simulation.folders import ClassFolders, cached
+from training.simulation.goal import Ending, GoalRun
 from training.simulation.run import simulate
 from training.simulation.scenario import Dataset, Point, Scenario
+
+MOST_EFFORT = 4  # A run to a goal is given up at this multiple of the time to name every image.
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,7 @@ class Study:
 
     def run(self, scenario: Scenario, seeds: int) -> list[list[Point]]:
         """One curve for each seed. Bad input is a ValueError whose message is for the user."""
-        train, test = (ClassFolders.read(part, self.image_size) for part in (self.train, self.test))
-        backbone = cache(partial(load_backbone, self.body, self.image_size))
-        data = self._dataset(train, test, backbone)
+        data, train, test, backbone = self._read_folders()
         pool, total = Pool.build(data.train_x, np.random.default_rng(0)), max(scenario.seconds)
         curves: list[list[Point]] = []
         layout = "{desc}: {percentage:3.0f}%|{bar}| {elapsed}"
@@ -61,6 +62,21 @@ class Study:
                     simulate(data, scenario, rng, pool=pool, deep=deep, progress=progress)
                 )
         return curves
+
+    def run_to_goal(
+        self, scenario: Scenario, goal: float, seeds: int
+    ) -> tuple[list[Ending], float]:
+        """One ending for each seed, and the seconds that naming every image would take."""
+        data = self._read_folders()[0]
+        naming = len(data.train_y) * scenario.label_seconds
+        runs = (GoalRun(data, scenario, goal, np.random.default_rng(seed)) for seed in range(seeds))
+        bar = tqdm(runs, desc="Simulating to the goal", total=seeds, leave=False)
+        return [run.run(MOST_EFFORT * naming) for run in bar], naming
+
+    def _read_folders(self) -> tuple[Dataset, ClassFolders, ClassFolders, Callable[[], Backbone]]:
+        train, test = (ClassFolders.read(part, self.image_size) for part in (self.train, self.test))
+        backbone = cache(partial(load_backbone, self.body, self.image_size))
+        return self._dataset(train, test, backbone), train, test, backbone
 
     def _dataset(
         self, train: ClassFolders, test: ClassFolders, backbone: Callable[[], Backbone]

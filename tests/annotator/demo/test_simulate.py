@@ -77,3 +77,15 @@ def test_bad_options_get_a_clear_error(simulate, options, message):
 def test_a_missing_folder_gets_a_clear_error(simulate):
     with pytest.raises(CommandError, match="nowhere"):
         simulate(test="nowhere")
+
+
+def test_a_label_goal_needs_no_test_images_and_gives_the_saving(simulate, tmp_path, capsys):
+    both = json.loads(simulate("--json", "--label-goal", "0.8", "--label-seconds", "20").out)
+    assert len(both["points"]) == 2
+    assert (both["label_goal"]["certified"], both["label_goal"]["naming_seconds"]) == (True, 320)
+    call_command("simulate", tmp_path / "train", "--label-goal", "0.8", "--image-size", "16")
+    assert "times as long" in capsys.readouterr().out
+    with pytest.raises(CommandError, match="a fraction"):
+        simulate("--label-goal", "98")
+    with pytest.raises(CommandError, match="or else --label-goal"):
+        call_command("simulate", tmp_path / "train")

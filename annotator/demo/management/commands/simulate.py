@@ -22,6 +22,20 @@ def budgets(text: str) -> list[float]:
     return [int(number) if number.is_integer() else number for number in numbers]
 
 
+def _check_what_to_measure(options: dict[str, Any]) -> None:
+    if (goal := options["label_goal"]) is None:
+        if not (options["test"] and options["strategy"] and options["seconds"]):
+            raise Refusal("Give TEST, --strategy and --seconds, or else --label-goal.")
+        return
+    options["strategy"] = options["strategy"] or "pairs"
+    if not 0.5 <= goal <= 0.9999:
+        raise Refusal("--label-goal is a fraction from 0.5 to 0.9999, such as 0.98.")
+    if options["strategy"].startswith("random") or options["deep"]:
+        raise Refusal("--label-goal needs pairs, grids or active-labels, and no --deep.")
+    if not (options["seconds"] and options["test"]) and (options["seconds"] or options["plot"]):
+        raise Refusal("A curve of the model's accuracy needs both TEST and --seconds.")
+
+
 class ChooseSize(Action):
     """Tells a size that was given from the default, which is the same number."""
 
@@ -36,9 +50,12 @@ class Command(SameKindCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         add = parser.add_argument
         add("train", metavar="TRAIN", type=Path, help="class folders to annotate")
-        add("test", metavar="TEST", type=Path, help="class folders to measure accuracy on")
-        add("--strategy", choices=STRATEGIES, required=True)
-        add("--seconds", type=budgets, required=True, metavar="A,B,…", help="annotator budgets")
+        add(
+            "test", metavar="TEST", type=Path, nargs="?", help="class folders to score the model on"
+        )
+        add("--strategy", choices=STRATEGIES, help="pairs, unless given, for --label-goal")
+        add("--seconds", type=budgets, metavar="A,B,…", help="annotator budgets")
+        add("--label-goal", type=float, metavar="G", help="work until this share is certified")
         for kind, usual in USUAL_SECONDS.items():
             add(
                 f"--{kind}-seconds", type=float, default=usual, metavar="T", help=f"default {usual}"
@@ -60,13 +77,18 @@ class Command(SameKindCommand):
             raise Refusal("--seeds and --deep-seconds must be above 0.")
         if not 16 <= options["image_size"] <= 1024:
             raise Refusal("--image-size must be from 16 to 1024.")
+        _check_what_to_measure(options)
         from training.simulation import report
 
         try:
             results = self._simulate(options)
         except (ValueError, BackboneUnavailable) as error:
             raise Refusal(str(error)) from error
-        self.stdout.write(json.dumps(results) if options["json"] else report.table(results))
+        tables = [report.table(results)] if options["seconds"] else []
+        tables += [report.goal_table(results["label_goal"])] if "label_goal" in results else []
+        self.stdout.write(json.dumps(results) if options["json"] else "\n\n".join(tables))
+        if not options["seconds"]:
+            return
         plot = options["plot"] or home.create() / "simulations" / f"{options['strategy']}.png"
         try:
             report.write_plot(results, plot)
@@ -75,14 +97,15 @@ class Command(SameKindCommand):
         self.stderr.write(f"The plot is in {plot}")
 
     def _simulate(self, options: dict[str, Any]) -> dict[str, Any]:
-        from training.simulation.report import summary
+        from training.simulation.report import goal_summary, summary
         from training.simulation.study import Study  # --help need not load torch
 
-        scenario = Scenario(**{field.name: options[field.name] for field in fields(Scenario)})
+        given: dict[str, Any] = options | {"seconds": options["seconds"] or [0]}
+        scenario = Scenario(**{field.name: given[field.name] for field in fields(Scenario)})
         body, image_size = self._body(options)
         study = Study(
             options["train"].expanduser(),
-            options["test"].expanduser(),
+            (options["test"] or options["train"]).expanduser(),
             cache=home.create() / "simulations" / "features",
             votes=options["votes"] and partial(read_votes, options["votes"].expanduser()),
             body=body,
@@ -91,7 +114,11 @@ class Command(SameKindCommand):
             deep_seconds=options["deep_seconds"] if options["deep"] else None,
             flips=not options["no_flips"],
         )
-        return summary(scenario, study.run(scenario, options["seeds"]))
+        goal, seeds = options["label_goal"], options["seeds"]
+        results = summary(scenario, study.run(scenario, seeds)) if options["seconds"] else {}
+        if goal is not None:
+            results["label_goal"] = goal_summary(goal, *study.run_to_goal(scenario, goal, seeds))
+        return results
 
     def _body(self, options: dict[str, Any]) -> tuple[str, int]:
         """The one that a new project would end with, and its image size."""

@@ -1,0 +1,57 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.blobs import rng
+from training.goal.check_questions import CheckDrafter
+from training.goal.checking import Check, Frozen, Look, Verdict
+from training.goal.vouching import Name, vouched
+from training.planning import Rules
+
+IMAGES = np.arange(400)
+CHECK = Check(Frozen(IMAGES, IMAGES % 4, 7), 0.95, 1, Rules(seconds={"label": 17}), [], range(4))
+
+
+@pytest.mark.parametrize(
+    ("said", "verdict", "corrections"),
+    [
+        ([(0, 1)], Verdict.RIGHT, {}),
+        ([(0, 0)], Verdict.DOUBTED, {}),
+        ([(0, None)], Verdict.DOUBTED, {}),
+        ([(0, 0), (None, 0)], Verdict.RIGHT, {}),
+        ([(0, 0), (None, 3)], Verdict.WRONG, {8: 3}),
+        ([(0, None), (None, None)], Verdict.WRONG, {}),
+        ([(0, 0), (None, 3), (0, 1)], Verdict.WRONG, {8: 3}),
+        ([(1, 0)], Verdict.UNSEEN, {}),
+    ],
+)
+def test_a_disagreement_counts_only_after_a_second_opinion(said, verdict, corrections):
+    check = replace(CHECK, looks=[Look(8, *each) for each in said])
+    assert (check.verdict(8, 0), check.corrections) == (verdict, corrections)
+
+
+def test_the_sample_ends_at_the_first_label_without_a_verdict():
+    turn = [(image, index) for image, index in CHECK.frozen.in_turn(6)]
+    looks = [Look(image, index, 1) for image, index in turn[:3] + turn[4:]]
+    assert replace(CHECK, looks=looks).sample == 3
+
+
+def test_a_label_keeps_its_turn_when_others_come():
+    fewer = Frozen(IMAGES[:300], IMAGES[:300] % 4, 7)
+    assert [row for row in CHECK.frozen.order if row < 300] == fewer.order.tolist()
+    assert fewer.order.tolist() != replace(fewer, seed=8).order.tolist()
+
+
+def test_a_class_without_a_vouched_name_gets_one_blind_name_first():
+    check = replace(CHECK, vouched=[0, 1, 2])
+    questions = CheckDrafter(check, {}, set(), rng()).questions(0, (), 400)
+    ((kind, image),) = [(q.kind, q.images[-1]) for q in questions if q.images[-1] % 4 == 3]
+    assert kind == "label"
+    assert replace(check, looks=[Look(image, None, 3)]).references[3] == [image]
+
+
+def test_one_name_that_nothing_bears_out_vouches_for_no_class():
+    labels, doubt = np.array([0, 1, 2, 3, 3, 3, 0]), np.zeros(7)
+    names = [Name(row, labels[row], row == 1) for row in (0, 1, 2, 2, 3, 4, 5)]
+    assert vouched([*names, Name(6, 1, True)], labels, doubt) == [1, 2, 3, 4, 5]
