@@ -349,6 +349,57 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
           description: ''
+  /api/v1/projects/{slug}/certificate/:
+    get:
+      operationId: projects_certificate_retrieve
+      description: How near the labels are to the project's goal, and the proof once
+        there is one.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Certificate'
+          description: ''
+    post:
+      operationId: projects_certificate_create
+      description: '`keep_going` asks on past a certificate. `check` starts a check
+        or a top-up now.'
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/CertificateActionRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Certificate'
+          description: ''
   /api/v1/projects/{slug}/classes/:
     get:
       operationId: projects_classes_list
@@ -1445,6 +1496,14 @@ paths:
           description: No response body
 components:
   schemas:
+    ActionEnum:
+      enum:
+      - keep_going
+      - check
+      type: string
+      description: |-
+        * `keep_going` - keep_going
+        * `check` - check
     Advice:
       type: object
       properties:
@@ -1609,6 +1668,133 @@ components:
           default: 10.0
           description: 'Subjects from capture time and camera: a pause of more minutes
             than this ends one.'
+    Certificate:
+      type: object
+      properties:
+        state:
+          $ref: '#/components/schemas/CertificateStateEnum'
+        goal:
+          type: number
+          format: double
+          nullable: true
+          description: The project's `label_goal`.
+        accuracy_low:
+          type: number
+          format: double
+          nullable: true
+          description: At least this share of the certified labels is right. Null
+            before the first certificate and during a check.
+        confidence:
+          type: number
+          format: double
+          description: That `accuracy_low` holds.
+        label_count:
+          type: integer
+          nullable: true
+          description: The labels that it covers.
+        sample:
+          type: integer
+          nullable: true
+          description: The labels that were drawn and checked.
+        errors:
+          type: integer
+          nullable: true
+          description: Those of them that were wrong or unconfirmed.
+        corrected:
+          type: integer
+          nullable: true
+          description: The errors that have been put right.
+        decoys:
+          type: integer
+          nullable: true
+          description: Known different pairs that were mixed in.
+        decoys_missed:
+          type: integer
+          nullable: true
+          description: Those of them that were called the same.
+        checker_count:
+          type: integer
+          nullable: true
+          description: The people who checked.
+        attempt:
+          type: integer
+          nullable: true
+          description: From 1. A top-up keeps its number.
+        certified_at:
+          type: string
+          format: date-time
+          nullable: true
+        out_of_date:
+          type: boolean
+          description: The last certificate no longer holds.
+        out_of_date_reason:
+          type: string
+          nullable: true
+        keep_going:
+          type: boolean
+        stalled:
+          type: boolean
+          description: A check failed, and nothing is left to ask.
+        estimated_accuracy:
+          type: number
+          format: double
+          nullable: true
+          description: The model's estimate. It is no proof.
+        answers_left:
+          type: integer
+          nullable: true
+          description: Until the certificate, its check included.
+        seconds_left:
+          type: number
+          format: double
+          nullable: true
+        cost_left:
+          type: number
+          format: double
+          nullable: true
+        sentence:
+          type: string
+          nullable: true
+      required:
+      - accuracy_low
+      - answers_left
+      - attempt
+      - certified_at
+      - checker_count
+      - confidence
+      - corrected
+      - cost_left
+      - decoys
+      - decoys_missed
+      - errors
+      - estimated_accuracy
+      - goal
+      - keep_going
+      - label_count
+      - out_of_date
+      - out_of_date_reason
+      - sample
+      - seconds_left
+      - sentence
+      - stalled
+      - state
+    CertificateActionRequest:
+      type: object
+      properties:
+        action:
+          $ref: '#/components/schemas/ActionEnum'
+      required:
+      - action
+    CertificateStateEnum:
+      enum:
+      - labelling
+      - checking
+      - certified
+      type: string
+      description: |-
+        * `labelling` - labelling
+        * `checking` - checking
+        * `certified` - certified
     Class:
       type: object
       properties:
@@ -3144,6 +3330,14 @@ components:
           maximum: 1000000000.0
           minimum: 0
           nullable: true
+        label_goal:
+          type: number
+          format: double
+          maximum: 0.9999
+          minimum: 0.5
+          nullable: true
+          description: The share of the labels that must be shown to be right, such
+            as 0.98. Null asks for no proof.
         target_accuracy:
           type: number
           format: double
@@ -3289,6 +3483,14 @@ components:
           maximum: 1000000000.0
           minimum: 0
           nullable: true
+        label_goal:
+          type: number
+          format: double
+          maximum: 0.9999
+          minimum: 0.5
+          nullable: true
+          description: The share of the labels that must be shown to be right, such
+            as 0.98. Null asks for no proof.
         target_accuracy:
           type: number
           format: double
@@ -3428,6 +3630,14 @@ components:
           maximum: 1000000000.0
           minimum: 0
           nullable: true
+        label_goal:
+          type: number
+          format: double
+          maximum: 0.9999
+          minimum: 0.5
+          nullable: true
+          description: The share of the labels that must be shown to be right, such
+            as 0.98. Null asks for no proof.
         target_accuracy:
           type: number
           format: double
@@ -3491,6 +3701,8 @@ components:
       - audit
       - validation
       - check
+      - cleaning
+      - certificate
       - review
       - wall
       - skipped
@@ -3503,6 +3715,8 @@ components:
         * `audit` - Audit labels
         * `validation` - Comparing models
         * `check` - Checks and second opinions
+        * `cleaning` - Mending doubtful labels
+        * `certificate` - Proving the goal
         * `review` - Reviewers' rulings
         * `wall` - Confirming in bulk
         * `skipped` - Skipped

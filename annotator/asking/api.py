@@ -21,7 +21,7 @@ from annotator.projects.models import ImageClass, Project, Role
 from annotator.questions.models import Question, Reason
 
 # What measures the model or a person must not be led by the model.
-UNAIDED = (Reason.AUDIT, Reason.VALIDATION, Reason.CHECK, Reason.SECOND_OPINION)
+UNAIDED = (Reason.AUDIT, Reason.VALIDATION, Reason.CHECK, Reason.SECOND_OPINION, Reason.CERTIFICATE)
 
 
 class AnnotatorView(ProjectAPIView):

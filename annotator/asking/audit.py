@@ -11,6 +11,8 @@ from annotator.questions.queue import Draft
 
 _SAMPLE = """SELECT id, true_class_id FROM images_image
     WHERE project_id = %s AND role = 'audit' AND NOT excluded ORDER BY id LIMIT %s"""
+_MATCHED = """SELECT other_id FROM questions_statement JOIN questions_answer a ON a.id = answer_id
+    WHERE other_id IN (%s) AND claim = 'same' AND reason = 'audit' AND retracted_at IS NULL"""
 _HELD_OR_PASSED = """SELECT key FROM questions_question q WHERE project_id = %s AND key IN (%s)
     AND (state = 'leased' OR EXISTS (SELECT 1 FROM questions_answer WHERE question_id = q.id
     AND author_id = %s AND outcome IN ('skipped', 'unsure') AND retracted_at IS NULL))"""
@@ -29,6 +31,7 @@ def draw_audit(access: Access) -> Draft | None:
     for image_ids in in_parts(untold):
         taken = audited(project, image_ids, classes, access.user.pk)
         taken |= _held_or_passed(access, image_ids)
+        taken |= {pk for (pk,) in sql.run(_MATCHED, image_ids)}
         if wanted := [image_id for image_id in image_ids if image_id not in taken]:
             return Draft(QuestionKind.LABEL, wanted[:1], Reason.AUDIT)
     return None

@@ -10,10 +10,12 @@ from annotator.core import sql
 from annotator.projects.access import Access
 from annotator.projects.classes import count_classes
 from annotator.projects.models import Project, QuestionKind
-from annotator.questions.models import Lane, Question, Reason, Rota
+from annotator.questions.models import Lane, Question, Reason, Rota, Stage
 from annotator.questions.queue import Draft
 
 AUDIT_SHARE = 1 / 8
+# With a goal, the audit starts later, as it compares images with named ones.
+COMPARED_AUDIT_SHARE = 1 / 4
 VALIDATION_EVERY = 20
 # Until there is a plan, and while a listed class has no example.
 DISCOVERY_EVERY = 3
@@ -30,6 +32,10 @@ _REQUESTED = """SELECT id FROM questions_question q WHERE project_id = %s AND st
     AND lane = 'requested' AND (kind = 'pair' OR kind IN (%s))
     AND NOT EXISTS (SELECT 1 FROM questions_answer
     WHERE question_id = q.id AND author_id = %s AND retracted_at IS NULL) ORDER BY id LIMIT 1"""
+# A second opinion goes to whoever gave the first only when they have nothing else to do.
+_CHECKING = """SELECT id FROM questions_question WHERE project_id = %s AND state = 'waiting'
+    AND lane = 'checking' AND kind IN (%s)
+    ORDER BY coalesce(first_opinion_by, 0) = %s, id LIMIT 1"""
 
 
 def _kinds_for(access: Access, has_classes: bool) -> list[str]:
@@ -64,18 +70,35 @@ class Dealer:
         self.names_images = QuestionKind.LABEL in self.kinds
         self.discovering = self.names_images and examples < classes
         self.audits = self.names_images and access.gives_audit_labels
+        # Or the first questions would pay for names that comparisons can give later.
+        self.audit_compares = (
+            self.project.has_goal and not self.project.labels_only and rota.stage != Stage.BEYOND
+        )
         self.fallback = Fallback(self.project, rng)
 
     def deal(self) -> Question | None:
-        # With nothing left to learn, what remains of the audit is still worth asking.
-        question = self._measuring_question() or self._training_question() or self._audit()
+        if self.rota.stage in (Stage.CHECKING, Stage.CERTIFIED):
+            question = self._audit() or self._checking_question()
+        else:
+            # With nothing left to learn, what remains of the audit is still worth asking.
+            question = self._measuring_question() or self._training_question() or self._audit()
         if question:
             self.rota.asked += 1
         return question
 
+    def _checking_question(self) -> Question | None:
+        mine = self.project.pk, self.kinds, self.access.user.pk
+        where = f"id = coalesce(({_REQUESTED}), ({_CHECKING}))"
+        return next(iter(sql.select(Question, where, *mine, *mine)), None)
+
+    def _front(self, lane: Lane, kinds: list[str]) -> Question | None:
+        front = sql.select(Question, f"id = ({_FRONT})", self.project.pk, lane, kinds, [])
+        return next(iter(front), None)
+
     def _measuring_question(self) -> Question | None:
         rota = self.rota
-        rota.audit_credit = _accrue(rota.audit_credit, AUDIT_SHARE, self.audits)
+        share = COMPARED_AUDIT_SHARE if self.audit_compares else AUDIT_SHARE
+        rota.audit_credit = _accrue(rota.audit_credit, share, self.audits)
         if self.audits and rota.audit_credit >= WHOLE:
             rota.audit_credit -= 1
             if question := self._audit():
@@ -84,11 +107,7 @@ class Dealer:
             return None
         if rota.asked % VALIDATION_EVERY == VALIDATION_EVERY - 1:
             kind = validation_kind(self.project)
-            if kind not in self.kinds:
-                return None
-            where = f"id = ({_FRONT})"
-            front = sql.select(Question, where, self.project.pk, Lane.VALIDATION, [kind], [])
-            return next(iter(front), None)
+            return self._front(Lane.VALIDATION, [kind]) if kind in self.kinds else None
         if self.rng.random() < self.project.check_share:
             return self._capped(
                 self._personal(draw_check(self.access, self._due_kinds(), self.rng))
@@ -96,15 +115,20 @@ class Dealer:
         return None
 
     def _training_question(self) -> Question | None:
-        kinds = self._due_kinds()
+        kinds, to_goal = self._due_kinds(), self.rota.stage == Stage.LABELLING
+        beyond_cap = [Reason.DISCOVERY] if self.discovering else []
+        if to_goal and self.names_images:
+            beyond_cap = [Reason.DISCOVERY, Reason.CLEANING]
         first = sql.select(
             Question,
             f"id = coalesce(({_REQUESTED}), ({_FRONT}))",
             *(self.project.pk, self.kinds, self.access.user.pk),
-            *(self.project.pk, Lane.PLANNED, kinds, [Reason.DISCOVERY] if self.discovering else []),
+            *(self.project.pk, Lane.PLANNED, kinds, beyond_cap),
         )
         question = next(iter(first), None)
-        if not question and not self.rota.settled:
+        if not question and to_goal:  # Neither chance nor a wait for the cap brings a goal nearer.
+            question = self._front(Lane.PLANNED, self.kinds)
+        elif not question and not self.rota.settled:
             question = self._personal(self._random_question(kinds))
         return self._capped(question)
 
@@ -136,6 +160,8 @@ class Dealer:
         return None
 
     def _audit(self) -> Question | None:
+        if self.audits and self.audit_compares:
+            return self._front(Lane.AUDIT, self.kinds)
         return self._personal(draw_audit(self.access)) if self.audits else None
 
     def _personal(self, draft: Draft | None) -> Question | None:

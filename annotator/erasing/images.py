@@ -19,6 +19,7 @@ from annotator.images.storage import delete_files
 from annotator.jobs.kinds import KINDS, Queue
 from annotator.jobs.models import UNFINISHED, JobState
 from annotator.jobs.queueing import cancel, enqueue
+from annotator.knowledge.certified import forget_erased
 from annotator.knowledge.predictions import load_predictions
 from annotator.projects.access import Access
 from annotator.projects.models import Project
@@ -44,6 +45,7 @@ def erase_images(access: Access, images: QuerySet[Image]) -> None:
     for batch in in_parts(image_ids):
         project.classes.filter(example_image_id__in=batch).update(example_image_id=None)
         Image.with_test_set.filter(pk__in=batch).delete()
+    forget_erased(project, list(image_ids))
     emptied = _retract_emptied(answer_ids)
     own_count = sum(image.role != ImageRole.TEST for image in doomed)
     raise_revision(project, image_count=-own_count, answer_count=-emptied, classes_revision=1)

@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
@@ -192,11 +192,12 @@ def audit_votes(
     audit_images = project.images.filter(role=ImageRole.AUDIT).values("id")
     labels = Statement.objects.filter(UNLED_OR_RULED, image__in=audit_images, claim=Claim.ONE_OF)
     excluded = excluded_user_ids(project)
-    rows = labels.filter(answer__retracted_at=None).values_list(
+    named = labels.filter(answer__retracted_at=None).values_list(
         *("id", "image_id", "answer__author_id", Cast("class_ids", TextField()), "overruled_by"),
         *("answer__reason", "answer__author_role", "answer__author__username"),
         "answer__origin__name",
     )
+    rows = sorted([*named, *_matches_as_labels(project)])
     votes, sampled, seen = defaultdict(list), set[int](), set[int]()
 
     # An import's thousands of labels say only a few different things, so each is read once.
@@ -205,14 +206,14 @@ def audit_votes(
         class_ids: str, overruled: int | None, reason: str, role: str, name: str, file: str
     ) -> tuple[bool, bool, AuditVote | None]:
         """Whether the label is a ruling, whether it closes its image, and its vote."""
-        named, vote = json.loads(class_ids), None
-        if (class_id := one_class(named, today)) and not overruled:
+        listed, vote = json.loads(class_ids), None
+        if (class_id := one_class(listed, today)) and not overruled:
             giver = Giver("import", file) if file else Giver("person", name or "Unknown")
             vote = AuditVote(class_id, _standing(reason, role), giver)
         # An image whose class was removed is asked about again, unless it has been overruled.
-        return reason == Reason.RULING, bool(today.keys() & named or overruled), vote
+        return reason == Reason.RULING, bool(today.keys() & listed or overruled), vote
 
-    for _, image_id, author, *said in sorted(rows):
+    for _, image_id, author, *said in rows:
         if author in excluded:
             continue
         is_ruling, closes, vote = read(*said)
@@ -221,6 +222,26 @@ def audit_votes(
         if vote:
             votes[image_id].append(vote)
     return votes, sampled, seen
+
+
+def _matches_as_labels(project: Project) -> Iterator[tuple[Any, ...]]:
+    """An audit image that was matched with a named image, in the shape of a label's row."""
+    audit_images = project.images.filter(role=ImageRole.AUDIT).values("id")
+    matches = Statement.objects.filter(
+        other__in=audit_images, claim=Claim.SAME, answer__reason=Reason.AUDIT
+    ).filter(answer__retracted_at=None)
+    rows = list(
+        matches.values_list(
+            *("image", "id", "other", "answer__author_id", "overruled_by"),
+            *("answer__reason", "answer__author_role", "answer__author__username"),
+        )
+    )
+    if rows:
+        said = read_votes(project, Q(image__in=matches.values("image"), other=None))
+        places = dict(zip(said.image_ids.tolist(), agreed_labels(said).of.tolist(), strict=True))
+    for reference, pk, image_id, author, *rest in rows:
+        if (place := places.get(reference, -1)) >= 0:
+            yield pk, image_id, author, f"[{said.class_ids[place]}]", *rest, None
 
 
 def audited(project: Project, image_ids: list[int], classes: dict[int, int], user: int) -> set[int]:

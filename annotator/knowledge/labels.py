@@ -13,6 +13,7 @@ from django.db.models import F, Q
 
 from annotator.core.arrays import DamagedFile, read_arrays, write_arrays
 from annotator.core.ids import id_array, rows_in
+from annotator.knowledge.certified import NOBODY, sealed_in_force
 from annotator.knowledge.consensus import agreed_labels, agreed_pairs, unusable_rows
 from annotator.knowledge.groups import chained_classes
 from annotator.knowledge.predictions import Predictions, Version, load_predictions
@@ -212,7 +213,7 @@ def with_predictions(
     settled = without_refused(settled, refused)
     predictions = load_predictions(model.serving) if model.serving else None
     if predictions is None:
-        return settled
+        return without_refused(_as_certified(project, settled, among), refused)
     labelling = settled.at(_joined(predictions.image_ids, settled.image_ids, among))
     rows = predictions.rows(labelling.image_ids)
     open_ = np.flatnonzero((rows >= 0) & (labelling.source == 0))
@@ -220,7 +221,26 @@ def with_predictions(
     labelling.class_ids[open_] = guesses
     labelling.confidence[open_] = predictions.confidence[rows[open_]]
     labelling.source[open_[guesses != NONE]] = PREDICTED
-    return without_refused(labelling, refused)
+    return without_refused(_as_certified(project, labelling, among), refused)
+
+
+def _as_certified(project: Project, live: Labelling, among: list[int] | None) -> Labelling:
+    """A certified label stands until people say otherwise."""
+    if (sealed := sealed_in_force(project)) is None:
+        return live
+    labelling = live.at(_joined(sealed.image_ids, live.image_ids, among))
+    rows, today = rows_in(sealed.image_ids, labelling.image_ids), current_class_ids(project)
+    certified, said_then = (
+        np.append(follow_merges(each, today), NONE)[rows]
+        for each in (sealed.certified, sealed.by_people)
+    )
+    said = np.where(np.isin(labelling.source, [INFERRED, ANSWERED]), labelling.class_ids, NOBODY)
+    stands = (rows >= 0) & (said == said_then) & (labelling.source != UNUSABLE)
+    held = stands & (labelling.class_ids != certified)
+    labelling.class_ids[held], labelling.disputed[held] = certified[held], False
+    labelling.source[held] = np.where(certified[held] == NONE, 0, PREDICTED)
+    labelling.confidence[held] = 1 - labelling.confidence[held]
+    return labelling
 
 
 def disputed_names(project: Project) -> list[int]:

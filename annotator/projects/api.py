@@ -54,10 +54,14 @@ class ProjectSerializer(serializers.ModelSerializer):
             *("body", "automatic_body", "head", "flips", "deep_minutes"),
             *("currency", "hourly_rate", "reviewer_hourly_rate"),
             *PRICE_FIELDS.values(),
-            *("budget", "target_accuracy", "lead_measure"),
+            *("budget", "label_goal", "target_accuracy", "lead_measure"),
         ]
         extra_kwargs = {
             "slug": {"required": False},
+            "label_goal": {
+                "help_text": "The share of the labels that must be shown to be right, "
+                "such as 0.98. Null asks for no proof."
+            },
             "automatic_body": {
                 "help_text": "Whether a stronger body may take over. "
                 "Setting `body` or `image_size` turns it off."

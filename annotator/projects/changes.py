@@ -19,7 +19,7 @@ BODY_SETTINGS = {"body", "image_size"}
 # A change to any of these calls for a new model or a new plan.
 LEARNING_SETTINGS = {
     *("question_kinds", "label_share", "random_pair_share", "allow_new_classes"),
-    *(*BODY_SETTINGS, "automatic_body", "head", "purpose"),
+    *(*BODY_SETTINGS, "automatic_body", "head", "purpose", "label_goal"),
 }
 HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
@@ -47,7 +47,8 @@ def change_settings(project: Project, changes: dict[str, Any]) -> None:
         changes = changes | {"question_kinds": _kinds_to_suit(changes["purpose"], project)}
     Project.objects.filter(pk=project.pk).update(**changes)
     project.refresh_from_db()
-    if LEARNING_SETTINGS.intersection(changes):
+    # With a goal, it is the round that drafts the audit's questions.
+    if LEARNING_SETTINGS.intersection(changes) or (project.has_goal and "audit_size" in changes):
         raise_revision(project)
 
 

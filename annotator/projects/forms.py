@@ -12,6 +12,43 @@ from annotator.projects.models import PRICE_FIELDS, Project, Purpose, QuestionKi
 INSTRUCTIONS_HELP = "What counts as the same class? Annotators can read this at any time."
 
 
+class PercentField(forms.FloatField):
+    """A fraction, shown and typed as a percentage."""
+
+    def __init__(
+        self, label: str, help_text: str, low: int = 0, high: float = 100, required: bool = True
+    ) -> None:
+        super().__init__(
+            label=f"{label} (%)",
+            help_text=help_text,
+            min_value=low,
+            max_value=high,
+            required=required,
+        )
+
+    def prepare_value(self, value: Any) -> Any:
+        return f"{value * 100:g}" if isinstance(value, float | int) else value
+
+    def clean(self, value: Any) -> float | None:
+        typed = super().clean(value)
+        return None if typed is None else round(typed / 100, 12)
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        shown = self.prepare_value(initial)
+        return super().has_changed(shown and float(shown), data)
+
+
+def goal_field() -> PercentField:
+    return PercentField(
+        "Goal for the labels",
+        "How many of the labels must be right, such as 98. SameKind works to this, proves it on a "
+        "random sample, and stops. Leave it empty to go on until every image is settled.",
+        low=50,
+        high=99.99,
+        required=False,
+    )
+
+
 class NewProjectForm(forms.Form):
     name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
     purpose = forms.ChoiceField(
@@ -26,6 +63,7 @@ class NewProjectForm(forms.Form):
         widget=forms.Textarea({"rows": 6}),
         help_text="One on each line. Leave it empty to name classes as you meet them.",
     )
+    label_goal = goal_field()
     instructions = forms.CharField(
         required=False,
         max_length=10_000,
@@ -44,22 +82,6 @@ class NewProjectForm(forms.Form):
             raise forms.ValidationError(str(refusal)) from None
 
 
-class PercentField(forms.FloatField):
-    """A fraction, shown and typed as a percentage."""
-
-    def __init__(self, label: str, help_text: str, low: int = 0, high: int = 100) -> None:
-        super().__init__(label=f"{label} (%)", help_text=help_text, min_value=low, max_value=high)
-
-    def prepare_value(self, value: Any) -> Any:
-        return f"{value * 100:g}" if isinstance(value, float | int) else value
-
-    def clean(self, value: Any) -> float:
-        return super().clean(value) / 100
-
-    def has_changed(self, initial: Any, data: Any) -> bool:
-        return super().has_changed(float(self.prepare_value(initial)), data)
-
-
 SECTIONS = {
     "Project": ["name", "purpose", "instructions"],
     "Questions": [
@@ -69,7 +91,7 @@ SECTIONS = {
     "Who sees classes": ["labellers", "private"],
     "Cost and goal": [
         *("currency", "hourly_rate", "reviewer_hourly_rate", "budget"),
-        *(*PRICE_FIELDS.values(), "target_accuracy", "lead_measure"),
+        *(*PRICE_FIELDS.values(), "label_goal", "target_accuracy", "lead_measure"),
     ],
     "Model (advanced)": ["body", "image_size", "head", "deep_minutes", "flips"],
 }
@@ -92,7 +114,8 @@ class SettingsForm(forms.ModelForm):
     check_share = PercentField(
         "Checks and second opinions", "Asked when more than one person annotates.", high=50
     )
-    target_accuracy = PercentField("Target accuracy", "What the forecast aims at.", low=1)
+    label_goal = goal_field()
+    target_accuracy = PercentField("Target accuracy", "What the model's forecast aims at.", low=1)
 
     class Meta:
         model = Project

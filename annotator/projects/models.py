@@ -113,6 +113,11 @@ class Project(models.Model):
         return self.purpose == Purpose.INDIVIDUALS
 
     @property
+    def has_goal(self) -> bool:
+        """Individuals have groups and no labels, so a goal for labels rests meanwhile."""
+        return self.label_goal is not None and self.purpose == Purpose.CLASSES
+
+    @property
     def labels_only(self) -> bool:
         kinds = set(self.question_kinds)
         return QuestionKind.LABEL in kinds and (self.label_share >= 1 or len(kinds) == 1)

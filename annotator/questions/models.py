@@ -43,6 +43,15 @@ class Lane(models.TextChoices):
     PERSONAL = "personal"
 
 
+class Stage(models.TextChoices):
+    """Of a project with a goal for its labels, once a round has planned for it."""
+
+    LABELLING = "labelling"
+    CHECKING = "checking"
+    CERTIFIED = "certified"
+    BEYOND = "beyond"  # The owner keeps going, on the usual plan.
+
+
 class QuestionState(models.TextChoices):
     WAITING = "waiting"
     LEASED = "leased"
@@ -71,6 +80,8 @@ class Question(models.Model):
     # The question's place among its holder's, so that a reload shows them in the same order.
     turn = models.PositiveBigIntegerField(default=0)
     lease_expires_at = models.DateTimeField(null=True)
+    # For a second opinion: the id of whoever gave the first, and so gets it last.
+    first_opinion_by = models.IntegerField(null=True)
 
     class Meta:
         indexes = [
@@ -100,6 +111,7 @@ class Rota(models.Model):
     # Whether a round has ever filled the queue, and whether the last found nothing more to ask.
     planned = models.BooleanField(default=False)
     settled = models.BooleanField(default=False)
+    stage = models.CharField(max_length=10, choices=Stage, blank=True)
     # What annotators should know about the model, such as that its weights are missing.
     notice = models.TextField(blank=True)
 

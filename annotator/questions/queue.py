@@ -14,6 +14,7 @@ class Draft(NamedTuple):
     reason: Reason
     suggestions: Sequence[int] = ()
     companions: Sequence[list[int]] = ()
+    first_opinion_by: int | None = None
 
     def question(self, project: Project, lane: Lane) -> Question:
         image_ids = [int(image_id) for image_id in self.image_ids]
@@ -26,6 +27,7 @@ class Draft(NamedTuple):
             companions=list(self.companions),
             reason=self.reason,
             lane=lane,
+            first_opinion_by=self.first_opinion_by,
         )
 
 

@@ -16,6 +16,8 @@ class Purpose(models.TextChoices):
     AUDIT = "audit", "Audit labels"
     VALIDATION = "validation", "Comparing models"
     CHECK = "check", "Checks and second opinions"
+    CLEANING = "cleaning", "Mending doubtful labels"
+    CERTIFICATE = "certificate", "Proving the goal"
     REVIEW = "review", "Reviewers' rulings"
     WALL = "wall", "Confirming in bulk"
     SKIPPED = "skipped", "Skipped"
@@ -29,6 +31,8 @@ PURPOSES: dict[str, Purpose] = {
     Reason.VALIDATION: Purpose.VALIDATION,
     Reason.CHECK: Purpose.CHECK,
     Reason.SECOND_OPINION: Purpose.CHECK,
+    Reason.CLEANING: Purpose.CLEANING,
+    Reason.CERTIFICATE: Purpose.CERTIFICATE,
     Reason.RULING: Purpose.REVIEW,
     Reason.BULK: Purpose.WALL,
     Reason.IMPORTED: Purpose.IMPORTED,

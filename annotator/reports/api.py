@@ -45,7 +45,7 @@ VERSION_TABLES: dict[str, type[Serializer]] = {
 
 def summary_of(report: Report) -> Row:
     return {
-        "sentence": f"{headline.standing(report)} {headline.outlook(report)}".strip(),
+        "sentence": " ".join(headline.lead(report)).strip(),
         "advice": headline.advice(report),
         "lead_measure": report.project.lead_measure,
         "baseline": report.baseline,

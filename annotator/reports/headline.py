@@ -32,6 +32,13 @@ class Advice:
     text: str
 
 
+def lead(report: Report) -> tuple[str, str]:
+    """The first sentence and the second. With a goal, the labels come before the model."""
+    if report.project.has_goal and report.tally.image_count:
+        return report.goal.sentence(), standing(report).replace("Accuracy", "Model accuracy", 1)
+    return standing(report), outlook(report)
+
+
 def standing(report: Report) -> str:
     """Such as "Accuracy on these images is 84% (75 to 91%) after 42 minutes and $14." """
     newest = report.newest
@@ -221,6 +228,8 @@ def _on_guessing(report: Report) -> Advice | None:
 
 
 def _on_stopping(report: Report) -> Advice | None:
+    if report.project.has_goal and not report.goal.progress.keep_going:
+        return None
     if report.rota.settled and report.tally.answer_count:
         return Advice("settled", "success", "Every image is settled, so there is no need to go on.")
     forecast = report.forecast

@@ -19,6 +19,7 @@ from annotator.reports.comparison import (
     load_comparison,
 )
 from annotator.reports.curve import Point, curve_points, point_of
+from annotator.reports.goal import Goal
 from annotator.reports.outside import OutsideSet, load_outside_set
 from annotator.reports.scoring import NOT_PREDICTED, predicted_classes
 from annotator.reports.spending import Ledger
@@ -62,6 +63,10 @@ class Report:
     @cached_property
     def rota(self) -> Rota:
         return Rota.objects.filter(project=self.project).first() or Rota()
+
+    @cached_property
+    def goal(self) -> Goal:
+        return Goal(self.project)
 
     @cached_property
     def audit(self) -> Audit:

@@ -114,7 +114,8 @@ class Ledger:
 
     @cached_property
     def by_kind(self) -> dict[str, KindCost]:
-        asked = self._serves(Purpose.TRAINING, Purpose.AUDIT, Purpose.VALIDATION, Purpose.CHECK)
+        measuring = Purpose.AUDIT, Purpose.VALIDATION, Purpose.CHECK, Purpose.CERTIFICATE
+        asked = self._serves(Purpose.TRAINING, Purpose.CLEANING, *measuring)
         kinds = {}
         for number, kind in enumerate(KINDS):
             rows = asked & (self.answers["kind"] == number)

@@ -17,6 +17,7 @@ from annotator.jobs.kinds import KINDS
 from annotator.jobs.models import Job
 from annotator.jobs.status import worker_status
 from annotator.projects.access import Access, project_page, render_page
+from annotator.projects.changes import change_settings
 from annotator.projects.models import Measure, Project, QuestionKind, Role
 from annotator.projects.revisions import lock_tally
 from annotator.reports import headline, rows
@@ -53,8 +54,8 @@ def _dashboard_context(report: Report) -> dict[str, Any]:
     workers, newest = worker_status(report.project), report.newest
     return {
         "report": report,
-        "standing": headline.standing(report),
-        "outlook": headline.outlook(report),
+        "goal": report.goal,
+        "lead": headline.lead(report),
         "advice": headline.advice(report),
         "verdict": report.verdict and headline.verdict_words(report.verdict, report),
         "chart": rows.curve_chart(report),
@@ -182,8 +183,7 @@ def order_audit_labels(project: Project, audit: Audit, count: int) -> int:
     added = places[(places >= project.audit_size) & (places < MAX_AUDIT_SIZE)][:count]
     if not len(added):
         raise Refusal("Every audit image is labelled or on order. Import more images to get more.")
-    project.audit_size = int(added[-1]) + 1
-    project.save(update_fields=["audit_size"])
+    change_settings(project, {"audit_size": int(added[-1]) + 1})
     return len(added)
 
 

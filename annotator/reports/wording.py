@@ -24,6 +24,12 @@ def percent(share: float | None) -> str:
     return f"{math.floor(100 * share + 0.5)}%"
 
 
+def at_least(share: float) -> str:
+    """Rounded down, with as many digits as it takes to tell it from 100%."""
+    digits = 1 if share < 0.999 else 2
+    return f"{math.floor(share * 10 ** (digits + 2) + 1e-6) / 10**digits:g}%"
+
+
 def span(estimate: Estimate) -> str:
     return f"{percent(estimate.low).removesuffix('%')} to {percent(estimate.high)}"
 
@@ -45,7 +51,7 @@ def duration(seconds: float | None) -> str:
     return counted(round(amount, int(amount < 10 and size != MINUTE)), name)
 
 
-def _roughly(amount: float) -> int:
+def roughly(amount: float) -> int:
     """A forecast deserves no more digits than this."""
     step = 1 if amount < 12 else 5 if amount < 100 else 10 ** int(math.log10(amount) - 1)
     return max(1, round(amount / step) * step)
@@ -56,7 +62,7 @@ def more_time(low: float, high: float | None = None) -> str:
 
     def rough(seconds: float) -> tuple[int, str]:
         name, size = ("hour", HOUR) if seconds >= 0.95 * HOUR else ("minute", MINUTE)
-        return _roughly(seconds / size), name
+        return roughly(seconds / size), name
 
     (least, small_unit), (most, unit) = rough(low), rough(low if high is None else high)
     if small_unit != unit:

@@ -31,6 +31,7 @@ class Listing:
     roles: np.ndarray  # places in ROLES
     in_pool: np.ndarray  # and not excluded
     is_reference: np.ndarray
+    excluded: np.ndarray
 
 
 _kept: dict[object, Listing] = {}
@@ -54,7 +55,12 @@ def list_images(project: Project) -> Listing:
     facts = facts[np.argsort(facts["id"])]
     in_pool = (facts["role"] == ROLES.index(ImageRole.POOL)) & ~facts["excluded"]
     listing = Listing(
-        facts["id"].copy(), facts["subject"], facts["role"], in_pool, facts["reference"]
+        facts["id"].copy(),
+        facts["subject"],
+        facts["role"],
+        in_pool,
+        facts["reference"],
+        facts["excluded"],
     )
     if len(facts) >= WORTH_KEEPING:
         _kept.clear()

@@ -8,8 +8,9 @@ import numpy as np
 from django.db import transaction
 from django.utils import timezone
 
-from annotator.asking.plans import replace_plan, still_wanted
+from annotator.asking.plans import replace_goal_plans, replace_plan, still_wanted
 from annotator.images.bulk import in_parts
+from annotator.knowledge.certified import newest_certificate
 from annotator.knowledge.labels import disputed_names
 from annotator.knowledge.usable import showable
 from annotator.projects.models import Project, QuestionKind
@@ -20,11 +21,15 @@ from annotator.questions.models import (
     Outcome,
     QuestionState,
     Reason,
+    Stage,
     excluded_user_ids,
 )
 from annotator.questions.queue import Draft, add_questions
 from annotator.rounds.candidates import Candidate
 from annotator.rounds.features import unembedded_ids
+from annotator.rounds.goal.held_out import works_to_goal
+from annotator.rounds.goal.reading import WholeSet
+from annotator.rounds.goal.steering import REASONS, Steering, drop_check
 from annotator.rounds.validation_questions import top_up_validation
 from training.planning import Asked, Rules, plan
 
@@ -38,7 +43,6 @@ RECENT_ANSWERS = 200
 TIMINGS_NEEDED = 10
 # No person answers faster, so such times come from a script and say nothing about cost.
 LEAST_SECONDS = 0.2
-REASONS = {"recheck": Reason.RECHECK, "discovery": Reason.DISCOVERY, "random": Reason.RANDOM}
 CAPPED_REASONS = (Reason.PLANNED, Reason.RECHECK, Reason.RANDOM, Reason.FALLBACK)
 
 
@@ -55,9 +59,20 @@ def replan(candidate: Candidate, known_answer_id: int, all_embedded: bool) -> No
         references=training_set.references,
     )
     count = plan_size(project, known_answer_id, candidate.totals["last_answer_id"])
+    busy = _busy_images(candidate)
+    asked = _asked(candidate, busy)
+    top_up_validation(project, candidate.features, rng)
+    if rules.kinds and works_to_goal(candidate):
+        complete = all_embedded and not len(unembedded_ids(candidate.body))
+        steering = Steering(WholeSet(candidate, rules, busy), asked, count, complete, rng)
+        if plans := steering.plans():
+            replace_goal_plans(project, plans, candidate.totals["last_answer_id"])
+            return
+    elif not project.has_goal:
+        drop_check(project)
     drafts, settled = [], False
     if rules.kinds:
-        planned = plan(candidate.fit, rules, _asked(candidate), count=count, rng=rng)
+        planned = plan(candidate.fit, rules, asked, count=count, rng=rng)
         # Images may also have come in while the round ran.
         settled = planned.settled and all_embedded and not len(unembedded_ids(candidate.body))
         for question in planned.questions:
@@ -68,7 +83,6 @@ def replan(candidate: Candidate, known_answer_id: int, all_embedded: bool) -> No
     if QuestionKind.LABEL in rules.kinds:
         drafts = _rechecks(project) + drafts
     _queue(project, drafts, settled, candidate.totals["last_answer_id"])
-    top_up_validation(project, candidate.features, rng)
 
 
 def _rechecks(project: Project) -> list[Draft]:
@@ -92,7 +106,8 @@ def plan_size(project: Project, after_id: int, last_id: int) -> int:
 
 def _queue(project: Project, drafts: list[Draft], settled: bool, last_answer_id: int) -> None:
     """A long plan goes in by parts, since answers wait while each is written."""
-    replace_plan(project, drafts[:QUEUED_AT_ONCE], settled, last_answer_id)
+    stage = Stage.BEYOND if project.has_goal and newest_certificate(project) else ""
+    replace_plan(project, drafts[:QUEUED_AT_ONCE], settled, last_answer_id, stage)
     for part in in_parts(drafts[QUEUED_AT_ONCE:], QUEUED_AT_ONCE):
         time.sleep(PAUSE_SECONDS)  # SQLite's writers poll for the lock, and would miss a short gap.
         with transaction.atomic():
@@ -126,7 +141,7 @@ def _if_full(kind: str, seconds: float, shown: list[int] | None) -> float:
     return seconds * (usual.price(kind) / usual.price(kind, len(shown) - 1) if shown else 1)
 
 
-def _asked(candidate: Candidate) -> Asked:
+def _asked(candidate: Candidate, busy: set[int]) -> Asked:
     project, row_of = candidate.project, candidate.training_set.row_of
     standing = project.answers.filter(retracted_at=None, question__isnull=False)
     passed = standing.filter(outcome__in=[Outcome.UNSURE, Outcome.SKIPPED])
@@ -144,7 +159,7 @@ def _asked(candidate: Candidate) -> Asked:
     return Asked(
         pairs=pairs,
         labels=labels,
-        busy=[row_of[each] for each in _busy_images(candidate) if each in row_of],
+        busy=[row_of[each] for each in busy if each in row_of],
         question_count=len(kinds),
         label_count=kinds.count(QuestionKind.LABEL),
     )

@@ -26,6 +26,7 @@ from annotator.knowledge.predictions import (
 from annotator.projects.revisions import lock_tally
 from annotator.rounds.candidates import Candidate
 from annotator.rounds.deep.triggers import consider_deep_round
+from annotator.rounds.goal.held_out import held_out_images, works_to_goal
 from annotator.rounds.listing import ROLES
 from annotator.rounds.models import AuditRoster, ModelVersion, VersionKind
 from annotator.rounds.pruning import prune
@@ -145,6 +146,11 @@ def _predictions(candidate: Candidate) -> Predictions:
     class_ids = spread(np.array([*training_set.class_ids, -1])[fit.label], -1, np.int64)
     confidence = spread(fit.confidence, 0, np.float32)
     class_ids[~pooled], confidence[~pooled] = _classify(candidate, image_ids[~pooled])
+    if works_to_goal(candidate):
+        held_out = held_out_images(candidate)
+        rows, beliefs = rows_in(image_ids, held_out.image_ids), held_out.beliefs
+        class_ids[rows] = np.array(training_set.class_ids)[beliefs.classes[:, 0]]
+        confidence[rows] = beliefs.chances[:, 0]
     people = {
         speaker.user_id: source
         for source, speaker in enumerate(training_set.speakers)

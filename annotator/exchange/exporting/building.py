@@ -59,8 +59,7 @@ def build_export(
     elif options.format == Format.LOG:
         facts |= {"table": log.TABLE, "counts": log.write_log(folder, project)}
     else:
-        counts = label_files.write_labels(folder, take_snapshot(project), options, progress)
-        facts |= {"table": label_files.TABLE, "counts": counts}
+        facts |= label_files.write_labels(folder, take_snapshot(project), options, progress)
     return write_manifest(folder, options.format, **facts)
 
 

@@ -5,8 +5,10 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import starmap
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from annotator.exchange.anonymous import Progress
+from annotator.exchange.exporting.certificate_files import FILES, write_certificate
 from annotator.exchange.exporting.files import Columns, write_copy, write_table
 from annotator.exchange.exporting.options import ExportOptions, Format
 from annotator.exchange.exporting.pair_files import choose_splits
@@ -46,8 +48,8 @@ class FileNames:
 
 def write_labels(
     folder: Path, snapshot: Snapshot, options: ExportOptions, progress: Progress
-) -> dict[str, int]:
-    """Returns how many images have their class from each source, and how many are disputed."""
+) -> dict[str, Any]:
+    """Returns the manifest's facts: counts by source, and the certificate if there is one."""
     labels, split = snapshot.labels(), choose_splits(snapshot, snapshot.answered_pairs(), options)
     splits = [""] * len(labels) if split is None else [SPLITS[each] for each in split]
     extras: dict[str, list[str]] = {} if split is None else {"split": splits}
@@ -64,14 +66,16 @@ def write_labels(
     write_table(folder / TABLE, columns, starmap(cells, snapshot.paths))
     counts = Counter(label.source for label in labels)
     by_source = {source or "without_class": counts[source] for source in SOURCES}
-    return {"images": len(labels), **by_source, "disputed": sum(each.disputed for each in labels)}
+    totals = {"images": len(labels), **by_source, "disputed": sum(each.disputed for each in labels)}
+    record = write_certificate(folder / TABLE, snapshot, labels)
+    return {"table": TABLE, "counts": totals} | ({"certificate": record} if record else {})
 
 
 def _write_folders(
     folder: Path, snapshot: Snapshot, labels: list[Label], splits: list[str], progress: Progress
 ) -> Iterator[str]:
     """Each image's copy. One with no class has none: its folder would pass for a class."""
-    folder_names = FileNames(TABLE, MANIFEST, "no_label")
+    folder_names = FileNames(TABLE, MANIFEST, "no_label", *FILES)
     class_folders = {pk: folder_names.claim(name) for pk, name in snapshot.class_names.items()}
     file_names: dict[Path, FileNames] = {}
     for row, image in enumerate(snapshot.images):

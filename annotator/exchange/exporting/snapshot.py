@@ -6,6 +6,7 @@ from typing import NamedTuple
 from annotator.core import filestore
 from annotator.core.errors import Refusal
 from annotator.core.frozen import frozen_reads
+from annotator.exchange.exporting.certificate_files import Proof, read_proof
 from annotator.images.bulk import all_paths
 from annotator.images.storage import original_name
 from annotator.knowledge.consensus import agreed_pairs
@@ -38,6 +39,7 @@ class Snapshot:
     class_names: dict[int, str]
     votes: Votes  # with the same rows
     model: ModelView
+    proof: Proof | None = None
 
     def answered_pairs(self) -> PairSet:
         return agreed_pairs(self.votes, self.model.chance_wrong)
@@ -72,4 +74,5 @@ def take_snapshot(project: Project) -> Snapshot:
             class_names=current_names(project),
             votes=read_votes(project, image_ids=rows),
             model=model,
+            proof=read_proof(project),
         )

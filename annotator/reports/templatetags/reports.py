@@ -17,6 +17,7 @@ from training.imaging.limits import describe_bytes
 register = template.Library()
 
 register.filter(describe_bytes)
+register.filter(wording.at_least)
 register.filter(wording.counted)
 register.filter(wording.duration)
 register.filter(wording.money)
