@@ -61,6 +61,7 @@ INSTALLED_APPS = [
     "annotator.jobs",
     "annotator.images",
     "annotator.questions",
+    "annotator.groups",
     "annotator.knowledge",
     "annotator.image_imports",
     "annotator.rounds",

@@ -662,6 +662,173 @@ paths:
                 type: string
                 format: binary
           description: ''
+  /api/v1/projects/{slug}/group-edits/:
+    get:
+      operationId: projects_group_edits_list
+      description: Reviewers' changes to the groups, oldest first. An undo is a change
+        of its own.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedGroupEditList'
+          description: ''
+    post:
+      operationId: projects_group_edits_create
+      description: Merge groups, split images off as a new group, move images, name
+        a group, or undo.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/EditRequestRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GroupEdit'
+          description: ''
+  /api/v1/projects/{slug}/group-estimates/:
+    get:
+      operationId: projects_group_estimates_retrieve
+      description: How good the groups are, with 95% intervals. Null until the sample
+        is large enough.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GroupEstimates'
+          description: ''
+  /api/v1/projects/{slug}/groups/:
+    get:
+      operationId: projects_groups_retrieve
+      description: The groups, by number.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: integer
+          maximum: 281474976710656
+          minimum: 0
+          format: int64
+        description: From `next`.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          default: 200
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/GroupPage'
+          description: ''
+  /api/v1/projects/{slug}/image-groups/:
+    get:
+      operationId: projects_image_groups_retrieve
+      description: Each image's group, by image id, as in `groups.csv`. Excluded images
+        are left out.
+      parameters:
+      - in: query
+        name: cursor
+        schema:
+          type: integer
+          maximum: 281474976710656
+          minimum: 0
+          format: int64
+        description: From `next`.
+      - in: query
+        name: group
+        schema:
+          type: integer
+          maximum: 281474976710656
+          minimum: 0
+          format: int64
+        description: List only this group's images.
+      - in: query
+        name: limit
+        schema:
+          type: integer
+          minimum: 1
+          default: 200
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/ImageGroupPage'
+          description: ''
   /api/v1/projects/{slug}/image-imports/:
     post:
       operationId: projects_image_imports_create
@@ -970,6 +1137,44 @@ paths:
             text/csv:
               schema:
                 type: string
+          description: ''
+  /api/v1/projects/{slug}/match/:
+    post:
+      operationId: projects_match_create
+      description: |-
+        Say which known individual each image shows, or that it is new. They are not kept.
+
+        The reply is a job, as for predict/. Its `result` is `{matches, threshold, warning}`.
+        A match is `{file, group, name, new, score, nearest_group, nearest}` or `{file, error}`.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          multipart/form-data:
+            schema:
+              $ref: '#/components/schemas/PredictRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+          description: ''
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
           description: ''
   /api/v1/projects/{slug}/members/:
     get:
@@ -2089,6 +2294,46 @@ components:
           nullable: true
       required:
       - job
+    EditRequestRequest:
+      type: object
+      properties:
+        action:
+          type: string
+          minLength: 1
+          description: '`merge`, `split`, `move`, `name` or `undo`.'
+        groups:
+          type: array
+          items:
+            type: integer
+            maximum: 281474976710656
+            minimum: 0
+            format: int64
+          description: To merge.
+        images:
+          type: array
+          items:
+            type: integer
+            maximum: 281474976710656
+            minimum: 0
+            format: int64
+          description: To split or move.
+        group:
+          type: integer
+          maximum: 281474976710656
+          minimum: 0
+          format: int64
+          description: To move the images to, or to name.
+        name:
+          type: string
+          description: Empty removes it.
+        edit:
+          type: integer
+          maximum: 281474976710656
+          minimum: 0
+          format: int64
+          description: The id of the change to undo.
+      required:
+      - action
     Export:
       type: object
       properties:
@@ -2231,6 +2476,8 @@ components:
       - log
       - model
       - onnx
+      - groups
+      - embeddings
       type: string
       description: |-
         * `csv` - Pairs as CSV
@@ -2242,6 +2489,8 @@ components:
         * `log` - The log of every answer
         * `model` - The model
         * `onnx` - The model as ONNX
+        * `groups` - A group for every image, as a table
+        * `embeddings` - An embedding for every image, as Parquet
     Giver:
       type: object
       properties:
@@ -2256,6 +2505,124 @@ components:
       - count
       - kind
       - name
+    Group:
+      type: object
+      properties:
+        number:
+          type: integer
+          description: It lasts, and is never given to another group.
+        name:
+          type: string
+          nullable: true
+        size:
+          type: integer
+        answered:
+          type: integer
+          description: How many of its images a person has placed.
+        confidence:
+          type: number
+          format: double
+          description: The mean of its images'.
+      required:
+      - answered
+      - confidence
+      - name
+      - number
+      - size
+    GroupEdit:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        action:
+          type: string
+        words:
+          type: string
+          maxLength: 500
+        author:
+          type: string
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+        undoes:
+          type: integer
+          nullable: true
+      required:
+      - action
+      - author
+      - created_at
+      - id
+      - words
+    GroupEstimate:
+      type: object
+      properties:
+        value:
+          type: number
+          format: double
+        low:
+          type: number
+          format: double
+        high:
+          type: number
+          format: double
+      required:
+      - high
+      - low
+      - value
+    GroupEstimates:
+      type: object
+      properties:
+        groups:
+          type: integer
+        images:
+          type: integer
+          description: Those in a group.
+        answered:
+          type: integer
+          description: Those that a person has placed.
+        sample_size:
+          type: integer
+          description: The answers behind the estimates.
+        individuals:
+          allOf:
+          - $ref: '#/components/schemas/GroupEstimate'
+          nullable: true
+        precision:
+          allOf:
+          - $ref: '#/components/schemas/GroupEstimate'
+          nullable: true
+        recall:
+          allOf:
+          - $ref: '#/components/schemas/GroupEstimate'
+          nullable: true
+        weak_features:
+          type: boolean
+          nullable: true
+      required:
+      - answered
+      - groups
+      - images
+      - individuals
+      - precision
+      - recall
+      - sample_size
+      - weak_features
+    GroupPage:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Group'
+      required:
+      - next
+      - results
     HeadEnum:
       enum:
       - marginal
@@ -2348,6 +2715,48 @@ components:
       - thumbnail_url
       - url
       - width
+    ImageGroup:
+      type: object
+      properties:
+        id:
+          type: integer
+        path:
+          type: string
+        group:
+          type: integer
+          nullable: true
+        name:
+          type: string
+          nullable: true
+        source:
+          type: string
+          nullable: true
+          description: '`answered`, `predicted` or `unusable`.'
+        confidence:
+          type: number
+          format: double
+          nullable: true
+      required:
+      - confidence
+      - group
+      - id
+      - name
+      - path
+      - source
+    ImageGroupPage:
+      type: object
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/ImageGroup'
+      required:
+      - next
+      - results
     ImageRoleEnum:
       enum:
       - pool
@@ -3154,6 +3563,20 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Export'
+    PaginatedGroupEditList:
+      type: object
+      required:
+      - next
+      - results
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/GroupEdit'
     PaginatedImageList:
       type: object
       required:

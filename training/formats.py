@@ -17,7 +17,7 @@ class UnreadableFormat(ValueError):
 class StoredFormat:
     noun: str
     manifest: str  # The name of the JSON file that gives the version.
-    version: int  # The one that is written, and the newest that is read.
+    version: int  # The newest that is read, and the one written unless `dumps` is given another.
 
     def dumps(self, facts: dict[str, Any]) -> str:
         manifest = {"format_version": self.version, **facts}
@@ -45,5 +45,6 @@ class StoredFormat:
 DATA_FOLDER = StoredFormat("data folder", "samekind-data.json", 1)
 BACKUP = StoredFormat("backup", "samekind-backup.json", 1)
 # 2 adds the "pooled" family of backbones, and gives `transformers` weights their hub names.
-MODEL = StoredFormat("model", "samekind-model.json", 2)
+# 3 adds models of individuals, which have no classes.
+MODEL = StoredFormat("model", "samekind-model.json", 3)
 EXPORT = StoredFormat("export", "samekind-export.json", 1)

@@ -28,7 +28,7 @@ from annotator.knowledge.predictions import (
     load_predictions,
     write_predictions,
 )
-from annotator.predictions.job_kinds import PREDICT
+from annotator.predictions.job_kinds import MATCH, PREDICT
 from annotator.projects.models import Project
 from annotator.reports.models import LatePredictions
 from annotator.rounds.models import (
@@ -166,7 +166,8 @@ def _delete_exports(project: Project, erased_at: datetime) -> None:
 def _delete_requests(project: Project, erased_at: datetime) -> None:
     """Their uploads may hold the images, and their reports and words can name what was erased."""
     delete_uploads(project, before=erased_at)
-    requests = project.jobs.filter(kind__in=[IMPORT_ANSWERS.name, PREDICT.name, TABLE.name])
+    kinds = [kind.name for kind in (IMPORT_ANSWERS, MATCH, PREDICT, TABLE)]
+    requests = project.jobs.filter(kind__in=kinds)
     requests.filter(created_at__lte=erased_at, finished_at__isnull=False).delete()
     # Unfinished ones too: a page that still wants one asks again.
     project.jobs.filter(kind=SEARCH.name, created_at__lte=erased_at).delete()

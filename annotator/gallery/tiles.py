@@ -1,12 +1,13 @@
 """What the pages show of images: captions, unnamed groups, and what was said of each."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from django.db.models import Q, QuerySet
 
 from annotator.images.models import Image, thumbnail_url
+from annotator.knowledge.grouping import Member, load_groups
 from annotator.knowledge.labels import INFERRED, NONE, Label, Labelling, ModelView
 from annotator.projects.classes import last_names
 from annotator.projects.models import Project
@@ -21,11 +22,15 @@ class Tile:
     image: Image
     label: Label
     class_name: str
+    member: Member | None = None  # in a project of individuals
 
     @property
     def title(self) -> str:
+        if self.member and self.member.group:
+            return self.member.name or f"Group {self.member.group}"
         unusable = self.label.source == "unusable"
-        return self.class_name or ("Unusable" if unusable else "No class yet")
+        lacking = "No group yet" if self.member else "No class yet"
+        return self.class_name or ("Unusable" if unusable else lacking)
 
     @property
     def url(self) -> str:
@@ -35,6 +40,11 @@ class Tile:
 def tiles_for(images: Iterable[Image], labelling: Labelling, names: dict[int, str]) -> list[Tile]:
     labelled = [(image, labelling.of(image.pk)) for image in images]
     return [Tile(image, label, names.get(label.class_id or 0, "")) for image, label in labelled]
+
+
+def with_groups(project: Project, tiles: list[Tile]) -> list[Tile]:
+    known = load_groups(project) if project.of_individuals else None
+    return [replace(tile, member=known.of(tile.image.pk)) for tile in tiles] if known else tiles
 
 
 def tiles_at(

@@ -1,6 +1,8 @@
 from django.urls import path
 
-from annotator.gallery import api, classes, maps, views
+from annotator.gallery import api, classes, group_api, group_pages, maps, views
+
+API = "api/v1/projects/<slug:slug>"
 
 app_name = "gallery"
 urlpatterns = [
@@ -14,4 +16,11 @@ urlpatterns = [
     path("api/v1/projects/<slug:slug>/images/", api.ImagesView.as_view(), name="list"),
     path("api/v1/projects/<slug:slug>/map/", maps.MapView.as_view(), name="map-data"),
     path("api/v1/projects/<slug:slug>/map.csv", maps.MapTableView.as_view(), name="map-csv"),
+    path("projects/<slug:slug>/groups/", group_pages.groups_page, name="all-groups"),
+    path("projects/<slug:slug>/groups/<int:number>/", group_pages.group_page, name="group"),
+    path("projects/<slug:slug>/groups/change/", group_pages.change_groups, name="change-groups"),
+    path(f"{API}/groups/", group_api.GroupsView.as_view(), name="group-list"),
+    path(f"{API}/image-groups/", group_api.MembersView.as_view(), name="image-groups"),
+    path(f"{API}/group-estimates/", group_api.GroupEstimatesView.as_view(), name="group-estimates"),
+    path(f"{API}/group-edits/", group_api.EditsView.as_view(), name="group-edits"),
 ]

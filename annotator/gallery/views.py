@@ -23,8 +23,10 @@ from annotator.gallery.tiles import (
     tiles_at,
     tiles_for,
     unnamed_groups,
+    with_groups,
 )
 from annotator.images.models import screen_url
+from annotator.knowledge.grouping import stored_groups
 from annotator.knowledge.labels import ModelView, chain_to_name, load_labelling
 from annotator.knowledge.statements import excluded_ids
 from annotator.projects.access import Access, project_page, render_page
@@ -55,7 +57,8 @@ def gallery_page(request: HttpRequest, access: Access) -> HttpResponse:
         page = selection.page()
         labelling = selection.labels_of(page.images)
         context["ranking_id"] = ranking.job_id if ranking else None
-        context |= {"page": page, "tiles": tiles_for(page.images, labelling, chosen.names)}
+        tiles = with_groups(project, tiles_for(page.images, labelling, chosen.names))
+        context |= {"page": page, "tiles": tiles}
     status = 200 if chosen.is_valid() else 400
     return render_page(request, access, "gallery/images.html", status, **context)
 
@@ -80,9 +83,9 @@ def image_page(request: HttpRequest, access: Access, image_id: int) -> HttpRespo
     project, model = access.project, ModelView.of(access.project)
     image = get_object_or_404(project.images.select_related("origin"), pk=image_id)
     labelling, names = load_labelling(project, model), class_names(project)
-    (tile,) = tiles_for([image], labelling, names)
     drawn, map_job = current_map(project)
     neighbours = tiles_at(project, drawn.neighbours_of(image.pk) if drawn else [], labelling, names)
+    tile, *neighbours = with_groups(project, tiles_for([image], labelling, names) + neighbours)
     chain = chain_to_name(project, image.pk, labelling, model)
     context = {
         "tile": tile,
@@ -105,6 +108,8 @@ def image_page(request: HttpRequest, access: Access, image_id: int) -> HttpRespo
 @require_safe
 def groups_page(request: HttpRequest, access: Access) -> HttpResponse:
     project = access.project
+    if stored_groups(project):
+        return redirect("gallery:all-groups", project.slug)
     labelling = load_labelling(project)
     groups, total = unnamed_groups(labelling, excluded_ids(project), GROUPS_SHOWN)
     shown = [(group.size, tiles_at(project, group.image_ids, labelling, {})) for group in groups]

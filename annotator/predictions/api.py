@@ -1,4 +1,4 @@
-"""The page and the route that classify uploaded images."""
+"""The page and the routes that classify or match uploaded images."""
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
@@ -11,8 +11,15 @@ from rest_framework.response import Response
 from annotator.core.api import validated
 from annotator.core.errors import Refusal
 from annotator.jobs.api import JobSerializer
+from annotator.jobs.models import Job
 from annotator.jobs.waiting import wait_for
-from annotator.predictions.serving import request_predictions, version_to_serve
+from annotator.knowledge.grouping import load_groups
+from annotator.predictions.serving import (
+    request_matches,
+    request_predictions,
+    serves_groups,
+    version_to_serve,
+)
 from annotator.projects.access import Access, ProjectAPIView, project_page, render_page
 from annotator.projects.models import Role
 from annotator.rounds.versions import serving_version
@@ -48,15 +55,35 @@ class PredictView(ProjectAPIView):
         """
         given, access = validated(PredictSerializer, request.data), self.access
         job = request_predictions(access.project, access.user, given["image"], given["top"])
-        wait_for(job, given["wait"])
-        if job.finished:
-            return Response(JobSerializer(job).data)
-        location = {"Location": reverse("jobs:job", args=[job.pk])}
-        return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED, headers=location)
+        return _reply(job, given["wait"])
+
+
+class MatchView(PredictView):
+    @extend_schema(responses={200: JobSerializer, 202: JobSerializer})
+    def post(self, request: Request, slug: str) -> Response:
+        """Say which known individual each image shows, or that it is new. They are not kept.
+
+        The reply is a job, as for predict/. Its `result` is `{matches, threshold, warning}`.
+        A match is `{file, group, name, new, score, nearest_group, nearest}` or `{file, error}`.
+        """
+        given, access = validated(PredictSerializer, request.data), self.access
+        job = request_matches(access.project, access.user, given["image"], given["top"])
+        return _reply(job, given["wait"])
+
+
+def _reply(job: Job, seconds: int) -> Response:
+    wait_for(job, seconds)
+    if job.finished:
+        return Response(JobSerializer(job).data)
+    location = {"Location": reverse("jobs:job", args=[job.pk])}
+    return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED, headers=location)
 
 
 @project_page(Role.REVIEWER)
 def predict(request: HttpRequest, access: Access) -> HttpResponse:
+    if serves_groups(access.project):
+        context = {"known": load_groups(access.project), "max_images": MAX_IMAGES}
+        return render_page(request, access, "predictions/match.html", 200, **context)
     try:
         version = version_to_serve(access.project)
     except Refusal as refusal:

@@ -13,14 +13,15 @@ from annotator.jobs.running import Run
 from annotator.jobs.uploads import read_upload, using_up
 from annotator.knowledge.consensus import known_labels
 from annotator.predictions.distance import distance_warning
-from annotator.predictions.serving import output_names, version_to_serve
+from annotator.predictions.matchers import project_matcher
+from annotator.predictions.serving import output_names, serves_groups, version_to_serve
 from annotator.projects.classes import class_names
 from annotator.projects.models import Project
 from annotator.rounds.backbones import open_backbone
 from annotator.rounds.features import load_features
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.versions import load_model
-from training.bundle import Classifier, Prediction
+from training.bundle import Classifier, Matcher, Prediction
 from training.bundle.onnx_export import OnnxUnavailable, export_onnx
 from training.bundle.readout import MAX_EXAMPLES, Readout
 from training.imaging import SourceFile, UnreadableImage
@@ -85,12 +86,18 @@ def _described(result: Prediction | UnreadableImage) -> dict[str, Any]:
     }
 
 
+def _exported(project: Project) -> Classifier | Matcher:
+    if serves_groups(project):
+        return project_matcher(project).matcher
+    return project_classifier(project)
+
+
 def write_bundle(project: Project, folder: Path) -> None:
-    project_classifier(project).save(folder)
+    _exported(project).save(folder)
 
 
 def write_onnx(project: Project, folder: Path) -> None:
     try:
-        export_onnx(project_classifier(project), folder)
+        export_onnx(_exported(project), folder)
     except OnnxUnavailable as error:
         raise Refusal(str(error)) from error

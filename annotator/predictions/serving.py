@@ -8,10 +8,12 @@ from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 
 from annotator.core.errors import Refusal
+from annotator.jobs.kinds import JobKind
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.uploads import keep_uploads
-from annotator.predictions.job_kinds import PREDICT
+from annotator.knowledge.grouping import required_groups, stored_groups
+from annotator.predictions.job_kinds import MATCH, PREDICT
 from annotator.projects.classes import class_names
 from annotator.projects.models import Project
 from annotator.rounds.models import ModelVersion
@@ -29,6 +31,11 @@ def output_names(version: ModelVersion) -> list[str | None]:
 
 def version_to_serve(project: Project) -> ModelVersion:
     """The pinned version, or else the newest. Refuses if it cannot name any class."""
+    if project.of_individuals:
+        raise Refusal(
+            f"{project.name} is a project of individuals, so new images are matched and not "
+            f"classified: `samekind match {project.slug} FOLDER`, or the route match/."
+        )
     version = serving_version(project)
     if version is None:
         raise Refusal(
@@ -41,17 +48,36 @@ def version_to_serve(project: Project) -> ModelVersion:
     return version
 
 
+def serves_groups(project: Project) -> bool:
+    """Whether its model matches individuals, as it has no named class to predict."""
+    if project.of_individuals:
+        return True
+    version = serving_version(project)
+    return bool(stored_groups(project)) and not (version and any(output_names(version)))
+
+
 def request_predictions(
     project: Project, user: User, uploads: Sequence[UploadedFile], top: int
 ) -> Job:
     version_to_serve(project)
+    return _hand_over(PREDICT, project, user, uploads, top)
+
+
+def request_matches(project: Project, user: User, uploads: Sequence[UploadedFile], top: int) -> Job:
+    required_groups(project)
+    return _hand_over(MATCH, project, user, uploads, top)
+
+
+def _hand_over(
+    kind: JobKind, project: Project, user: User, uploads: Sequence[UploadedFile], top: int
+) -> Job:
     files = [SourceFile(storable(upload.name or ""), upload.size or 0) for upload in uploads]
     for file in files:
         if reason := file.reason_not_to_read():
             raise Refusal(f"{file.path}: {reason}")
-    project.jobs.filter(kind=PREDICT.name, finished_at__lt=timezone.now() - RESULTS_KEPT).delete()
+    project.jobs.filter(kind=kind.name, finished_at__lt=timezone.now() - RESULTS_KEPT).delete()
     stored = [
         {"name": file.path, "stored": name}
         for file, name in zip(files, keep_uploads(project, uploads), strict=True)
     ]
-    return enqueue(PREDICT, project, {"files": stored, "top": top}, user=user)
+    return enqueue(kind, project, {"files": stored, "top": top}, user=user)

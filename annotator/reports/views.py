@@ -24,6 +24,7 @@ from annotator.reports import headline, rows
 from annotator.reports.audit import Audit, load_audit
 from annotator.reports.breakdown import Breakdown
 from annotator.reports.comparison import Axis
+from annotator.reports.groups import groups_context
 from annotator.reports.refresh import request_refresh
 from annotator.reports.report import Report
 from annotator.reports.scoring import for_scoring
@@ -47,7 +48,9 @@ def dashboard(request: HttpRequest, access: Access) -> HttpResponse:
         return redirect("questions:annotate", project.slug)
     report = Report(project)
     request_refresh(report)
-    return render_page(request, access, "reports/dashboard.html", **_dashboard_context(report))
+    template = "groups/dashboard.html" if project.of_individuals else "reports/dashboard.html"
+    context = _dashboard_context(report) | groups_context(project)
+    return render_page(request, access, template, **context)
 
 
 def _dashboard_context(report: Report) -> dict[str, Any]:

@@ -82,7 +82,7 @@ def replan(candidate: Candidate, known_answer_id: int, all_embedded: bool) -> No
             drafts.append(Draft(question.kind, image_ids, reason, suggested))
     if QuestionKind.LABEL in rules.kinds:
         drafts = _rechecks(project) + drafts
-    _queue(project, drafts, settled, candidate.totals["last_answer_id"])
+    queue_plan(project, drafts, settled, candidate.totals["last_answer_id"])
 
 
 def _rechecks(project: Project) -> list[Draft]:
@@ -104,7 +104,7 @@ def plan_size(project: Project, after_id: int, last_id: int) -> int:
     return min(max(SMALLEST_PLAN, 3 * recent.count()), LARGEST_PLAN)
 
 
-def _queue(project: Project, drafts: list[Draft], settled: bool, last_answer_id: int) -> None:
+def queue_plan(project: Project, drafts: list[Draft], settled: bool, last_answer_id: int) -> None:
     """A long plan goes in by parts, since answers wait while each is written."""
     stage = Stage.BEYOND if project.has_goal and newest_certificate(project) else ""
     replace_plan(project, drafts[:QUEUED_AT_ONCE], settled, last_answer_id, stage)

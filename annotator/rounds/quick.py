@@ -11,6 +11,7 @@ from annotator.projects.models import Project
 from annotator.projects.revisions import raise_classes_revision
 from annotator.rounds.candidates import Candidate, train_candidate
 from annotator.rounds.features import active_body, unembedded_ids
+from annotator.rounds.grouping.job import regroup_project
 from annotator.rounds.job_kinds import DEEP_ROUND, EMBEDDING, EMBEDDING_LANE, NEW_BODY, TRY_BODIES
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.new_body.requests import consider_strong_body
@@ -39,13 +40,15 @@ def _round(project: Project) -> dict[str, int]:
     all_embedded = not len(unembedded_ids(body))
     if not all_embedded:
         request_embedding(body)
-    candidate = train_candidate(project, body)
+    planned = regroup_project(project, body, all_embedded)
+    candidate = None if project.of_individuals else train_candidate(project, body)
     if candidate is None:
         return {}
     previous = version = latest_version(project)
     if not _is_current(previous, candidate):
         version = publish(candidate) if candidate.has_learned or previous else None
-    replan(candidate, previous.last_answer_id if previous else 0, all_embedded)
+    if not planned:
+        replan(candidate, previous.last_answer_id if previous else 0, all_embedded)
     _fill_in_examples(candidate)
     return {"version": version.number} if version else {}
 

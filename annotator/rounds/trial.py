@@ -71,7 +71,7 @@ def prepare_trial(
         [Pairs.of(pairs), OneOf.of((row_of[image], [label], 0) for image, label in labels.items())]
     )
     rng = np.random.default_rng(project.seed)
-    if hold_out:
+    if hold_out or project.of_individuals:  # Their sample has few pairs of validation images.
         held, copied = hold_out_answers(training_set.evidence, len(image_ids), rng)
         validation = Evidence([*validation.answers, *held])
         image_ids += [image_ids[row] for row in copied]

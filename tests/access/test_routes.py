@@ -42,7 +42,7 @@ def test_every_route_keeps_its_rule(world, visit):
 
 
 def test_owning_another_project_opens_nothing_in_this_one(world, visit):
-    own_things = {"wrong secret", "own token", "project table", "invitation"}
+    own_things = {"wrong secret", "own token", "project table", "invitation", "group number"}
     faults = []
     for name, method in REQUESTS:
         if set(RULES[name].parts.values()) - own_things:

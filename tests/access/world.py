@@ -109,6 +109,7 @@ def build_world(folder: Path) -> World:
         "round job": project.jobs.filter(kind=QUICK_ROUND.name).last().pk,
         "version": version.pk,
         "version number": version.number,
+        "group number": 1,
         "project table": "curve",
         "version table": "classes",
     }

@@ -14,6 +14,7 @@ import pytest
 import yaml
 from django.core.management import BaseCommand, CommandError, call_command, get_commands
 from django.core.management import load_command_class as load_command
+from pyarrow.parquet import read_schema
 
 from annotator.core import cli
 from annotator.projects.models import Project
@@ -90,6 +91,16 @@ def test_columns(project, owner, tmp_path, monkeypatch):
         "convert, beside OUT": heading("convert photos two --pairs 4", "two-labels.csv"),
         "predict": heading("predict fruit photos"),
         "predict --top 2 --flags": heading("predict fruit photos --top 2 --flags"),
+    }
+    Project.objects.update(purpose="individuals")
+    heading("train fruit")
+    heading("export fruit vectors --format embeddings")
+    written |= {
+        "export --format groups": heading(
+            "export fruit groups --format groups", "groups/groups.csv"
+        ),
+        "export --format embeddings": read_schema("vectors/embeddings.parquet").names,
+        "match --top 2": heading("match fruit photos --top 2"),
     }
     Project.objects.update(private=True)
     written["export, of a private project"] = heading(

@@ -8,5 +8,6 @@ print(classifier.predict("photo.jpg").label)
 
 from training.bundle.classifier import Classifier, Prediction
 from training.bundle.manifest import UnreadableBundle
+from training.bundle.matcher import Match, Matcher
 
-__all__ = ["Classifier", "Prediction", "UnreadableBundle"]
+__all__ = ["Classifier", "Match", "Matcher", "Prediction", "UnreadableBundle"]

@@ -1,34 +1,27 @@
 """A backbone and a readout together: images in, named classes out."""
 
-import shutil
-import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
 from training.bodies.backbone import Backbone
 from training.bodies.loading import load_backbone, save_backbone
-from training.bodies.names import BackboneUnavailable
 from training.bundle import manifest
-from training.bundle.manifest import UnreadableBundle
+from training.bundle.files import over_files, preprocessing
 from training.bundle.readout import Readout
 from training.bundle.thresholds import Thresholds
 from training.embedding import embed
-from training.formats import MODEL
 from training.imaging import SourceFile, UnreadableImage, decode_square
 from training.learning.model import QuickModel
 
-BATCH = 64
-DECODERS = 4
-DAMAGE = (OSError, ValueError, LookupError, TypeError, SafetensorError, BackboneUnavailable)
+# Nothing that version 3 adds is in a classifier, so readers of version 2 can still open one.
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -65,6 +58,11 @@ class Classifier:
         """An image file, by path or content, as the model sees it: uint8 [S, S, 3]."""
         return decode_square(image, self.backbone.image_size)
 
+    def embed(self, image: str | Path | bytes) -> np.ndarray:
+        """One image file as a vector of unit length. Raises `UnreadableImage`."""
+        features = embed(self.backbone, self.preprocess(image)[None], exact=not self.fast)
+        return self.readout.model.project(features)[0]
+
     def predict(self, image: str | Path | bytes, top: int = 3) -> Prediction:
         """Classify one image file. Raises `UnreadableImage`."""
         return self.predict_pixels(self.preprocess(image)[None], top)[0]
@@ -81,20 +79,7 @@ class Classifier:
         self, files: Sequence[SourceFile], top: int = 3
     ) -> Iterator[tuple[SourceFile, Prediction | UnreadableImage]]:
         """Classify what `training.imaging.open_source` lists, in order and in bounded memory."""
-        with ThreadPoolExecutor(DECODERS) as decoders:
-            for start in range(0, len(files), BATCH):
-                batch = files[start : start + BATCH]
-                decoded = list(decoders.map(self._pixels_or_error, batch))
-                good = [pixels for pixels in decoded if isinstance(pixels, np.ndarray)]
-                predictions = iter(self.predict_pixels(np.stack(good), top) if good else ())
-                for file, pixels in zip(batch, decoded, strict=True):
-                    yield file, next(predictions) if isinstance(pixels, np.ndarray) else pixels
-
-    def _pixels_or_error(self, file: SourceFile) -> np.ndarray | UnreadableImage:
-        try:
-            return self.preprocess(file.read())
-        except UnreadableImage as error:
-            return error
+        return over_files(files, self.backbone.image_size, partial(self.predict_pixels, top=top))
 
     def _prediction(self, probabilities: np.ndarray, familiarity: float, top: int) -> Prediction:
         limits = self.readout.thresholds
@@ -109,17 +94,11 @@ class Classifier:
     def description(self) -> dict[str, Any]:
         """What a program needs in order to feed the model and read its results."""
         return {
-            "format_version": MODEL.version,
+            "format_version": FORMAT_VERSION,
             "origin": self.origin,
             "classes": self.classes,
             "outputs": self.readout.outputs,
-            "preprocessing": {
-                "image_size": self.backbone.image_size,
-                "colour": "RGB, 8 bits, turned upright by the EXIF orientation",
-                "jpeg": "decoded at a reduced size, as by Pillow's draft(None, (size, size))",
-                "resize": "squeezed to a square, as by Pillow's BICUBIC with reducing_gap=3",
-                "normalisation": "inside the model",
-            },
+            "preprocessing": preprocessing(self.backbone.image_size),
             "thresholds": asdict(self.readout.thresholds),
         }
 
@@ -129,31 +108,22 @@ class Classifier:
         save_backbone(self.backbone, folder)
         self.readout.model.save(folder / manifest.HEAD_FILE)
         save_file({"examples": self.readout.examples}, folder / manifest.EXAMPLES_FILE)
-        manifest.write_manifest(folder, self.description())  # Last, as it marks a whole bundle.
-        for name in manifest.FILES:
-            # safetensors makes its files private, whatever the umask.
-            shutil.copymode(folder / manifest.MANIFEST_FILE, folder / name)
+        manifest.finish(folder, self.description())
 
     @classmethod
     def load(cls, path: str | Path, device: torch.device | None = None) -> Self:
         """Read a bundle from its folder or a zip of it. Raises `UnreadableBundle`."""
-        try:
-            with manifest.unpacked(Path(path).expanduser()) as folder:
-                description = manifest.read_manifest(folder)
-                readout = Readout(
-                    QuickModel.load(folder / manifest.HEAD_FILE),
-                    tuple(description["outputs"]),
-                    load_file(folder / manifest.EXAMPLES_FILE)["examples"],
-                    Thresholds(**description["thresholds"]),
-                )
-                backbone = load_backbone(folder.resolve(), device=device)
-                if backbone.feature_dim != len(readout.model.mean):
-                    raise ValueError("its files come from different models")
-                return cls(backbone, readout, description["origin"])
-        except UnreadableBundle:
-            raise
-        except (*DAMAGE, zipfile.BadZipFile, zlib.error) as error:
-            raise UnreadableBundle(f"The model at {path} is damaged: {error}") from error
+        with manifest.opened(path, manifest.CLASSES) as (folder, description):
+            readout = Readout(
+                QuickModel.load(folder / manifest.HEAD_FILE),
+                tuple(description["outputs"]),
+                load_file(folder / manifest.EXAMPLES_FILE)["examples"],
+                Thresholds(**description["thresholds"]),
+            )
+            backbone = load_backbone(folder.resolve(), device=device)
+            if backbone.feature_dim != len(readout.model.mean):
+                raise ValueError("its files come from different models")
+            return cls(backbone, readout, description["origin"])
 
 
 def _below(score: float, threshold: float | None) -> bool | None:

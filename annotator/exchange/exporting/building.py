@@ -9,7 +9,7 @@ from django.utils.module_loading import import_string
 
 from annotator.exchange import anonymous
 from annotator.exchange.anonymous import Progress
-from annotator.exchange.exporting import label_files, log
+from annotator.exchange.exporting import group_files, label_files, log
 from annotator.exchange.exporting.options import ExportOptions, Format
 from annotator.exchange.exporting.pair_files import choose_pairs, write_pairs
 from annotator.exchange.exporting.snapshot import take_snapshot
@@ -27,11 +27,14 @@ WORDS = {
     "same": "same",
     "images": "Images",
     "rows": "Rows",
+    "groups": "groups",
     "answered": "answered",
     "inferred": "inferred",
     "predicted": "predicted",
     "unusable": "unusable",
     "without_class": "with no class yet",
+    "without_group": "with no group yet",
+    "not_embedded": "more left out, which the model has yet to look at",
     "disputed": "disputed",
     "dropped_for_splits": "pairs dropped because they would cross splits",
     "dropped_for_disjoint": "pairs dropped to keep each image in one pair",
@@ -56,6 +59,10 @@ def build_export(
     facts = _origin(project)
     if options.format in MODEL_WRITERS:
         import_string(MODEL_WRITERS[options.format])(project, folder)
+    elif options.format == Format.GROUPS:
+        facts |= group_files.write_groups(project, folder)
+    elif options.format == Format.EMBEDDINGS:
+        facts |= group_files.write_embeddings(project, folder, progress)
     elif options.format == Format.LOG:
         facts |= {"table": log.TABLE, "counts": log.write_log(folder, project)}
     else:

@@ -21,6 +21,8 @@ class Format(models.TextChoices):
     LOG = "log", "The log of every answer"
     MODEL = "model", "The model"
     ONNX = "onnx", "The model as ONNX"
+    GROUPS = "groups", "A group for every image, as a table"
+    EMBEDDINGS = "embeddings", "An embedding for every image, as Parquet"
 
 
 PAIR_FORMATS = (Format.CSV, Format.JSONL, Format.PARQUET, Format.HUGGINGFACE)

@@ -20,6 +20,6 @@ def test_the_form_offers_individuals(browse, owner):
 
 
 def test_names_are_asked_for_only_while_the_purpose_is_classes(as_user, owner, project):
-    for purpose, kinds in [("individuals", ["pair"]), ("classes", ["pair", "label"])]:
+    for purpose, kinds in [("classes", ["pair", "label"]), ("individuals", ["pair"])]:
         changed = as_user(owner).patch("/api/v1/projects/fruit/", {"purpose": purpose}, "json")
         assert changed.json()["question_kinds"] == kinds

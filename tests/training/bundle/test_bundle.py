@@ -12,7 +12,6 @@ from training import devices
 from training.bodies.backbone import BackboneSpec
 from training.bodies.loading import WEIGHTS_FILE
 from training.bundle import Classifier, UnreadableBundle
-from training.bundle import classifier as classifier_module
 from training.bundle.manifest import FILES, MANIFEST_FILE
 from training.embedding import embed
 from training.imaging import UnreadableImage, open_source
@@ -63,7 +62,7 @@ def test_a_strange_image_is_flagged_and_few_ordinary_ones_are(classifier, swatch
 
 
 def test_unreadable_files_keep_their_place(classifier, green_file, tmp_path, monkeypatch):
-    monkeypatch.setattr(classifier_module, "BATCH", 2)
+    monkeypatch.setattr("training.bundle.files.BATCH", 2)
     for name in ("a.png", "b.png", "c.png"):
         (tmp_path / name).write_text("not a picture")
     with open_source(tmp_path) as files:
@@ -82,8 +81,8 @@ def test_only_a_fast_classifier_trades_precision(classifier, swatches, monkeypat
 
 
 def test_a_later_format_asks_for_an_upgrade(bundle):
-    (bundle / MANIFEST_FILE).write_text(json.dumps({"format_version": 3}))
-    with pytest.raises(UnreadableBundle, match=r"format 3.*Upgrade"):
+    (bundle / MANIFEST_FILE).write_text(json.dumps({"format_version": 4}))
+    with pytest.raises(UnreadableBundle, match=r"format 4.*Upgrade"):
         Classifier.load(bundle)
 
 

@@ -23,7 +23,7 @@ def shares(text: str) -> list[float]:
 
 
 class Command(SameKindCommand):
-    help = "Write a project's pairs, labels, answer log or model to a folder."
+    help = "Write a project's pairs, labels, groups, embeddings, answer log or model to a folder."
 
     def add_arguments(self, parser: CommandParser) -> None:
         add, usual = parser.add_argument, ExportOptions()

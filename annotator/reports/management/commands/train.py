@@ -3,6 +3,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from annotator.core.commands import SameKindCommand
+from annotator.knowledge.grouping import load_groups
 from annotator.projects.creation import existing_project
 from annotator.reports.outside import load_outside_set
 from annotator.reports.wording import counted, with_range
@@ -25,7 +26,10 @@ class Command(SameKindCommand):
         if deep:
             self.stderr.write(train_deep_now(project))
             version = train_now(project)
-        if version is None:
+        if project.of_individuals and (known := load_groups(project)):
+            images, groups = int(known.sizes.sum()), len(known.numbers)
+            self.stdout.write(f"{counted(images, 'image')} in {counted(groups, 'group')}.")
+        elif version is None:
             self.stderr.write("Questions are planned, but no answer can train a model yet.")
         else:
             self.stdout.write(

@@ -31,6 +31,43 @@ export function card(file, prediction) {
   );
 }
 
+/**
+ * @typedef {{path: string, thumbnail_url: string, group: number, name: string | null, similarity: number}} KnownPhoto
+ * @typedef {{error?: string, new?: boolean | null, nearest?: KnownPhoto[]}} Match
+ */
+
+/**
+ * @param {File} file
+ * @param {Match} match
+ * @param {string} [groups] The address of the page of groups.
+ */
+export function matchCard(file, match, groups) {
+  if (!match.nearest) return card(file, { name: file.name, error: match.error });
+  /** @param {KnownPhoto} photo */
+  const title = (photo) => photo.name ?? `Group ${photo.group}`;
+  /** @param {KnownPhoto} photo */
+  const known = (photo) =>
+    el(
+      "li",
+      {},
+      el(
+        "a",
+        { href: `${groups}${photo.group}/`, title: photo.path },
+        el("img", { class: "thumb", src: photo.thumbnail_url, alt: "" }),
+        el("span", { class: "small" }, title(photo)),
+      ),
+    );
+  const heading = match.new ? "New individual" : title(match.nearest[0]);
+  const name = el("p", { class: "muted small truncate", title: file.name }, file.name);
+  return el(
+    "article",
+    { class: "card prediction" },
+    preview(file),
+    el("div", { class: "stack-sm" }, el("h2", {}, heading), name),
+    el("ul", { class: "plain known", "aria-label": "The nearest known photos" }, match.nearest.map(known)),
+  );
+}
+
 /** @param {File} file */
 function preview(file) {
   const url = URL.createObjectURL(file);

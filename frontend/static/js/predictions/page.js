@@ -3,12 +3,13 @@
 import { describe, post } from "../api.js";
 import { el, fill, find } from "../dom.js";
 import { watchJob } from "../job.js";
-import { card } from "./card.js";
+import { card, matchCard } from "./card.js";
 
 const drop = find("#drop");
 const input = find("#files", HTMLInputElement);
 const status = find("#status");
 const results = find("#results");
+const route = drop.dataset.route ?? "predict";
 const most = Number(drop.dataset.most);
 
 /** @param {FileList | null | undefined} chosen */
@@ -19,8 +20,8 @@ async function classify(chosen) {
   const progress = el("div", {}, el("p", { class: "notice info", role: "status" }, "Sending…"));
   status.append(progress);
   try {
-    const { predictions, warning } = await predict(files, progress);
-    results.prepend(...files.map((file, index) => card(file, predictions[index])));
+    const { predictions, matches, warning } = await predict(files, progress);
+    results.prepend(...files.map((file, index) => (matches ? matchCard(file, matches[index], drop.dataset.groups) : card(file, predictions[index]))));
     if (warning) fill(progress, el("p", { class: "notice warning", role: "status" }, warning));
     else progress.remove();
   } catch (error) {
@@ -31,14 +32,14 @@ async function classify(chosen) {
 /**
  * @param {File[]} files
  * @param {HTMLElement} progress
- * @returns {Promise<{predictions: import("./card.js").Prediction[], warning: string | null}>}
+ * @returns {Promise<{predictions: import("./card.js").Prediction[], matches?: import("./card.js").Match[], warning: string | null}>}
  */
 async function predict(files, progress) {
   if (files.length > most) throw new Error(`That is ${files.length} files. Choose at most ${most} at a time.`);
   const form = new FormData();
   for (const file of files) form.append("image", file);
   form.append("wait", "1");
-  let job = await post(`projects/${drop.dataset.project}/predict/`, form);
+  let job = await post(`projects/${drop.dataset.project}/${route}/`, form);
   if (!job.finished_at) job = await watchJob(progress, job.id);
   if (job.state !== "done") throw new Error(job.error || "This was cancelled.");
   return job.result;

@@ -1,0 +1,1 @@
+"""The part of a round that sorts images into groups and asks about them."""
