@@ -41,6 +41,8 @@ class Inference:
     """The known classes' log frequency, where one of them dominates."""
     weights: np.ndarray | None = None
     """Of the views in `sparse_looks.py`, where they gave the prior."""
+    evening: np.ndarray | None = None
+    """[K] their bias towards equal classes."""
 
 
 def infer(

@@ -30,6 +30,7 @@ class Memory:
     """Of the sparse views. A dense fit has none."""
     names: SparseNames | None
     head: Head
+    evening: np.ndarray | None = None
     changed: float = 0
     """By what share the answers and images have changed since the last fit from nothing."""
     turn: int = 0
@@ -102,8 +103,8 @@ class Memory:
         arrays["numbers"] = np.array([self.class_count, self.changed, self.turn])
         for part in (self.prior, self.rates, self.head):
             arrays |= {each.name: getattr(part, each.name) for each in fields(part)}
-        if self.weights is not None:
-            arrays["weights"] = self.weights
+        optional = {"weights": self.weights, "evening": self.evening}
+        arrays |= {name: array for name, array in optional.items() if array is not None}
         if names := self.names:
             arrays |= {name: getattr(names.chances, name) for name in ("data", "indices", "indptr")}
             arrays |= {"trust": np.array([names.trust]), "read": names.read}
@@ -130,6 +131,7 @@ class Memory:
             weights=arrays.get("weights"),
             names=names,
             head=Head(**head),
+            evening=arrays.get("evening"),
             changed=float(changed),
             turn=int(turn),
         )

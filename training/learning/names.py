@@ -27,6 +27,7 @@ from training.learning.pool import Pool
 TRUSTS, TRUST_PRIOR = np.array([0, 0.3, 0.6, 0.85, 0.98]), np.array([0.2, 0.1, 0.15, 0.25, 0.3])
 SMOOTHING, SMOOTHING_STEPS = 0.8, 5
 FLOOR = 0.02
+EVENING_STEPS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,10 +129,15 @@ def evened(logits: np.ndarray) -> np.ndarray:
 def evening_bias(sample: np.ndarray) -> np.ndarray:
     """[K] for a `sample` [n, K] of logits."""
     bias = np.zeros(sample.shape[1], dtype=np.float32)
-    for _ in range(8):
-        shortfall = -np.log(softmax(sample + bias).mean(axis=0) * len(bias))
-        bias = (0.75 * (bias + shortfall)).clip(-MOST_BIAS, MOST_BIAS)
+    for _ in range(EVENING_STEPS):
+        bias = evened_further(bias, softmax(sample + bias).mean(axis=0))
     return bias
+
+
+def evened_further(bias: np.ndarray, class_shares: np.ndarray) -> np.ndarray:
+    """One step, from the `class_shares` [K] that the present `bias` [K] gives."""
+    shortfall = -np.log(class_shares * len(bias), dtype=np.float32)
+    return (0.75 * (bias + shortfall)).clip(-MOST_BIAS, MOST_BIAS)
 
 
 def _smoothed(pool: Pool, own: np.ndarray) -> np.ndarray:

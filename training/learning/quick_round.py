@@ -17,7 +17,6 @@ from training.learning.memory import Memory, count_mentions
 from training.learning.model import QuickModel, pair_clues
 from training.learning.names import Names
 from training.learning.pool import Pool
-from training.learning.reliability import estimate_rates
 from training.learning.result import Fit
 from training.learning.sparse_inference import SparseLearner
 from training.learning.sparse_names import SparseNames
@@ -110,9 +109,7 @@ class _Round:
         if prior is None:
             return None
         touched, stale, turn = last.stale(pool, mentions)
-        rates = estimate_rates(learner.evidence.all_sources())
-        rates = last.rates if len(last.rates.same) == len(rates.same) else rates
-        inference = learner.from_last(prior, stale, rates, last.weights)
+        inference = learner.from_last(last, prior, stale)
         lessons = Lessons.choose(pool.points, inference, self._unusable < 0.5, self.rng)
         founders = learner.placed[last.anchors] - self.class_count
         alike = np.array_equal(learner.known, last.prior.known) and np.array_equal(
@@ -163,7 +160,17 @@ class _Round:
         if not self._is_large(anchors) or not prior.known.any():
             return None
         prior = Chances.likeliest(prior.listed, prior.known) if prior.is_whole else prior
-        return Memory(prior, anchors, self.class_count, self._mentions, rates, weights, names, head)
+        return Memory(
+            prior,
+            anchors,
+            self.class_count,
+            self._mentions,
+            rates,
+            weights,
+            names,
+            head,
+            inference.evening,
+        )
 
     def _result(
         self,

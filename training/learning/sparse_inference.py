@@ -12,6 +12,7 @@ from training.learning.chances import Chances
 from training.learning.clusters import placed_by_answers
 from training.learning.dominance import asked_about, dominant_frequency
 from training.learning.inference import MANY_IMAGES, RATE_STEPS, SWEEPS, Inference
+from training.learning.memory import Memory
 from training.learning.pool import Pool
 from training.learning.reliability import estimate_rates
 from training.learning.sparse_beliefs import SparseGraph
@@ -21,7 +22,7 @@ from training.learning.sparse_names import NameView, SparseNames, stand_ins
 LEAST_TARGET = 0.02
 SUGGESTED = 4
 LEAST_STAND_IN = 0.05
-LEAST_WATCHED, WATCHED_A_CLASS = 10_000, 10  # unanswered images, among which stand-ins are found
+LEAST_WATCHED, WATCHED_A_CLASS = 10_000, 10  # images, to find stand-ins among and to even by
 
 
 @dataclass(eq=False)
@@ -55,30 +56,45 @@ class SparseLearner:
             guesses = self.names.chances.copy()
             guesses.resize(self._shape)
             guesses.data *= examples[guesses.indices] == 0  # A name gives way to an example.
-            count = max(LEAST_WATCHED, WATCHED_A_CLASS * len(self.known))
-            watched = np.union1d(watched, self.rng.permutation(len(self.pool))[:count])
+            watched = np.union1d(watched, self._sample())
         looks = self._looks(self._votes, examples, guesses)
+        self._even(looks)
         for _ in range(PASSES - (len(self._rows) > MANY_IMAGES) if len(self._rows) else 0):
             prior = prior.with_rows(watched, self._prior(looks, watched))
             graph, rates = self._weigh(prior.take(self._rows), rates)
             looks = self._looks_after(graph, prior)
             looks.calibrate(graph, self.rng)
+            self._even(looks)
         prior = self._prior(looks, np.arange(len(self.pool)))
-        return self._result(prior, *self._weigh(prior.take(self._rows), rates), looks.weights)
+        return self._result(prior, *self._weigh(prior.take(self._rows), rates), looks)
 
-    def from_last(
-        self, prior: Chances, stale: np.ndarray, rates: ErrorRates, weights: np.ndarray | None
-    ) -> Inference:
+    def from_last(self, last: Memory, prior: Chances, stale: np.ndarray) -> Inference:
         """All the answers are weighed again, but only the `stale` rows are looked at again."""
+        rates = estimate_rates(self._sources)
+        rates = last.rates if len(last.rates.same) == len(rates.same) else rates
         graph, _ = self._weigh(prior.take(self._rows), rates, SWEEPS // 2, 0)
         looks = self._looks_after(graph, prior)
-        if weights is not None:
-            looks.weights = weights
-        elif len(self._rows):
-            looks.calibrate(graph, self.rng)
+        if last.weights is None:  # The last fit was a dense one.
+            if len(self._rows):
+                looks.calibrate(graph, self.rng)
+            self._even(looks)
+        else:
+            looks.weights = last.weights
+        if last.evening is not None and self._frequency is None:
+            looks.evening = np.pad(
+                last.evening[: last.class_count], (0, len(self.known) - last.class_count)
+            )
         prior = prior.with_rows(stale, self._prior(looks, stale))
         graph, rates = self._weigh(prior.take(self._rows), rates, SWEEPS - 1, 1)
-        return self._result(prior, graph, rates, looks.weights)
+        return self._result(prior, graph, rates, looks)
+
+    def _sample(self) -> np.ndarray:
+        count = max(LEAST_WATCHED, WATCHED_A_CLASS * len(self.known))
+        return np.sort(self.rng.permutation(len(self.pool))[:count])
+
+    def _even(self, looks: Looks) -> None:
+        if self.names:  # Or a class swallows a look-alike that has fewer examples.
+            looks.even(self._sample())
 
     def _weigh(
         self, prior: Chances, rates: ErrorRates, sweeps: int = SWEEPS, rate_steps: int = RATE_STEPS
@@ -147,10 +163,11 @@ class SparseLearner:
         return frequency
 
     def _result(
-        self, prior: Chances, graph: SparseGraph, rates: ErrorRates, weights: np.ndarray | None
+        self, prior: Chances, graph: SparseGraph, rates: ErrorRates, looks: Looks | None
     ) -> Inference:
+        learnt = (looks.weights, looks.evening) if looks else (None, None)
         belief = prior.with_rows(self._rows, graph.posterior())
         judged = graph.judge(rates)
         return Inference(
-            prior, belief, self._rows, graph.log_likelihood, rates, judged, self._frequency, weights
+            prior, belief, self._rows, graph.log_likelihood, rates, judged, self._frequency, *learnt
         )

@@ -15,6 +15,7 @@ from training.learning.arrays import gram, highest, in_chunks, scaled_rows, soft
 from training.learning.calibration import calibrate
 from training.learning.chances import WIDTH, Chances
 from training.learning.inference import chance_novel, first_example_floor
+from training.learning.names import EVENING_STEPS, evened_further
 from training.learning.pool import Pool
 from training.learning.sparse_beliefs import SparseGraph
 from training.learning.sparse_names import NameView
@@ -36,6 +37,8 @@ class Looks:
     named: NameView | None
     weights: np.ndarray = field(default_factory=lambda: np.array(USUAL_WEIGHTS, np.float32))
     """Of the linear view, the neighbour view, the frequency and the names."""
+    evening: np.ndarray | None = None
+    """[K] a bias towards equal classes."""
 
     def __post_init__(self) -> None:
         points, self._columns = self.pool.points, np.flatnonzero(self.known).astype(np.int32)
@@ -61,6 +64,21 @@ class Looks:
         views = np.stack([np.broadcast_to(v, linear.shape) for v in every if v is not None])
         self.weights = np.array(USUAL_WEIGHTS, np.float32)
         self.weights[used] = calibrate(views, likelihood[:, self.known], floor, self.weights[used])
+
+    def even(self, rows: np.ndarray) -> None:
+        """As `names.evened` does, from the likeliest classes of a sample of `rows`."""
+        if self.named is None or self.frequency is not None:
+            return
+        count, classes, scores = len(self._columns), [], []
+        for part in in_chunks(rows, count):
+            classes.append(best := highest(logits := self._logits(part), WIDTH))
+            scores.append(np.take_along_axis(logits, best, axis=1))
+        listed, logits, bias = np.vstack(classes), np.vstack(scores), np.zeros(count, np.float32)
+        for _ in range(EVENING_STEPS):
+            mass = np.bincount(listed.ravel(), softmax(logits + bias[listed]).ravel(), count)
+            bias = evened_further(bias, (mass + 1e-3) / len(rows))
+        self.evening = np.zeros(len(self.known), dtype=np.float32)
+        self.evening[self.known] = bias
 
     def prior(self, rows: np.ndarray, labelled: np.ndarray, denied: sparse.csr_array) -> Chances:
         """For `rows`, given which images are `labelled` [N], and the classes `denied` [N, K].
@@ -106,7 +124,7 @@ class Looks:
         ):
             if view is not None:
                 logits += weight * view
-        return logits
+        return logits if self.evening is None else logits + self.evening[self.known]
 
     def _linear_view(self, rows: np.ndarray, weight: float = 1) -> np.ndarray:
         points, taught = self.pool.points[rows], np.flatnonzero(self._mass[rows])
