@@ -128,9 +128,14 @@ class Dealer:
         question = next(iter(first), None)
         if not question and to_goal:  # Neither chance nor a wait for the cap brings a goal nearer.
             question = self._front(Lane.PLANNED, self.kinds)
-        elif not question and not self.rota.settled:
+        elif not question and not self.rota.settled and not self._waits_for_names():
             question = self._personal(self._random_question(kinds))
         return self._capped(question)
+
+    def _waits_for_names(self) -> bool:
+        """Random comparisons bring no goal nearer while the first names wait for a reviewer."""
+        held_up = self.project.has_goal and not self.names_images and not self.rota.stage
+        return held_up and self._front(Lane.PLANNED, [QuestionKind.LABEL]) is not None
 
     def _label_credit(self) -> float:
         share = 1 if self.project.labels_only else self.project.label_share

@@ -14,8 +14,8 @@ from annotator.images.models import import_is_running
 from annotator.jobs.kinds import KINDS, Queue
 from annotator.jobs.models import UNFINISHED
 from annotator.projects.access import Access
-from annotator.projects.models import QuestionKind, Tally
-from annotator.projects.revisions import lock_tally
+from annotator.projects.models import Project, QuestionKind, Tally
+from annotator.projects.revisions import evidence_changed, lock_tally
 from annotator.questions.models import Lane, Question, QuestionState, Reason, Rota, Turn
 from annotator.questions.queue import rota_of
 
@@ -107,6 +107,9 @@ def _still_held(dealer: Dealer, now: datetime) -> list[Question]:
             held.append(question)
         else:
             release(question)
+            # The goal's plan left its images out, and this question will not bring a round about.
+            if dealer.project.has_goal and question.lane in (Lane.PERSONAL, Lane.VALIDATION):
+                evidence_changed.send(Project, project=dealer.project)
     return sorted(held, key=lambda question: (question.turn, question.pk))
 
 

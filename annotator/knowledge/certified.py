@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from django.db.models import Q
 from safetensors.numpy import load, save
 
 from annotator.knowledge.models import Attempt, Certificate, FrozenLabels, Outdated
@@ -14,7 +15,7 @@ from annotator.questions.models import Reason
 NOBODY = -1
 UNSAMPLED, CONFIRMED, IN_ERROR = range(3)
 # An answer to a question of the product's own may arrive late, and nearly always changes nothing.
-UNASKED_REASONS = (Reason.IMPORTED, Reason.RULING, Reason.BULK)
+UNASKED = Q(reason__in=[Reason.RULING, Reason.BULK]) | Q(origin__isnull=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,8 +68,12 @@ def unseal(project: Project, keep: Certificate | None = None) -> None:
 
 
 def forget_erased(project: Project, image_ids: list[int]) -> None:
-    """The caller holds the project's lock. A check under way goes on without them."""
-    for row in FrozenLabels.objects.filter(certificate__project=project).defer("packed"):
+    """The caller holds the project's lock.
+
+    A check under way keeps their ids until it ends, or erasing its errors would let it pass.
+    """
+    passed = project.certificates.filter(state=Attempt.PASSED)
+    for row in FrozenLabels.objects.filter(certificate__in=passed).defer("packed"):
         sealed = _read(row.digest)
         store_sealed(row.certificate, sealed.take(~np.isin(sealed.image_ids, image_ids)))
 
@@ -87,14 +92,12 @@ def why_outdated(certificate: Certificate) -> Outdated | None:
         return None
     if tally.image_count != certificate.reviewed_image_count:
         return Outdated.IMAGES
-    if (project.label_goal or 0) > (certificate.accuracy_low or 0):
+    if not certificate.proves(project.label_goal):
         return Outdated.GOAL
     since, answers = certificate.reviewed_at, project.answers
     changes = (
         project.decisions.filter(created_at__gte=since),
-        answers.filter(
-            id__gt=certificate.last_answer_id, created_at__gte=since, reason__in=UNASKED_REASONS
-        ),
+        answers.filter(UNASKED, id__gt=certificate.last_answer_id, created_at__gte=since),
         answers.filter(retracted_at__gte=since),
     )
     return Outdated.UNREAD if any(each.exists() for each in changes) else None

@@ -54,6 +54,10 @@ class Certificate(models.Model):
     reviewed_at = models.DateTimeField(null=True)
     reviewed_image_count = models.PositiveIntegerField(default=0)
 
+    def proves(self, goal: float | None) -> bool:
+        """With the slack that `Bound.allowed` gives to a goal's last binary digits."""
+        return (self.accuracy_low or 0) >= (goal or 0) - 1e-6
+
 
 class FrozenLabels(models.Model):
     """A certificate's arrays, kept while it is being checked or is the one in force."""

@@ -7,6 +7,7 @@ from typing import Any
 
 from annotator.knowledge.certified import newest_certificate, why_outdated
 from annotator.knowledge.models import Attempt, Certificate, GoalProgress, Outdated
+from annotator.projects.classes import count_classes
 from annotator.projects.models import Labellers, Project, QuestionKind, Role
 from annotator.questions.models import Lane, QuestionState, Stage
 from annotator.reports.wording import at_least, counted, duration, rough_money, roughly
@@ -104,11 +105,20 @@ class Goal:
     def sentence(self) -> str:
         if self.certificate and self.state == Stage.CERTIFIED:
             low, count = self.certificate.accuracy_low or 0, self.certificate.label_count
+            if low == 1:
+                return (
+                    f"Certified: no wrong label among {count:,}, with {CONFIDENCE:.0%} confidence."
+                )
             return (
                 f"Certified: at least {at_least(low)} of the {counted(count, 'label')} are right, "
                 f"with {CONFIDENCE:.0%} confidence."
             )
         if (share := self.progress.share_right) is None:
+            if not self._can_name_classes():
+                return (
+                    f"The goal is {self.target} of the labels right, but comparisons alone name no "
+                    "class. Allow label questions, or import a labelled example of each class."
+                )
             return (
                 f"The goal is {self.target} of the labels right. It is too early for an estimate."
             )
@@ -120,6 +130,12 @@ class Goal:
             return f"{now}."
         doing = "finishing the check of" if self.check else "proving"
         return f"{now}, and {doing} {self.target} takes about {self._remainder()}."
+
+    def _can_name_classes(self) -> bool:
+        project = self.project
+        classes, examples = count_classes(project)
+        asks = QuestionKind.LABEL in project.question_kinds
+        return bool(examples or (asks and (classes or project.allow_new_classes)))
 
     def _remainder(self) -> str:
         progress, cost = self.progress, self.cost_left

@@ -62,6 +62,12 @@ def publish(
     audit_ids = images.ids[images.roles == ROLES.index(ImageRole.AUDIT)]
     audit_ids = audit_ids[candidate.kept.other_rows.many(audit_ids) >= 0]
     audited = predictions.class_ids[predictions.rows(audit_ids)]
+    if works_to_goal(candidate) and len(audit_ids):
+        # Those labels have heard the audit's own answers, so they cannot be scored by them.
+        outputs, _ = model.likeliest(
+            candidate.fit.head.project(candidate.kept.points_of(audit_ids))
+        )
+        audited = id_array(candidate.training_set.class_ids)[outputs]
     version = ModelVersion(
         project=project,
         kind=kind,

@@ -63,6 +63,13 @@ def request_testing(job: Job, **signal: Any) -> None:
         enqueue(TESTING, job.project)
 
 
+@receiver(job_ended)
+def resume_goal(job: Job, **signal: Any) -> None:
+    """No check begins while an import runs, and the import's own round may have come too soon."""
+    if "import" in job.params and job.project.has_goal:
+        enqueue(QUICK_ROUND, job.project)
+
+
 def has_just_failed(project: Project, kind: JobKind, since: datetime | None = None) -> bool:
     failure = last_failure(project, kind.name)
     rest_began = max(since or project.created_at, timezone.now() - RETRY_EMBEDDING_AFTER)

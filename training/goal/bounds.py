@@ -38,11 +38,13 @@ class Bound:
     goal: float
     risk: float
     catch: float = 1.0
+    taken_out: int = 0
+    """Of the labels, since the sample was drawn. The goal is for the rest."""
 
     @property
     def allowed(self) -> int:
         """The most wrong labels that meet the goal."""
-        return floor(self.count * (1 - self.goal) + 1e-6)
+        return floor((self.count - self.taken_out) * (1 - self.goal) + 1e-6)
 
     def most_wrong(self, sample: int, errors: int, corrected: int = 0) -> int:
         """Of all the labels, once `corrected` of the sample's errors have been put right."""

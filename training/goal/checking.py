@@ -49,28 +49,37 @@ class Outcome(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Frozen:
-    """The labels under test: `classes` [N] of the sorted `images` [N]."""
+    """The labels under test: `classes` [N] of the sorted `images` [N].
+
+    A negative image stands for an error of an earlier sample that is no longer among the labels.
+    """
 
     images: np.ndarray
     classes: np.ndarray
     seed: int
+    drawn_as: np.ndarray | None = None
+    """[N] the classes before any merge or removal, which must not draw the sample anew."""
     _met: dict[int, int] = field(default_factory=dict, init=False)
 
     @cached_property
     def order(self) -> np.ndarray:
         """[N] rows, shuffled. A label keeps its turn as others come and go, for top-ups."""
         turns = np.full(len(self.images), self.seed, np.uint64)
-        for part in (self.images, self.classes):  # SplitMix64's mixing step
+        classes = self.classes if self.drawn_as is None else self.drawn_as
+        for part in (self.images, classes):  # SplitMix64's mixing step
             turns = turns + part.astype(np.uint64)
             for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
                 turns = (turns ^ (turns >> np.uint64(shift))) * np.uint64(factor)
-        return np.argsort(turns)
+        return np.argsort(turns * (self.images >= 0))
+
+    def holds(self, image: int) -> bool:
+        row = np.searchsorted(self.images, image)
+        return bool(row < len(self.images) and self.images[row] == image)
 
     def class_of(self, image: int) -> int:
         if image not in self._met:
             row = np.searchsorted(self.images, image)
-            present = row < len(self.images) and self.images[row] == image
-            self._met[image] = int(self.classes[row]) if present else NO_CLASS
+            self._met[image] = int(self.classes[row]) if self.holds(image) else NO_CLASS
         return self._met[image]
 
     def in_turn(self, count: int) -> Iterator[tuple[int, int]]:
@@ -92,7 +101,7 @@ class Check:
     vouched: Sequence[int]
     """Named images whose names something else bears out, best first."""
     gone: Collection[int] = field(default_factory=frozenset)
-    """Excluded or marked unusable since the freeze."""
+    """Of the frozen images: erased, excluded or marked unusable since."""
     last: bool = False
 
     @cached_property
@@ -100,7 +109,12 @@ class Check:
         """By image, and then the decoys: those beside a reference of another class."""
         own, decoys, class_of = defaultdict(list), [], self.frozen.class_of
         for look in self.looks:
-            if look.reference is None or class_of(look.reference) == class_of(look.image):
+            if look.reference is None:
+                if self.frozen.holds(look.image):
+                    own[look.image].append(look)
+            elif NO_CLASS in (class_of(look.reference), class_of(look.image)):
+                continue  # Nothing is known of this pair any more.
+            elif class_of(look.reference) == class_of(look.image):
                 own[look.image].append(look)
             elif look.said is not None:
                 decoys.append(look)
@@ -186,7 +200,8 @@ class Check:
         """An error slips through if either of two people takes it for right."""
         missed = self.decoys_missed + USUAL_DECOYS * USUAL_ERROR
         catch = (1 - missed / (self.decoy_count + USUAL_DECOYS)) ** 2
-        return Bound(len(self.frozen.images), self.goal, risk_of(self.attempt), catch)
+        count = len(self.frozen.images)
+        return Bound(count, self.goal, risk_of(self.attempt), catch, len(self.gone))
 
     @cached_property
     def most_wrong(self) -> int:
@@ -194,7 +209,8 @@ class Check:
 
     @property
     def accuracy_low(self) -> float:
-        return 1 - self.most_wrong / len(self.frozen.images)
+        count = len(self.frozen.images) - len(self.gone)
+        return max(count - self.most_wrong, 0) / max(count, 1)
 
     def sample_needed(self, rate: float = 0.0) -> int:
         """Errors that were found beyond the front count already."""

@@ -21,6 +21,9 @@ from annotator.questions.models import Answer, AnswerImport, Lane, Outcome, Reas
 from annotator.questions.queue import Draft, add_questions
 from annotator.questions.recording import label_statement, offer_examples
 
+# As plain imported labels, these would join the audit, although a model's guess led to them.
+KEPT_REASONS = (Reason.CLEANING, Reason.BULK, Reason.CERTIFICATE)
+
 
 def save_answers(project: Project, entries: list[Entry], file: AnswerImport) -> None:
     class_ids = _class_ids(project, entries)
@@ -68,9 +71,10 @@ def _insert_answers(origin: AnswerImport, entries: list[Entry]) -> None:
         outcome = Outcome.UNUSABLE if entry.unusable else Outcome.ANSWERED
         seconds = None if entry.seconds is None else min(entry.seconds, MAX_SECONDS)
         cost = project.price_of(kind, seconds, Role.ANNOTATOR)
-        rows.append((str(kind), str(outcome), entry.annotator, seconds, cost))
-    template = Answer(project=project, origin=origin, reason=Reason.IMPORTED)
-    insert_rows(template, ["kind", "outcome", "imported_author", "seconds", "cost"], rows)
+        reason = entry.reason if entry.reason in KEPT_REASONS else Reason.IMPORTED
+        rows.append((str(kind), str(outcome), str(reason), entry.annotator, seconds, cost))
+    template = Answer(project=project, origin=origin)
+    insert_rows(template, ["kind", "outcome", "reason", "imported_author", "seconds", "cost"], rows)
     spent = origin.answers.aggregate(
         seconds_spent=Sum("seconds", default=0), money_spent=Sum("cost", default=0)
     )

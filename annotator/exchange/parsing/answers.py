@@ -46,6 +46,7 @@ class Entry:
     noise_rate: float | None = None
     exported: bool = False
     replaces: Sequence[int] = ()  # the ids of earlier imports' answers
+    reason: str = ""  # why it was asked, in one of our own exports
 
 
 @dataclass(frozen=True)
@@ -128,6 +129,7 @@ class RowReader:
             seconds=_number(row, self.columns.seconds, "a number of seconds"),
             noise_rate=self.noise_rate if noise_rate is None else noise_rate,
             exported=self._is_exported(row),
+            reason=row[self.columns.reason] if self._is_exported(row) else "",
         )
 
     def _is_exported(self, row: Row) -> bool:

@@ -53,6 +53,7 @@ class Columns:
     reference: str | None
     unusable: str | None
     noise_rate: str | None
+    reason: str | None
     marks: tuple[str, ...]  # where our own exports mark a row as nobody's live answer
 
 
@@ -83,6 +84,7 @@ def find_columns(table: Table, options: Options) -> Columns:
         reference=table.find(["reference"]),
         unusable=table.find(["unusable"]),
         noise_rate=table.find(["noise rate"]),
+        reason=table.find(["reason"]),
         marks=tuple(table.find_all(("source", "status"))),
     )
 

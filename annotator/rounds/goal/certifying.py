@@ -26,7 +26,7 @@ from annotator.questions.queue import Draft
 from annotator.rounds.goal.reading import WholeSet
 from training.goal import checking
 from training.goal.check_questions import CheckDrafter
-from training.goal.checking import Check, Frozen, Look
+from training.goal.checking import NO_CLASS, Check, Frozen, Look
 from training.goal.vouching import vouched
 
 ENDINGS = {
@@ -42,7 +42,7 @@ def freeze(whole: WholeSet, parent: Certificate | None, last: bool) -> Certifica
     """Begin a check. With a parent whose labels are still in force, it is a top-up."""
     project, labels = whole.project, whole.to_label
     lock_tally(project)
-    frozen, earlier = labels.class_ids, parent and sealed_in(parent)
+    sealed, earlier = _unchecked(labels.image_ids, labels.class_ids), parent and sealed_in(parent)
     certificate = Certificate(
         project=project,
         goal=project.label_goal or 0,
@@ -51,23 +51,38 @@ def freeze(whole: WholeSet, parent: Certificate | None, last: bool) -> Certifica
         after_answer_id=project.answers.order_by("id").values_list("id", flat=True).last() or 0,
         last=last,
         foretold=float(whole.survey.raw_doubt.mean()),
-        label_count=len(frozen),
+        label_count=len(labels.image_ids),
     )
     if parent and earlier:
-        # The sample's own corrections are taken back, or it would vouch for itself.
-        rows = rows_in(earlier.image_ids, labels.image_ids)
-        was, first = (
-            follow_merges(each, whole.today) for each in (earlier.certified, earlier.frozen)
-        )
-        frozen = np.where((rows >= 0) & (was[rows] == frozen), first[rows], frozen)
+        sealed = _for_top_up(sealed, earlier, parent.errors, whole.today)
         for name in ("goal", "attempt", "seed", "after_answer_id"):
             setattr(certificate, name, getattr(parent, name))
         certificate.is_top_up = True
     certificate.save()
-    nobody, unsampled = np.full(len(frozen), NOBODY), np.zeros(len(frozen), np.int8)
-    store_sealed(certificate, Sealed(labels.image_ids, frozen, labels.class_ids, nobody, unsampled))
+    store_sealed(certificate, sealed)
     GoalProgress.objects.filter(project=project).update(check_wanted=False, keep_going=False)
     return certificate
+
+
+def _unchecked(image_ids: np.ndarray, class_ids: np.ndarray) -> Sealed:
+    nobody, unsampled = np.full(len(image_ids), NOBODY), np.zeros(len(image_ids), np.int8)
+    return Sealed(image_ids, class_ids, class_ids, nobody, unsampled)
+
+
+def _for_top_up(now: Sealed, earlier: Sealed, errors: int, today: dict[int, int]) -> Sealed:
+    """Every error of the earlier sample stays in it, or it would vouch for itself.
+
+    Corrections are taken back, and an error that was erased, excluded or relabelled has a stand-in.
+    """
+    rows = rows_in(earlier.image_ids, now.image_ids)
+    kept = rows >= 0
+    kept[kept] = follow_merges(earlier.certified[rows[kept]], today) == now.certified[kept]
+    frozen = now.frozen.copy()
+    frozen[kept] = earlier.frozen[rows[kept]]
+    lost = errors - int(np.sum(earlier.verdict[rows[kept]] == IN_ERROR))
+    image_ids, none = np.append(np.arange(-lost, 0), now.image_ids), np.full(lost, NO_CLASS)
+    whole = _unchecked(image_ids, np.append(none, now.certified))
+    return replace(whole, frozen=np.append(none, frozen))
 
 
 def advance(
@@ -99,7 +114,8 @@ def advance(
 
 def _check(whole: WholeSet, certificate: Certificate, sealed: Sealed) -> Check:
     survey = whole.survey
-    frozen = Frozen(sealed.image_ids, follow_merges(sealed.frozen, whole.today), certificate.seed)
+    classes = follow_merges(sealed.frozen, whole.today)
+    frozen = Frozen(sealed.image_ids, classes, certificate.seed, drawn_as=sealed.frozen)
     columns = rows_in(whole.class_ids, frozen.classes)
     labels = np.append(columns, -1)[rows_in(frozen.images, whole.image_ids)]
     references = vouched(whole.names, labels, survey.doubt, whole.rules.allows("label"))
@@ -127,18 +143,21 @@ def _looks(whole: WholeSet, certificate: Certificate, until: int | None = None) 
         question__isnull=False,
     ).exclude(author__in=excluded_user_ids(project))
     looks = []
-    for outcome, person, shown, claim, other, named in answers.order_by(
+    for outcome, person, shown, claim, image, other, named in answers.order_by(
         "id", "statements__id"
     ).values_list(
         *("outcome", "author", "question__image_ids"),
-        *("statements__claim", "statements__other", "statements__class_ids"),
+        *("statements__claim", "statements__image", "statements__other", "statements__class_ids"),
     ):
         first, *others = shown
+        # A mark that a ruling outweighs is no word, or the same question would come for ever.
+        if outcome == Outcome.UNUSABLE and whole.to_label.of(image).source != "answered":
+            continue
         if claim in PAIR_CLAIMS:
             looks.append(Look(other, first, int(claim == Claim.SAME), person))
-        elif outcome != Outcome.UNUSABLE and others:
+        elif others:
             looks += [Look(each, first, None, person) for each in others]
-        elif outcome != Outcome.UNUSABLE:
+        else:
             said = one_class(named, whole.today) if claim == Claim.ONE_OF else None
             looks.append(Look(first, None, said, person))
     return looks
@@ -160,7 +179,7 @@ def _record(
     if state == Attempt.PASSED:
         sealed = _with_corrections(whole, sealed, check)
         certificate.label_count = len(sealed.image_ids)
-        certificate.accuracy_low = 1 - check.most_wrong / max(len(sealed.image_ids), 1)
+        certificate.accuracy_low = check.accuracy_low
         store_sealed(certificate, sealed)
         _note_review(whole, certificate)
     certificate.save()
@@ -169,21 +188,25 @@ def _record(
 
 
 def _with_corrections(whole: WholeSet, sealed: Sealed, check: Check) -> Sealed:
-    """Names given during the check stand too, and images taken out meanwhile are dropped."""
+    """Less the images taken out meanwhile.
+
+    Any other name given since the freeze has not been checked, so it shows as a later change.
+    """
     now = whole.labelling.at(sealed.image_ids)
-    certified = np.where(now.source == ANSWERED, now.class_ids, sealed.certified)
+    certified = follow_merges(sealed.certified, whole.today)
+    by_people = np.where(np.isin(now.source, [INFERRED, ANSWERED]), now.class_ids, NOBODY)
+    renamed = (now.source == ANSWERED) & (now.class_ids != certified)
     corrected = rows_in(sealed.image_ids, check.corrections)
-    unchanged = follow_merges(certified[corrected], whole.today) == check.frozen.classes[corrected]
+    wrong = np.isin(sealed.image_ids, [*check.errors, *check.corrections])
+    certified[renamed & wrong] = now.class_ids[renamed & wrong]
+    by_people[renamed & ~wrong] = NOBODY
+    unchanged = certified[corrected] == check.frozen.classes[corrected]
     certified[corrected[unchanged]] = id_array(check.corrections.values())[unchanged]
     verdict = np.zeros(len(certified), np.int8)
     verdict[check.frozen.order[: check.sample]] = CONFIRMED
     verdict[rows_in(sealed.image_ids, check.errors)] = IN_ERROR
-    return replace(
-        sealed,
-        certified=follow_merges(certified, whole.today),
-        by_people=np.where(np.isin(now.source, [INFERRED, ANSWERED]), now.class_ids, NOBODY),
-        verdict=verdict,
-    ).take(~np.isin(sealed.image_ids, list(check.gone)))
+    checked = replace(sealed, certified=certified, by_people=by_people, verdict=verdict)
+    return checked.take(~np.isin(sealed.image_ids, list(check.gone)))
 
 
 def review(whole: WholeSet, certificate: Certificate) -> None:
@@ -191,7 +214,7 @@ def review(whole: WholeSet, certificate: Certificate) -> None:
     sealed, now = sealed_in(certificate), whole.to_label
     if sealed is None:
         certificate.outdated = certificate.outdated or Outdated.LABELS
-    elif (whole.project.label_goal or 0) > (certificate.accuracy_low or 0):
+    elif not certificate.proves(whole.project.label_goal):
         certificate.outdated = Outdated.GOAL
     elif len(now.image_ids) != certificate.label_count or not np.array_equal(
         now.image_ids, sealed.image_ids

@@ -128,6 +128,8 @@ def _may_try_again(latest: Certificate | None, mender: Mender) -> bool:
         return True
     if latest.state == Attempt.TOO_MANY_ERRORS and not latest.last and not len(mender.order):
         return True
+    if latest.state == Attempt.TOO_MANY_ERRORS and mender.goal < latest.goal:
+        return True
     project = latest.project
     newer = project.answers.filter(id__gt=latest.last_answer_id)
     decided = project.decisions.filter(created_at__gt=latest.ended_at)

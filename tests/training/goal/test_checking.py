@@ -55,3 +55,12 @@ def test_one_name_that_nothing_bears_out_vouches_for_no_class():
     labels, doubt = np.array([0, 1, 2, 3, 3, 3, 0]), np.zeros(7)
     names = [Name(row, labels[row], row == 1) for row in (0, 1, 2, 2, 3, 4, 5)]
     assert vouched([*names, Name(6, 1, True)], labels, doubt) == [1, 2, 3, 4, 5]
+
+
+def test_two_images_of_a_removed_class_do_not_confirm_each_other():
+    frozen = Frozen(IMAGES, np.where(IMAGES % 4, IMAGES % 4, -1), 7)
+    assert replace(CHECK, frozen=frozen, looks=[Look(8, 0, 1)]).verdict(8, -1) is Verdict.UNSEEN
+
+
+def test_an_image_that_is_no_longer_among_the_labels_corrects_none():
+    assert not replace(CHECK, looks=[Look(999, None, 2)]).corrections
