@@ -86,10 +86,26 @@ def estimate(sample: Sample, group: np.ndarray, error_rate: float = 0) -> Estima
     precision = np.divide(right, paired, np.ones(len(shares)), where=paired > 0).clip(0, 1)
     missed = (len(group) * shares @ (weight * ~together * same) / shares.sum(axis=1)).clip(0)
     recall = (precision * within + 1e-9) / (precision * within + missed + 1e-9)
-    # Each image counts as one over the number of images that its individual has.
-    strays = (missed / np.sum(images * sizes))[:, None] * sizes
-    individuals = np.sum(images / (1 + precision[:, None] * (sizes - 1) + strays), axis=1)
-    return Estimates(*map(_with_interval, (individuals, precision, recall)))
+    most, fewest = _individuals(sizes, images, precision, missed)
+    low, high = _with_interval(fewest).low, _with_interval(most).high
+    individuals = Estimate(float(most[0] + fewest[0]) / 2, low, high)
+    return Estimates(individuals, _with_interval(precision), _with_interval(recall))
+
+
+def _individuals(
+    sizes: np.ndarray, images: np.ndarray, precision: np.ndarray, missed: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Two counts, as the sample says how many pairs are missed but hardly where.
+
+    Either all groups miss their share, or the smallest are strays from groups of the usual size.
+    An image counts as one over the number of images that its individual has.
+    """
+    mates, squares = 1 + precision[:, None] * (sizes - 1), np.sum(images * sizes)
+    spread = np.sum(images / (mates + missed[:, None] / squares * sizes), axis=1)
+    strays = missed[:, None] * images.sum() / (2 * squares)
+    left = (np.cumsum(images) - strays).clip(0, images)
+    gathered = np.sum(left / mates, axis=1).clip(1)
+    return np.maximum(spread, gathered), np.minimum(spread, gathered)
 
 
 def _with_interval(values: np.ndarray) -> Estimate:

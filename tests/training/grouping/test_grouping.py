@@ -128,6 +128,9 @@ def test_a_sample_measures_the_groups_it_was_drawn_from_and_later_ones():
     assert estimate(sample, truth).recall.value == 1
     merged = estimate(sample_of(unit(features), truth, paired, 500), paired)
     assert merged.precision.low < 9 / 19 < merged.precision.high
+    strayed = np.where(np.arange(400) % 10, truth, 100 + truth)
+    counted = estimate(sample_of(unit(features), truth, strayed, 500), strayed).individuals
+    assert counted.low < 45 and counted.value < 65
     assert estimate(Sample(*(column[:19] for column in sample)), halved) is None
 
 
