@@ -45,12 +45,15 @@ class LeaseView(AnnotatorView):
         count = min(asked["count"], serializers.MAX_LEASE)
         leased = lease(self.access, count, Random())
         suggestions = _suggestions(self.access, leased.questions)
+        private = self.access.project.private
         questions = [
             {
                 "id": question.pk,
                 "kind": question.kind,
                 "images": [{"id": pk, "url": screen_url(pk)} for pk in question.image_ids],
-                "companions": [list(map(thumbnail_url, ids)) for ids in question.companions],
+                "companions": [
+                    list(map(thumbnail_url, ids)) for ids in question.companions if not private
+                ],
                 "revision": leased.revisions[question.pk],
                 "suggestions": suggestions.get(question.pk, []),
             }

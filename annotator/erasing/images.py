@@ -89,6 +89,7 @@ def drop_views_of_images(project: Project) -> None:
 
 def _delete_questions(project: Project, image_ids: set[int]) -> set[int]:
     """Returns the ids of their answers."""
+    project.questions.exclude(companions=[]).update(companions=[])
     shown = project.questions.values_list("id", "image_ids")
     answer_ids: set[int] = set()
     for batch in in_parts(pk for pk, ids in shown.iterator() if not image_ids.isdisjoint(ids)):

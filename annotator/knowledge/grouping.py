@@ -96,6 +96,11 @@ class KnownGroups:
     def numbers(self) -> np.ndarray:
         return np.flatnonzero(self.sizes)
 
+    @property
+    def faces(self) -> np.ndarray:
+        """By number, the id of the group's most typical image when a round last saw the group."""
+        return self.arrays.get("faces", np.zeros(0, np.int64))
+
     @cached_property
     def class_of(self) -> np.ndarray:
         """By number."""
@@ -124,13 +129,10 @@ class KnownGroups:
         return Group(int(number), self.name(number), size, answered, confidence)
 
     def heir(self, number: int) -> int | None:
-        """The number itself, or else that of the group which took in most of its images."""
+        """The number itself, or else that of the group where its most typical image is now."""
         if 0 < number < len(self.sizes) and self.sizes[number]:
             return number
-        if not 0 < number < self.stored.next_number:
-            return None
-        now = self.members.group[(self.members.former == number) & (self.members.group != NO_GROUP)]
-        return int(np.bincount(now).argmax()) if len(now) else None
+        return self.of(int(self.faces[number])).group if 0 < number < len(self.faces) else None
 
     def rows_of(self, number: int) -> np.ndarray:
         """The most typical first."""

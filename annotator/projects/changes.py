@@ -37,10 +37,19 @@ def check_body(body: str, user: User, current: str | None) -> None:
         raise ValidationError("Give a model's name. Only an administrator may give a folder.")
 
 
+def check_goal(purpose: str | None, label_goal: float | None) -> None:
+    if purpose == Purpose.INDIVIDUALS and label_goal is not None:
+        raise Refusal(
+            "A project of individuals has groups instead of labels, so it takes no goal for the "
+            "labels. Leave the goal empty: its dashboard estimates how right the groups are."
+        )
+
+
 @transaction.atomic
 def change_settings(project: Project, changes: dict[str, Any]) -> None:
     """Writes only the given fields, so that two owners do not undo each other's changes."""
     lock_tally(project)
+    check_goal(changes.get("purpose", project.purpose), changes.get("label_goal"))
     if BODY_SETTINGS.intersection(changes):
         changes = {"automatic_body": False} | changes
     if "purpose" in changes and "question_kinds" not in changes:

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils.text import slugify
 
 from annotator.core.errors import Refusal
-from annotator.projects.changes import BODY_SETTINGS
+from annotator.projects.changes import BODY_SETTINGS, check_goal
 from annotator.projects.classes import ensure_classes
 from annotator.projects.models import Membership, Project, Purpose, QuestionKind, Role, Tally
 from training.bodies.names import usual_size
@@ -32,6 +32,7 @@ def create_project(
     **settings: Any,
 ) -> Project:
     """A project with a class list takes no new classes from annotators, unless it says so."""
+    check_goal(settings.get("purpose"), settings.get("label_goal"))
     settings.setdefault("allow_new_classes", not classes)
     if settings.get("purpose") == Purpose.INDIVIDUALS:
         settings.setdefault("question_kinds", [QuestionKind.PAIR.value])

@@ -79,7 +79,7 @@ def _comparisons(
         # An answer about a held-out image places it, and neither trains nor measures a model.
         reason = Reason.PLANNED if reading.said.teaches[rows].all() else Reason.CLEANING
         draft = Draft("grid" if as_grid else "pair", reading.image_ids[rows].tolist(), reason)
-        if project.of_individuals and not project.private and not as_grid:
+        if project.of_individuals and not as_grid:
             draft = draft._replace(companions=companions.of(mover, other))
         yield draft
 

@@ -16,6 +16,7 @@ from annotator.knowledge.grouping import (
 from annotator.projects.models import Project, QuestionKind
 from annotator.rounds.candidates import totals_now
 from annotator.rounds.features import Features, load_features, unembedded_ids
+from annotator.rounds.goal.steering import drop_check
 from annotator.rounds.grouping import storing
 from annotator.rounds.grouping.asking import draft_questions
 from annotator.rounds.grouping.reading import Reading, read_project
@@ -43,6 +44,8 @@ def regroup_project(project: Project, body: Body, all_embedded: bool) -> bool:
         totals, stored, known = totals_now(project), stored_groups(project), load_groups(project)
         last_edit_id = project.group_edits.order_by("-id").values_list("id", flat=True).first() or 0
         reading = read_project(project, features)
+    if len(reading.present_ids) < 2:  # The file may hold images that have been erased.
+        storing.forget(project)
     if len(reading.image_ids) < 2:
         return False
     last, learnt_from = _start(known, body, features, reading)
@@ -67,6 +70,7 @@ def regroup_project(project: Project, body: Body, all_embedded: bool) -> bool:
         prune(project)
     if not _plans(project, outcome, reading):
         return False
+    drop_check(project)  # One that was under way when the project was of classes.
     newest = totals["last_answer_id"]
     count = plan_size(project, stored.last_answer_id if stored else 0, newest)
     drafts, settled = draft_questions(project, outcome, reading, reduced, count, newest)
@@ -81,9 +85,9 @@ def _plans(project: Project, outcome: Round, reading: Reading) -> bool:
     """Among classes, only until there are names for the class learner to ask about."""
     if project.of_individuals:
         return True
-    if project.has_goal or project.labels_only or project.random_pair_share:
+    if project.labels_only or project.random_pair_share:
         return False
-    if QuestionKind.LABEL in project.question_kinds:
+    if project.has_goal or QuestionKind.LABEL in project.question_kinds:
         return not project.classes.current().exists()
     group = outcome.grouping.placing.group
     return bool(np.isin(group, group[reading.said.names != NO_CLASS]).mean() < 0.5)

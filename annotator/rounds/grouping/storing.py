@@ -29,6 +29,7 @@ from training.grouping.result import Grouping, Placing
 from training.grouping.space import Space
 
 FOLDER = "groups"
+NO_FACE = -1
 
 
 def space_of(known: KnownGroups) -> Space:
@@ -73,7 +74,21 @@ def arrays_of(outcome: Round, reading: Reading, known: KnownGroups | None) -> di
         wrong = np.where(np.isnan(wrong), np.append(known.arrays["wrong"], np.nan)[earlier], wrong)
     likeness = vars(grouping.likeness) | {"scale": np.array([grouping.likeness.scale])}
     judgement = {"statement_ids": reading.statement_ids, "wrong": wrong.astype(np.float32)}
-    return {"image_ids": ids} | arrays | vars(grouping.space) | likeness | judgement
+    faces = _faces(ids, arrays, grouping.next_number, known)
+    return {"image_ids": ids, "faces": faces} | arrays | vars(grouping.space) | likeness | judgement
+
+
+def _faces(
+    ids: np.ndarray, arrays: dict[str, np.ndarray], count: int, known: KnownGroups | None
+) -> np.ndarray:
+    """[count] by number. One that has gone keeps its face, and so leads on through any merges."""
+    faces, best = np.full(count, NO_FACE), np.full(count, -np.inf, np.float32)
+    if known:
+        faces[: len(known.faces)] = np.where(rows_in(ids, known.faces) < 0, NO_FACE, known.faces)
+    np.maximum.at(best, arrays["group"], arrays["typicality"])
+    typical = arrays["typicality"] == best[arrays["group"]]
+    faces[arrays["group"][typical]] = ids[typical]
+    return faces
 
 
 def _placed(outcome: Round, reading: Reading) -> np.ndarray:

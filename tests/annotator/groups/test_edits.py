@@ -30,6 +30,17 @@ def test_a_merge_keeps_the_named_group_and_can_be_undone(sorted_team, project, o
     team.edit("undo", 400, edit=merge["id"])
 
 
+def test_a_number_leads_on_through_several_merges(sorted_team):
+    team, before = sorted_team, sorted_team.groups()
+    first, second, last = (before[team.of(name)[0]] for name in ("apple", "lime", "plum"))
+    for gone, kept in ((first, second), (second, last)):
+        team.edit("name", group=kept, name=f"Number {kept}")
+        team.edit("merge", groups=[gone, kept])
+        team.edit("name", group=kept, name="")
+        run_jobs()
+    assert team.client.get(f"/projects/fruit/groups/{first}/").url.endswith(f"/{last}/")
+
+
 def test_a_split_holds_against_looks_and_the_name_stays_behind(sorted_team):
     team, before = sorted_team, sorted_team.groups()
     limes, leaving = before[team.of("lime")[0]], team.of("lime")[1:]

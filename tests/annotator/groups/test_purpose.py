@@ -19,6 +19,17 @@ def test_the_form_offers_individuals(browse, owner):
     assert Project.objects.get(slug="lions").of_individuals
 
 
+def test_individuals_take_no_goal_for_the_labels(as_user, browse, owner, project):
+    asked = {"name": "Lions", "purpose": "individuals"}
+    replies = [
+        as_user(owner).post("/api/v1/projects/", asked | {"label_goal": 0.9}, "json"),
+        as_user(owner).patch("/api/v1/projects/fruit/", {"label_goal": 0.9}, "json"),
+        browse(owner).post(reverse("projects:new"), asked | {"label_goal": 90}),
+    ]
+    assert all(b"takes no goal" in reply.content for reply in replies)
+    assert Project.objects.get().label_goal is None
+
+
 def test_names_are_asked_for_only_while_the_purpose_is_classes(as_user, owner, project):
     for purpose, kinds in [("classes", ["pair", "label"]), ("individuals", ["pair"])]:
         changed = as_user(owner).patch("/api/v1/projects/fruit/", {"purpose": purpose}, "json")

@@ -99,6 +99,18 @@ def test_classes_with_no_list_are_grouped_then_named_then_predicted(team, projec
     assert filestore.listing(f"projects/{project.pk}/groups") == ([], [])
 
 
+def test_a_goal_with_no_class_list_begins_with_the_groups(team, project):
+    change_settings(project, {"purpose": "classes", "question_kinds": ["pair"], "label_goal": 0.8})
+    run_jobs()
+    team.work()
+    assert team.is_right() and project.sample_pairs.exists()
+    for name in ("apple", "lime", "plum"):
+        team.edit("name", group=team.groups()[team.of(name)[0]], name=name)
+    run_jobs()
+    team.work()
+    assert team.client.get(f"{API}/certificate/").json()["state"] == "certified"
+
+
 def test_an_erased_image_is_in_no_file_of_groups(team, project, owner):
     doomed = team.of("apple")[0]
     erase_images(Access(project, owner, Role.OWNER), project.images.filter(pk=doomed))
@@ -107,6 +119,9 @@ def test_an_erased_image_is_in_no_file_of_groups(team, project, owner):
     run_jobs()
     (file,) = filestore.listing(f"projects/{project.pk}/groups")[1]
     assert len(read_arrays(file)["image_ids"]) == 89
+    erase_images(Access(project, owner, Role.OWNER), project.images.exclude(pk=team.of("lime")[0]))
+    run_jobs()
+    assert filestore.listing(f"projects/{project.pk}/groups") == ([], [])
 
 
 def test_a_damaged_file_gives_way_to_the_one_before(sorted_team, project):
@@ -144,3 +159,8 @@ def test_a_question_shows_the_images_that_answers_tie_to_each_side(team, project
         for question in shown
         for image, urls in zip(question["images"], question["companions"], strict=True)
     )
+    change_settings(project, {"private": True})
+    assert not any(each["companions"] for each in team.lease(100)["questions"])
+    erased = project.images.filter(pk=team.of("plum")[-1])
+    erase_images(Access(project, owner, Role.OWNER), erased)
+    assert not project.questions.exclude(companions=[])
