@@ -47,8 +47,8 @@ def run_export(run: Run) -> dict[str, Any]:
         folder, archive = scratch / "export", scratch / "export.zip"
         folder.mkdir()
         manifest = build_export(run.project, options, folder, run.progress, show_exposure)
-        # With its manifest, a lone table makes two entries.
-        lone_table = manifest.get("table") if len(list(folder.iterdir())) == 2 else None
+        # Folders hold images, without which the table is no use. Other files only describe it.
+        lone_table = None if any(map(Path.is_dir, folder.iterdir())) else manifest.get("table")
         _pack(folder, archive, run)
         _store(archive, run)
         result |= manifest | {"ready": True, "bytes": archive.stat().st_size}

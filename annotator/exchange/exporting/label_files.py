@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from annotator.exchange.anonymous import Progress
+from annotator.exchange.exporting import croissant
 from annotator.exchange.exporting.certificate_files import FILES, write_certificate
 from annotator.exchange.exporting.files import Columns, write_copy, write_table
 from annotator.exchange.exporting.options import ExportOptions, Format
@@ -64,6 +65,7 @@ def write_labels(
 
     columns = COLUMNS | dict.fromkeys(extras, str) | {"disputed": int}
     write_table(folder / TABLE, columns, starmap(cells, snapshot.paths))
+    croissant.write_croissant(folder / TABLE, columns, f"{snapshot.project.slug}-labels")
     counts = Counter(label.source for label in labels)
     by_source = {source or "without_class": counts[source] for source in SOURCES}
     totals = {"images": len(labels), **by_source, "disputed": sum(each.disputed for each in labels)}
@@ -75,7 +77,7 @@ def _write_folders(
     folder: Path, snapshot: Snapshot, labels: list[Label], splits: list[str], progress: Progress
 ) -> Iterator[str]:
     """Each image's copy. One with no class has none: its folder would pass for a class."""
-    folder_names = FileNames(TABLE, MANIFEST, "no_label", *FILES)
+    folder_names = FileNames(TABLE, MANIFEST, "no_label", croissant.FILE, *FILES)
     class_folders = {pk: folder_names.claim(name) for pk, name in snapshot.class_names.items()}
     file_names: dict[Path, FileNames] = {}
     for row, image in enumerate(snapshot.images):

@@ -9,6 +9,7 @@ from django.template.loader import render_to_string
 
 from annotator.core.errors import Refusal
 from annotator.exchange import anonymous
+from annotator.exchange.exporting.croissant import write_croissant
 from annotator.exchange.exporting.files import Columns, write_copy, write_table
 from annotator.exchange.exporting.options import ExportOptions, Format
 from annotator.exchange.exporting.snapshot import CHUNK, Snapshot
@@ -133,6 +134,9 @@ def write_pairs(
     records = _records(snapshot, chosen, copies if private else paths, progress)
     table = f"pairs.{Format.CSV if is_imagefolder else options.format}"
     write_table(folder / table, columns, ([each[name] for name in columns] for each in records))
+    write_croissant(
+        folder / table, columns, "pairs" if private else f"{snapshot.project.slug}-pairs"
+    )
     return table
 
 

@@ -1,3 +1,5 @@
+import mlcroissant
+
 from tests.annotator.groups.conftest import API, command, rows_of
 from tests.factories import give_pair, run_jobs
 
@@ -66,6 +68,8 @@ def test_a_move_is_the_same_in_the_api_and_the_export(sorted_team, tmp_path):
     text = (tmp_path / "out" / "groups.csv").read_text()
     assert text.startswith("path,group,name,source,confidence\n")
     listed = team.listed("image-groups/")
+    described = mlcroissant.Dataset(tmp_path / "out" / "croissant.json").records("groups")
+    assert sorted(row["groups/group"] for row in described) == sorted(e["group"] for e in listed)
     assert {
         (r["path"], int(r["group"]), r["source"], float(r["confidence"])) for r in rows_of(text)
     } == {(each["path"], each["group"], each["source"], each["confidence"]) for each in listed}
