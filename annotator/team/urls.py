@@ -1,5 +1,6 @@
 from django.urls import path
 
+from annotator.team.pay import PayView
 from annotator.team.people import pages as people
 from annotator.team.people.invitations import join
 from annotator.team.people.members import MembersView, MemberView
@@ -23,6 +24,7 @@ urlpatterns = [
     path(f"{PROJECT}/progress/", progress, name="progress"),
     path(f"{API}/members/", MembersView.as_view(), name="api-members"),
     path(f"{API}/members/<str:username>/", MemberView.as_view(), name="api-member"),
+    path(f"{API}/pay.csv", PayView.as_view(), name="pay"),
     path(f"{API}/quality/", QualityView.as_view(), name="api-quality"),
     path(f"{API}/quality/<str:username>/exclusion/", ExclusionView.as_view(), name="api-exclusion"),
 ]

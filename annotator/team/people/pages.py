@@ -16,6 +16,7 @@ from annotator.accounts.users import existing_user
 from annotator.core.errors import Refusal
 from annotator.projects.access import Access, View, project_page, render_page, role_of
 from annotator.projects.models import Role
+from annotator.team.pay import pay_context
 from annotator.team.people import invitations
 from annotator.team.people.members import may_reset, remove_member, reset_link, set_role
 from annotator.team.quality.api import set_answers_excluded
@@ -46,6 +47,7 @@ def _page(request: HttpRequest, access: Access, **context: Any) -> HttpResponse:
         "invitation_form": InvitationForm(auto_id="invitation-%s"),
         "member_form": MemberForm(auto_id="member-%s"),
         "reachable": reachable_by_others(),
+        **pay_context(access.project, request.GET),
     }
     return render_page(request, access, "team/members.html", **usual | context)
 
