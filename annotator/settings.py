@@ -30,6 +30,13 @@ SAMEKIND_AUTOMATIC_BODY = (
     bool(os.environ.get("SAMEKIND_STRONG_BODY")) or "SAMEKIND_BODY" not in os.environ
 )
 REDIS_URL = os.environ.get("REDIS_URL", "")
+SAMEKIND_METRICS_TOKEN = os.environ.get("SAMEKIND_METRICS_TOKEN", "").strip()
+SAMEKIND_OIDC_ISSUER = os.environ.get("SAMEKIND_OIDC_ISSUER", "").strip().rstrip("/")
+SAMEKIND_OIDC_CLIENT_ID = os.environ.get("SAMEKIND_OIDC_CLIENT_ID", "").strip()
+SAMEKIND_OIDC_CLIENT_SECRET = os.environ.get("SAMEKIND_OIDC_CLIENT_SECRET", "").strip()
+SAMEKIND_OIDC_DOMAINS = (
+    os.environ.get("SAMEKIND_OIDC_DOMAINS", "").lower().replace(",", " ").split()
+)
 SAMEKIND_USES_S3 = bool(os.environ.get("SAMEKIND_S3_BUCKET"))
 
 DEBUG = False
@@ -41,7 +48,7 @@ CSRF_TRUSTED_ORIGINS = [SAMEKIND_URL] if SAMEKIND_URL else []
 if SAMEKIND_URL.startswith("https://"):
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
-    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
@@ -73,6 +80,7 @@ INSTALLED_APPS = [
     "annotator.review",
     "annotator.erasing",
     "annotator.demo",
+    "annotator.integrations",
     "annotator.backups",
     "annotator.server",
 ]

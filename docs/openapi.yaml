@@ -1410,6 +1410,56 @@ paths:
       responses:
         '204':
           description: No response body
+  /api/v1/projects/{slug}/pay.csv:
+    get:
+      operationId: pay_table
+      description: Each person's questions, time and pay in each period, as CSV.
+      parameters:
+      - in: query
+        name: end
+        schema:
+          type: string
+          format: date
+        description: The last.
+      - in: query
+        name: period
+        schema:
+          enum:
+          - month
+          - week
+          - day
+          - all
+          type: string
+          default: month
+          minLength: 1
+        description: |-
+          * `month` - month
+          * `week` - week
+          * `day` - day
+          * `all` - all
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      - in: query
+        name: start
+        schema:
+          type: string
+          format: date
+        description: The first day to count, in UTC.
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            text/csv:
+              schema:
+                type: string
+          description: ''
   /api/v1/projects/{slug}/predict/:
     post:
       operationId: projects_predict_create
@@ -1618,6 +1668,179 @@ paths:
             text/csv:
               schema:
                 type: string
+          description: ''
+  /api/v1/projects/{slug}/webhooks/:
+    get:
+      operationId: projects_webhooks_list
+      description: The project's webhooks, without their secrets.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedWebhookList'
+          description: ''
+    post:
+      operationId: projects_webhooks_create
+      description: Add one. Only this reply holds its secret.
+      parameters:
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/WebhookRequest'
+        required: true
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '201':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/NewWebhook'
+          description: ''
+  /api/v1/projects/{slug}/webhooks/{id}/:
+    delete:
+      operationId: projects_webhooks_destroy
+      description: Remove it, with its log and whatever has yet to be sent.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+  /api/v1/projects/{slug}/webhooks/{id}/deliveries/:
+    get:
+      operationId: projects_webhooks_deliveries_list
+      description: Its messages, newest first.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedDeliveryList'
+          description: ''
+  /api/v1/projects/{slug}/webhooks/{id}/retry/:
+    post:
+      operationId: projects_webhooks_retry_create
+      description: Try again now every message that has not been delivered.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '204':
+          description: No response body
+  /api/v1/projects/{slug}/webhooks/{id}/test/:
+    post:
+      operationId: projects_webhooks_test_create
+      description: Have a worker send a `webhook.test` message.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Delivery'
           description: ''
   /api/v1/projects/{slug}/workers/:
     get:
@@ -2294,6 +2517,60 @@ components:
           nullable: true
       required:
       - job
+    Delivery:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        message_id:
+          type: string
+          readOnly: true
+        event:
+          type: string
+          readOnly: true
+        body:
+          type: string
+          readOnly: true
+        state:
+          type: string
+          description: '`waiting`, `delivered` or `failed`.'
+        attempts:
+          type: integer
+          readOnly: true
+        status_code:
+          type: integer
+          readOnly: true
+          nullable: true
+        error:
+          type: string
+          readOnly: true
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+        next_try_at:
+          type: string
+          format: date-time
+          readOnly: true
+          nullable: true
+        delivered_at:
+          type: string
+          format: date-time
+          readOnly: true
+          nullable: true
+      required:
+      - attempts
+      - body
+      - created_at
+      - delivered_at
+      - error
+      - event
+      - id
+      - message_id
+      - next_try_at
+      - state
+      - status_code
     EditRequestRequest:
       type: object
       properties:
@@ -2334,6 +2611,22 @@ components:
           description: The id of the change to undo.
       required:
       - action
+    EventsEnum:
+      enum:
+      - model.created
+      - goal.met
+      - certificate.issued
+      - budget.spent
+      - project.finished
+      - import.done
+      type: string
+      description: |-
+        * `model.created` - model.created
+        * `goal.met` - goal.met
+        * `certificate.issued` - certificate.issued
+        * `budget.spent` - budget.spent
+        * `project.finished` - project.finished
+        * `import.done` - import.done
     Export:
       type: object
       properties:
@@ -3532,6 +3825,39 @@ components:
       - test_balanced_accuracy_low
       - test_count
       - training_seconds
+    NewWebhook:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        url:
+          type: string
+          maxLength: 2000
+        events:
+          type: array
+          items:
+            $ref: '#/components/schemas/EventsEnum'
+          description: All of them, unless you choose.
+          maxItems: 100
+        allow_private:
+          type: boolean
+        active:
+          type: boolean
+          readOnly: true
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+        secret:
+          type: string
+          readOnly: true
+      required:
+      - active
+      - created_at
+      - id
+      - secret
+      - url
     NullEnum:
       enum:
       - null
@@ -3549,6 +3875,20 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Class'
+    PaginatedDeliveryList:
+      type: object
+      required:
+      - next
+      - results
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Delivery'
     PaginatedExportList:
       type: object
       required:
@@ -3633,6 +3973,20 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Project'
+    PaginatedWebhookList:
+      type: object
+      required:
+      - next
+      - results
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Webhook'
     PatchedProjectRequest:
       type: object
       properties:
@@ -4425,6 +4779,52 @@ components:
         * `answers` - answers
         * `truth` - truth
         * `questions` - questions
+    Webhook:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        url:
+          type: string
+          maxLength: 2000
+        events:
+          type: array
+          items:
+            $ref: '#/components/schemas/EventsEnum'
+          description: All of them, unless you choose.
+          maxItems: 100
+        allow_private:
+          type: boolean
+        active:
+          type: boolean
+          readOnly: true
+        created_at:
+          type: string
+          format: date-time
+          readOnly: true
+      required:
+      - active
+      - created_at
+      - id
+      - url
+    WebhookRequest:
+      type: object
+      properties:
+        url:
+          type: string
+          minLength: 1
+          maxLength: 2000
+        events:
+          type: array
+          items:
+            $ref: '#/components/schemas/EventsEnum'
+          description: All of them, unless you choose.
+          maxItems: 100
+        allow_private:
+          type: boolean
+      required:
+      - url
     WorkerStatus:
       type: object
       properties:

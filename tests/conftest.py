@@ -1,3 +1,4 @@
+import threading
 from pathlib import Path
 from random import Random
 from types import SimpleNamespace
@@ -11,6 +12,7 @@ from rest_framework.test import APIClient
 from annotator.projects.creation import create_project
 from annotator.projects.models import Membership, Role
 from tests.factories import CLASSES, write_photos
+from tests.receiver import Receiver
 
 NO_SHARED_DATA = "needs real data that is not part of the project"
 SEED = 0
@@ -134,3 +136,11 @@ def browse(db):
 def photos(tmp_path_factory):
     """A read-only folder of 90 small pictures in the class folders apple, lime and plum."""
     return write_photos(tmp_path_factory.mktemp("photos"), per_class=30)
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield server
+        server.shutdown()

@@ -2,6 +2,7 @@
 
 from typing import Any, cast
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.contrib.auth.decorators import login_required
@@ -24,6 +25,7 @@ def _page(request: HttpRequest, **context: Any) -> HttpResponse:
     user = _person(request)
     usual = {
         "password_form": ChangePasswordForm(request, user),
+        "company": bool(settings.SAMEKIND_OIDC_ISSUER),
         "token_form": TokenForm(),
         "tokens": user.tokens.order_by("-id"),
     }

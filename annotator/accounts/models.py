@@ -34,3 +34,14 @@ class Attempt(models.Model):
     name_digest = models.CharField(max_length=64)
     address = models.CharField(max_length=64)
     made_at = models.DateTimeField(db_index=True)
+
+
+class CompanyIdentity(models.Model):
+    """Who somebody is to an OpenID Connect provider."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="company_identities")
+    issuer = models.CharField(max_length=500)
+    subject = models.CharField(max_length=255)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="one_user_each")]

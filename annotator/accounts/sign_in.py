@@ -1,5 +1,7 @@
 """The pages that let a person in: by password, and by link."""
 
+from typing import Any
+
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
@@ -24,13 +26,15 @@ class SignInView(LoginView):
     form_class = SignInForm  # type: ignore[assignment]
     redirect_authenticated_user = True
 
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(company=bool(settings.SAMEKIND_OIDC_ISSUER), **context)
+
     def form_invalid(self, form: BaseForm) -> HttpResponse:
         status = 429 if form.has_error(NON_FIELD_ERRORS, THROTTLED) else 200
         return self.render_to_response(self.get_context_data(form=form), status=status)
 
 
-def _onward(request: HttpRequest) -> HttpResponse:
-    path = request.GET.get("next", "")
+def onward(path: str) -> HttpResponse:
     on_this_site = path.startswith("/") and url_has_allowed_host_and_scheme(path, None)
     return redirect(path if on_this_site else settings.LOGIN_REDIRECT_URL)
 
@@ -46,7 +50,7 @@ def open_sign_in_link(request: HttpRequest, secret: str) -> HttpResponse:
     if link and spend(link):
         login(request, link.user)
     if request.user.is_authenticated:
-        return _onward(request)
+        return onward(request.GET.get("next", ""))
     return _dead_link(request, LinkPurpose.SIGN_IN)
 
 
@@ -68,4 +72,4 @@ def open_password_link(request: HttpRequest, secret: str) -> HttpResponse:
             link.user.tokens.all().delete()
     login(request, link.user)
     messages.success(request, "Your password is set.")
-    return _onward(request)
+    return onward(request.GET.get("next", ""))

@@ -9,6 +9,7 @@ from datetime import timedelta
 import psutil
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from annotator.jobs.kinds import KINDS
@@ -22,6 +23,9 @@ MAX_ATTEMPTS = 3
 REST_BEFORE_RETRY = timedelta(minutes=5)
 # Until then a job is left to its first message, or to the command that made it to run itself.
 MESSAGE_IS_LATE = timedelta(seconds=3)
+
+# Sent with its `queues` by every worker, every few seconds. A receiver must return at once.
+swept = Signal()
 
 
 def has_died_here(runner: str) -> bool:

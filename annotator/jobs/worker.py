@@ -22,6 +22,7 @@ from annotator.jobs.recovery import (
     has_died_here,
     requeue_abandoned,
     retry_those_that_must_succeed,
+    swept,
     wake_waiting,
 )
 from annotator.jobs.running import run_job, runner_name
@@ -77,6 +78,7 @@ def sweep(queues: list[str]) -> None:
     # A busy worker would only pile up copies of messages that it has yet to read.
     if not _busy.locked():
         wake_waiting(queues)
+    swept.send(Worker, queues=queues)
 
 
 def _keep_sweeping(queues: list[str]) -> None:

@@ -15,6 +15,8 @@ class Who(IntEnum):
 
 
 STRANGER, OUTSIDER, ANNOTATOR, REVIEWER, OWNER = Who
+# For a route that takes a token of its own, and no person's.
+NOBODY = OWNER + 1
 
 
 class Rule(NamedTuple):
@@ -35,6 +37,8 @@ RULES = {
     "server:health": rule(STRANGER),
     "demo:simulate-answers": rule(OWNER),
     "accounts:sign-in": rule(STRANGER),
+    "accounts:company": rule(STRANGER),
+    "accounts:company-return": rule(STRANGER),
     "accounts:sign-out": rule(STRANGER),
     "accounts:sign-in-link": rule(STRANGER, secret="wrong secret"),
     "accounts:password-link": rule(STRANGER, secret="wrong secret"),
@@ -46,6 +50,15 @@ RULES = {
     "projects:projects": rule(OUTSIDER),
     "projects:project": rule(ANNOTATOR, OWNER),
     "projects:settings": rule(OWNER),
+    "integrations:metrics": rule(NOBODY, STRANGER),
+    "integrations:webhooks": rule(OWNER),
+    "integrations:act": rule(OWNER, id="webhook"),
+    "integrations:api-webhooks": rule(OWNER),
+    "integrations:api-webhook": rule(OWNER, id="webhook"),
+    "integrations:api-test": rule(OWNER, id="webhook"),
+    "integrations:api-retry": rule(OWNER, id="webhook"),
+    "integrations:api-deliveries": rule(OWNER, id="webhook"),
+    "team:pay": rule(OWNER),
     "jobs:job": rule(REVIEWER, OWNER, id="round job"),
     "jobs:workers": rule(REVIEWER),
     "images:thumbnail": rule(ANNOTATOR, id="image"),

@@ -1,6 +1,6 @@
 """Every route, images and downloads included, as a stranger, an outsider and each role."""
 
-from tests.access.rules import RULES, Who
+from tests.access.rules import NOBODY, RULES, Who
 from tests.access.world import ALL_ROUTES, ROUTES, methods_of
 
 # Reads come first, as a rollback does not bring back a deleted file.
@@ -31,6 +31,7 @@ def test_every_route_keeps_its_rule(world, visit):
         for who in Who:
             reply = visit(who, method, world.url(name, who))
             expected = "let in" if who >= least else REFUSALS.get(who, "forbidden")
+            expected = "sign in" if least == NOBODY else expected
             if outcome(reply) != expected:
                 faults.append(f"{method} {name} as {who.name}: {reply.status_code}, not {expected}")
             # The project is private, and each class name and file name holds this word.

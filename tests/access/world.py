@@ -100,6 +100,7 @@ def build_world(folder: Path) -> World:
     version = latest_version(project)
     things |= {
         "wrong secret": "wrong",
+        "webhook": _add_webhook(project),
         "class": project.classes.first().pk,
         "member": people[Who.ANNOTATOR].pk,
         "member name": "annotator",
@@ -114,6 +115,12 @@ def build_world(folder: Path) -> World:
         "version table": "classes",
     }
     return World(project, people, things, exports)
+
+
+def _add_webhook(project):
+    webhook = project.webhooks.create(url=f"http://127.0.0.1/{HOSTILE}")
+    webhook.deliveries.create(event="webhook.test", next_try_at=None, attempts=1, error=HOSTILE)
+    return webhook.pk
 
 
 def _add_images(project, folder):

@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from annotator.accounts.tokens import issue_token
+from annotator.integrations.webhooks import managing
 from annotator.predictions import api as predicting
 from tests.access.rules import Who
 from tests.access.world import build_world
@@ -53,6 +54,7 @@ def statuses_of(operation, mode, real, session):
 def test_no_request_is_a_server_error(live_server, tmp_path, monkeypatch):
     # No worker runs, so no job acts on what is sent. The owner cannot name a path on the server.
     monkeypatch.setattr(predicting, "wait_for", lambda job, seconds: None)
+    monkeypatch.setattr(managing, "resolve", lambda url, allow_private: [])  # No name is looked up.
     world = build_world(tmp_path)
     world.people[Who.OWNER].tokens.all().delete()  # The world expects each person to have one.
     session = requests.Session()

@@ -1,0 +1,5 @@
+/** The webhooks' page follows their deliveries. */
+
+import { keepLive } from "./live.js";
+
+keepLive();
