@@ -10,7 +10,7 @@ COPY requirements.txt .
 RUN pip install --no-cache-dir ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch torchvision \
     && pip install --no-cache-dir -r requirements.txt
 COPY . .
-RUN pip install --no-cache-dir '.[onnx,team]' \
+RUN pip install --no-cache-dir '.[oidc,onnx,team]' \
     && useradd --create-home --uid 10001 samekind \
     && install -d -o samekind /data
 
