@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, inline_serializer
 from rest_framework import serializers, status
@@ -111,8 +110,8 @@ class MembersView(GroupsAPIView):
         limit, start = min(asked["limit"], KeysetPagination.max_page_size), asked.get("cursor", 0)
         images: QuerySet[Image] = self.access.project.images.filter(excluded=False).order_by("id")
         if "group" in asked:
-            ids = np.sort(known.members.image_ids[known.rows_of(asked["group"])]) if known else []
-            keys = [int(pk) for pk in ids if pk >= start][: limit + 1]
+            ids = known.members.image_ids[known.rows_of(asked["group"])].tolist() if known else []
+            keys = sorted(pk for pk in ids if pk >= start)[: limit + 1]
             rows = list(images.filter(pk__in=keys[:limit]).values_list("id", "path"))
         else:
             rows = list(images.filter(pk__gte=start).values_list("id", "path")[: limit + 1])

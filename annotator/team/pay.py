@@ -42,7 +42,7 @@ def pay_statement(
     answers = project.answers.exclude(UNTIMED).annotate(
         day=TruncDate("created_at"), unpriced=ExpressionWrapper(Q(cost=None), BooleanField())
     )
-    answers = answers.filter(day__range=(start or date.min, end or date.max))
+    answers = answers.filter(day__gte=start or date.min, day__lte=end or date.max)
     groups = list(
         answers.values_list(
             "day", "author__username", "imported_author", "kind", "author_role", "unpriced"
@@ -91,7 +91,7 @@ class PayQuerySerializer(serializers.Serializer):
 class Amount(serializers.FloatField):
     """With more decimals than money has, or the lines would not add up to the total."""
 
-    def to_representation(self, value: float) -> float:
+    def to_representation(self, value: float) -> Any:
         return round(value, 6)
 
 

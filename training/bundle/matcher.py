@@ -128,7 +128,8 @@ class Matcher:
             ):
                 raise ValueError("its files come from different models")
             names = {int(group): name for group, name in words["names"].items()}
-            limits = (description["thresholds"][name] for name in ("score", "held_out_pairs"))
+            thresholds = description["thresholds"]
+            limits = thresholds["score"], thresholds["held_out_pairs"]
             return cls(
                 backbone, space, catalogue, words["paths"], names, *limits, description["origin"]
             )

@@ -20,7 +20,7 @@ REGION = 6000
 MOST_MEMBERS = 300  # of one group in a region, beside those that somebody has spoken of
 CELL = 3000
 CANDIDATES = 3000
-NO_LINKS = Links(*np.zeros((2, 0), np.int64), np.zeros(0))
+NO_LINKS = Links(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +113,7 @@ def next_region(
     np.maximum.at(urgency, of, np.where(news, 2e30, placing.worth.clip(max=1e30)))
     wanted = np.argsort(-urgency, kind="stable")[: min(CANDIDATES, np.count_nonzero(urgency))]
     near = groups.take(wanted).nearest(groups, 3, wanted)[0]
-    answered = Links(*said.pairs.images.T, np.zeros(len(said.pairs)))
+    answered = Links(said.pairs.images[:, 0], said.pairs.images[:, 1], np.zeros(len(said.pairs)))
     tied = answered.take(said.pairs.same | (news[answered.first] & news[answered.second]))
     tied = Links.joined(tied, said.ties()).between(of)
 
@@ -145,8 +145,8 @@ def follow(
     for number in np.unique(placing.group[left_out]):
         members = np.flatnonzero(left_out & (placing.group == number))
         left_out[members] = False
-        heirs, counts = np.unique(found.of[before == number], return_counts=True)
-        heirs = found.groups.take(heirs[counts >= counts.max() / 10])
+        places, counts = np.unique(found.of[before == number], return_counts=True)
+        heirs = found.groups.take(places[counts >= counts.max() / 10])
         best = np.zeros(len(members), np.int64)
         if len(heirs.sizes) > 1:
             best = most_similar(reduced[members], heirs.means @ grouping.space.metric, 1)[:, 0]

@@ -86,7 +86,7 @@ def _look_at(
     placing, whole = grouping.placing, len(rows) == len(reduced)
     space, likeness, group = grouping.space, grouping.likeness, placing.group.copy()
     local, inside = said.among(rows)
-    own = Links(*local.pairs.images.T, answers.support[inside])
+    own = Links(local.pairs.images[:, 0], local.pairs.images[:, 1], answers.support[inside])
     teaching = local.teaches[own.first] & local.teaches[own.second]
     for _ in range(PASSES if much else 1):
         stride = len(group) // METRIC_SAMPLE + 1

@@ -45,11 +45,11 @@ class Said:
         inside = (place[self.pairs.images] >= 0).all(axis=1)
         pairs = self.pairs.take(inside)
         pairs = replace(pairs, images=place[pairs.images])
-        per_image = (column[rows] for column in (self.names, self.bundles, self.teaches))
+        per_image = self.names[rows], self.bundles[rows], self.teaches[rows]
         mute = (place[each] for each in (self.passed, self.held_back))
-        kept = (each[(each >= 0).all(axis=1)] for each in mute)
+        passed, held_back = (each[(each >= 0).all(axis=1)] for each in mute)
         return type(self)(
-            pairs, self.sources, *per_image, *kept, len(self.pairs) - len(pairs)
+            pairs, self.sources, *per_image, passed, held_back, len(self.pairs) - len(pairs)
         ), inside
 
     def rates(self, group: np.ndarray) -> ErrorRates:

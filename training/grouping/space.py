@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from training.grouping.constants import SHRINKAGE, WHITENING
+from training.lazy import Rows
 from training.learning.arrays import unit
 
 AXES = 256
@@ -37,7 +38,7 @@ class Space:
         axes = axes * (variances + np.median(variances) + 1e-4) ** -WHITENING
         return cls(mean, axes.astype(np.float32), np.eye(len(variances), dtype=np.float32))
 
-    def reduce(self, features: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+    def reduce(self, features: Rows, rows: np.ndarray | None = None) -> np.ndarray:
         """[n, P] the part of the embedding that no answer changes, for these rows or for all."""
         rows = np.arange(len(features)) if rows is None else rows
         reduced = np.empty((len(rows), len(self.metric)), np.float32)

@@ -47,7 +47,7 @@ class Names:
         if evidence.hints is None:
             return None
         hints = evidence.hints[np.arange(len(pool))]
-        read: np.ndarray = ~np.isnan(hints).all(axis=0)
+        read = np.asarray(~np.isnan(hints).all(axis=0))
         if read.sum() < 2:
             return None
         chances = np.zeros(hints.shape, dtype=np.float32)

@@ -34,7 +34,7 @@ class SparseNames:
             return None
         count, classes = hints.shape
         sample = hints[np.arange(0, count, count * classes // SAMPLE_CELLS + 1)]
-        read: np.ndarray = ~np.isnan(sample).all(axis=0)
+        read = np.asarray(~np.isnan(sample).all(axis=0))
         if read.sum() < 2:
             return None
         sample, columns = np.nan_to_num(sample[:, read]), np.flatnonzero(read)
@@ -60,7 +60,7 @@ class SparseNames:
     @classmethod
     def of(cls, names: Names) -> Self:
         chances = sparse.csr_array(names.chances * (names.chances > LEAST_GUESS))
-        return cls(chances, names.trust, names.chances.any(axis=0))
+        return cls(chances, names.trust, np.asarray(names.chances.any(axis=0)))
 
     def grown(self, count: int, classes: int) -> Self:
         """With no guess for the images and classes that have come since."""

@@ -36,5 +36,5 @@ class Command(SameKindCommand):
                 f"Version {version.number} ({version.kind}), from {version.answer_count} answers."
             )
             if score := load_outside_set(project).score_of(version):
-                images = counted(score.count, "test image")
-                self.stdout.write(f"Accuracy is {with_range(score.accuracy)} on {images}.")
+                tested = counted(score.count, "test image")
+                self.stdout.write(f"Accuracy is {with_range(score.accuracy)} on {tested}.")
