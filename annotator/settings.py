@@ -172,6 +172,7 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
         "JobState": "annotator.jobs.models.JobState",
+        "LeaseStateEnum": "annotator.asking.serializers.STATES",
         "QuestionKind": "annotator.asking.serializers.KIND_NAMES",
     },
     "SWAGGER_UI_DIST": "SIDECAR",

@@ -1525,8 +1525,8 @@ paths:
   /api/v1/projects/{slug}/quality/{username}/exclusion/:
     put:
       operationId: projects_quality_exclusion_update
-      description: Leave a person's answers out of training and exports. Nothing is
-        deleted.
+      description: Leave a person's answers out of training and exports, and stop
+        their questions.
       parameters:
       - in: path
         name: slug
@@ -1894,6 +1894,12 @@ paths:
               schema:
                 $ref: '#/components/schemas/Saved'
           description: ''
+        '409':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Conflict'
+          description: ''
     delete:
       operationId: questions_answer_destroy
       description: Undo your answer, and get the question back. `revision` may also
@@ -1904,6 +1910,11 @@ paths:
         schema:
           type: integer
         required: true
+      - in: query
+        name: report_conflict
+        schema:
+          type: boolean
+        description: Reply 409 if the revision is ignored, and something else stands.
       - in: query
         name: revision
         schema:
@@ -1922,6 +1933,12 @@ paths:
       responses:
         '204':
           description: No response body
+        '409':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Conflict'
+          description: ''
 components:
   schemas:
     ActionEnum:
@@ -1953,6 +1970,9 @@ components:
           nullable: true
           description: A request whose revision is no higher than an earlier one's
             changes nothing.
+        report_conflict:
+          type: boolean
+          description: Reply 409 if the revision is ignored, and something else stands.
         duration_ms:
           type: number
           format: double
@@ -2351,6 +2371,17 @@ components:
           description: Those to try beside the present one. The short list, if this
             is left out.
           maxItems: 10
+    Conflict:
+      type: object
+      properties:
+        detail:
+          type: string
+        revision:
+          type: integer
+          description: Send a higher one to replace what stands.
+      required:
+      - detail
+      - revision
     Confusion:
       type: object
       properties:
@@ -3376,8 +3407,15 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Question'
+        payable:
+          type: integer
+          description: How many of the questions, from the first, the budget is expected
+            to pay for.
         state:
           $ref: '#/components/schemas/LeaseStateEnum'
+        gives_labels:
+          type: boolean
+          description: Whether you may name images now.
         notice:
           type: string
           nullable: true
@@ -3394,7 +3432,9 @@ components:
       - allow_new_classes
       - answered
       - classes_revision
+      - gives_labels
       - notice
+      - payable
       - questions
       - state
     LeaseRequestRequest:
@@ -3419,6 +3459,8 @@ components:
       - planning
       - paused
       - finished
+      - excluded
+      - not_for_role
       type: string
       description: |-
         * `open` - open
@@ -3428,6 +3470,8 @@ components:
         * `planning` - planning
         * `paused` - paused
         * `finished` - finished
+        * `excluded` - excluded
+        * `not_for_role` - not_for_role
     Loss:
       type: object
       properties:
@@ -4601,8 +4645,32 @@ components:
       properties:
         question:
           type: integer
+        unpaid:
+          type: boolean
+          description: It is kept, but came after questions had stopped.
+        state:
+          allOf:
+          - $ref: '#/components/schemas/LeaseStateEnum'
+          description: |-
+            `open`, or why you should stop.
+
+            * `open` - open
+            * `no_images` - no_images
+            * `importing` - importing
+            * `held_by_others` - held_by_others
+            * `planning` - planning
+            * `paused` - paused
+            * `finished` - finished
+            * `excluded` - excluded
+            * `not_for_role` - not_for_role
+        gives_labels:
+          type: boolean
+          description: Whether you may name images now.
       required:
+      - gives_labels
       - question
+      - state
+      - unpaid
     ShownImage:
       type: object
       properties:

@@ -28,6 +28,7 @@ def pytest_addoption(parser):
         action="store_true",
         help="Fail a test that would be skipped for want of a browser, a server or a package.",
     )
+    parser.addoption("--firefox", action="store_true", help="Drive Firefox in place of Chromium.")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -64,7 +64,9 @@ class LeaseView(AnnotatorView):
         return Response(
             {
                 "questions": questions,
+                "payable": leased.payable,
                 "state": leased.state,
+                "gives_labels": self.access.gives_labels,
                 "notice": leased.notice or None,
                 "answered": answered,
                 "classes_revision": leased.classes_revision,
@@ -99,19 +101,42 @@ class AnswerView(AnnotatorView):
             raise Http404("There is no such question.") from None
         return project
 
-    @extend_schema(request=serializers.AnswerSerializer, responses=serializers.SavedSerializer)
+    @extend_schema(
+        request=serializers.AnswerSerializer,
+        responses={200: serializers.SavedSerializer, 409: serializers.ConflictSerializer},
+    )
     def put(self, request: Request, id: int) -> Response:
         """Answer with `duration_ms` and exactly one other field. Safe to repeat."""
         reply = validated(serializers.AnswerSerializer, request.data)
-        give_answer(self.access, self.question, **reply)
-        return Response({"question": id})
+        report_conflict = reply.pop("report_conflict")
+        receipt = give_answer(self.access, self.question, **reply)
+        if report_conflict and receipt.overtaken_by is not None:
+            return _conflict(receipt.overtaken_by)
+        return Response(
+            {
+                "question": id,
+                "unpaid": receipt.unpaid,
+                "state": receipt.state,
+                "gives_labels": self.access.gives_labels,
+            }
+        )
 
-    @extend_schema(parameters=[serializers.UndoSerializer], responses={204: None})
+    @extend_schema(
+        parameters=[serializers.UndoSerializer],
+        responses={204: None, 409: serializers.ConflictSerializer},
+    )
     def delete(self, request: Request, id: int) -> Response:
         """Undo your answer, and get the question back. `revision` may also go in the body."""
         undo = validated(serializers.UndoSerializer, request.data or request.query_params)
-        undo_answer(self.access, self.question, undo.get("revision"))
+        overtaken_by = undo_answer(self.access, self.question, undo.get("revision"))
+        if undo.get("report_conflict") and overtaken_by is not None:
+            return _conflict(overtaken_by)
         return Response(status=204)
+
+
+def _conflict(revision: int) -> Response:
+    detail = "You dealt with that question on another device, and what you said there stands."
+    return Response({"detail": detail, "revision": revision}, status=409)
 
 
 class WholeClassList(KeysetPagination):

@@ -5,9 +5,11 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 from random import Random
 
+from django.contrib.auth.models import User
 from django.utils import timezone
 
 from annotator.asking.dealing import Dealer
+from annotator.asking.kinds import KINDS as QUESTION_KINDS
 from annotator.asking.transactions import atomic_in_turn
 from annotator.core import sql
 from annotator.images.models import import_is_running
@@ -16,7 +18,8 @@ from annotator.jobs.models import UNFINISHED
 from annotator.projects.access import Access
 from annotator.projects.models import Project, QuestionKind, Tally
 from annotator.projects.revisions import evidence_changed, lock_tally
-from annotator.questions.models import Lane, Question, QuestionState, Reason, Rota, Turn
+from annotator.questions.budget import is_spent
+from annotator.questions.models import Lane, Question, QuestionState, Reason, Turn
 from annotator.questions.queue import rota_of
 
 LEASE = timedelta(minutes=10)
@@ -30,6 +33,8 @@ class QueueState(StrEnum):
     PLANNING = "planning"
     PAUSED = "paused"
     FINISHED = "finished"
+    EXCLUDED = "excluded"
+    NOT_FOR_ROLE = "not_for_role"
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,15 @@ class Lease:
     state: QueueState
     notice: str
     classes_revision: int
+    payable: int = 0
+
+
+def state_for(access: Access, money_spent: float) -> QueueState:
+    """Open, or why this person is to answer nothing, not even what they hold."""
+    query = "SELECT 1 FROM questions_excludedperson WHERE project_id = %s AND user_id = %s"
+    if sql.run(query, access.project.pk, access.user.pk):
+        return QueueState.EXCLUDED
+    return QueueState.PAUSED if is_spent(access.project, money_spent) else QueueState.OPEN
 
 
 @atomic_in_turn()
@@ -47,8 +61,8 @@ def lease(access: Access, count: int, rng: Random) -> Lease:
     project = access.project
     tally = lock_tally(project)
     rota = rota_of(project)
-    if project.budget is not None and tally.money_spent >= project.budget:
-        return Lease([], {}, QueueState.PAUSED, rota.notice, tally.classes_revision)
+    if (state := state_for(access, tally.money_spent)) != QueueState.OPEN:
+        return Lease([], {}, state, rota.notice, tally.classes_revision)
 
     now = timezone.now()
     dealer = Dealer(access, rota, rng)
@@ -66,9 +80,20 @@ def lease(access: Access, count: int, rng: Random) -> Lease:
             *(rota.asked, rota.label_credit, rota.audit_credit, project.pk),
         )
     questions = held + dealt
-    state = QueueState.OPEN if questions or not count else _why_none(access, tally, rota)
+    state = QueueState.OPEN if questions or not count else _why_none(dealer, tally)
     revisions = _give_turns(access, [question.pk for question in questions])
-    return Lease(questions, revisions, state, rota.notice, tally.classes_revision)
+    payable = _count_payable(access, questions, tally.money_spent)
+    return Lease(questions, revisions, state, rota.notice, tally.classes_revision, payable)
+
+
+def _count_payable(access: Access, questions: list[Question], money_spent: float) -> int:
+    """How many can be answered before the budget is spent, at the usual pace."""
+    for count, question in enumerate(questions):
+        if is_spent(access.project, money_spent):
+            return count
+        seconds = QUESTION_KINDS[question.kind].usual_seconds
+        money_spent += access.project.price_of(question.kind, seconds, access.role) or 0
+    return len(questions)
 
 
 def hold(question: Question, user: int, turn: int, until: datetime) -> None:
@@ -128,11 +153,19 @@ def release(question: Question) -> None:
     Question.objects.filter(pk=question.pk).update(state=state, holder=None, lease_expires_at=None)
 
 
-def _why_none(access: Access, tally: Tally, rota: Rota) -> QueueState:
+def release_all(project: Project, holder: User) -> None:
+    for question in project.questions.filter(state=QuestionState.LEASED, holder=holder):
+        release(question)
+
+
+def _why_none(dealer: Dealer, tally: Tally) -> QueueState:
+    access, rota = dealer.access, dealer.rota
     if import_is_running(access.project):
         return QueueState.IMPORTING
     if not tally.image_count:
         return QueueState.NO_IMAGES
+    if not dealer.kinds:
+        return QueueState.NOT_FOR_ROLE
     if access.project.questions.filter(state=QuestionState.LEASED).exists():
         return QueueState.HELD_BY_OTHERS
     # The plan is older than some answer, decision or setting, which may raise new questions.

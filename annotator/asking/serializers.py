@@ -10,6 +10,8 @@ from annotator.projects.models import ImageClass, QuestionKind
 
 MAX_LEASE = 200
 KIND_NAMES = QuestionKind.values
+STATES = [state.value for state in QueueState]
+GIVES_LABELS = "Whether you may name images now."
 
 
 class LeaseRequestSerializer(serializers.Serializer):
@@ -43,7 +45,11 @@ class QuestionSerializer(serializers.Serializer):
 
 class LeaseSerializer(serializers.Serializer):
     questions = QuestionSerializer(many=True)
-    state = serializers.ChoiceField([state.value for state in QueueState])
+    payable = serializers.IntegerField(
+        help_text="How many of the questions, from the first, the budget is expected to pay for."
+    )
+    state = serializers.ChoiceField(STATES)
+    gives_labels = serializers.BooleanField(help_text=GIVES_LABELS)
     notice = serializers.CharField(allow_null=True)
     answered = serializers.IntegerField(
         allow_null=True, help_text="Your live answers in this project, if you asked."
@@ -59,6 +65,10 @@ class UndoSerializer(serializers.Serializer):
         required=False,
         allow_null=True,
         help_text="A request whose revision is no higher than an earlier one's changes nothing.",
+    )
+    report_conflict = serializers.BooleanField(
+        required=False,
+        help_text="Reply 409 if the revision is ignored, and something else stands.",
     )
 
 
@@ -82,11 +92,20 @@ class AnswerSerializer(UndoSerializer):
             "value": data[given[0]],
             "seconds": data["duration_ms"] / 1000,
             "revision": data.get("revision"),
+            "report_conflict": data.get("report_conflict"),
         }
 
 
 class SavedSerializer(serializers.Serializer):
     question = serializers.IntegerField()
+    unpaid = serializers.BooleanField(help_text="It is kept, but came after questions had stopped.")
+    state = serializers.ChoiceField(STATES, help_text="`open`, or why you should stop.")
+    gives_labels = serializers.BooleanField(help_text=GIVES_LABELS)
+
+
+class ConflictSerializer(serializers.Serializer):
+    detail = serializers.CharField()
+    revision = serializers.IntegerField(help_text="Send a higher one to replace what stands.")
 
 
 class ClassSerializer(serializers.ModelSerializer):

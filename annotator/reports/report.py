@@ -9,6 +9,7 @@ from annotator.accounts.simulated import SIMULATED_USERNAME
 from annotator.image_imports.job_kinds import IMPORT
 from annotator.jobs.models import JobState
 from annotator.projects.models import Measure, Project, QuestionKind, Tally
+from annotator.questions.budget import is_spent
 from annotator.questions.models import Rota
 from annotator.reports.answer_log import Purpose
 from annotator.reports.audit import Audit, load_audit
@@ -143,7 +144,10 @@ class Report:
     @property
     def budget_left(self) -> float | None:
         budget = self.project.budget
-        return None if budget is None else max(0, budget - self.tally.money_spent)
+        if budget is None:
+            return None
+        spent = self.tally.money_spent
+        return 0 if is_spent(self.project, spent) else budget - spent
 
     @property
     def cost_per_second(self) -> float | None:

@@ -13,6 +13,7 @@ from annotator.images.models import ID_LIMIT
 from annotator.projects.access import Access, project_page, render_page
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import Role, Tally
+from annotator.questions.budget import is_spent
 from annotator.questions.models import Claim, Reason
 from annotator.review.walls import WALL_SIZE, Walls, answer_wall, own_walls, undo_wall
 
@@ -69,7 +70,7 @@ def wall(request: HttpRequest, access: Access, class_id: int) -> HttpResponse:
         access,
         "review/wall.html",
         image_class=image_class,
-        paused=project.budget is not None and spent >= project.budget,
+        paused=is_spent(project, spent),
         tiles=[(image, str(image.pk) in tapped) for image in walls.least_sure(image_class)],
         examples=walls.examples(image_class),
         progress=next((each for each in walls.progress if each.image_class == image_class), None),

@@ -19,6 +19,7 @@ from annotator.projects.access import Access
 from annotator.projects.classes import current_class_ids
 from annotator.projects.models import ImageClass, Project, QuestionKind
 from annotator.projects.revisions import lock_tally, raise_classes_revision
+from annotator.questions.budget import pays
 from annotator.questions.models import (
     Answer,
     Claim,
@@ -147,7 +148,7 @@ def answer_wall(
 ) -> None:
     """The images shown are of this class, but for the odd ones. Sent twice, it counts once."""
     project = access.project
-    lock_tally(project)
+    spent = lock_tally(project).money_spent
     if not project.classes.current().filter(pk=class_id).exists():
         raise Refusal("That class was merged or removed meanwhile, so nothing was saved.")
     if not set(odd) <= set(shown):
@@ -161,13 +162,14 @@ def answer_wall(
         if list(earlier) == [(each.image_id, each.claim, each.class_ids) for each in said]:
             return
     seconds = min(seconds, MAX_SECONDS)
+    price = project.price_of(QuestionKind.GRID, seconds, access.role)
     answer = Answer(
         kind=QuestionKind.GRID,
         reason=Reason.BULK,
         author=access.user,
         author_role=access.role,
         seconds=seconds,
-        cost=project.price_of(QuestionKind.GRID, seconds, access.role),
+        cost=0 if price and not pays(access, spent) else price,
     )
     record_answers(project, [(answer, said)])
     tapped = [each.image_id for each in said if each.claim == Claim.NONE_OF]

@@ -1,4 +1,4 @@
-"""The annotation screen in Chromium, against the real API, with a queue that the test fills."""
+"""The annotation screen, against the real API, with a queue that the test fills."""
 
 from urllib.parse import urlsplit
 
@@ -7,66 +7,16 @@ from django.contrib.sessions.models import Session
 from django.test import Client
 from playwright.sync_api import expect
 
-from annotator.asking.plans import replace_plan
-from annotator.image_imports.starting import start_import
 from annotator.images.models import screen_url
 from annotator.jobs.models import Job
-from annotator.jobs.running import run_job
 from annotator.projects.classes import ensure_classes
 from annotator.projects.models import Project
-from annotator.questions.models import Answer, Lane, Question, Reason, Statement
-from annotator.questions.queue import Draft, add_questions
-from tests.factories import write_photos
+from annotator.questions.models import Answer
+from tests.browser.screen import Screen, lose_the_reply
 
-SIZES = {"pair": 2, "label": 1, "grid": 10}
+pytestmark = pytest.mark.firefox
+
 PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
-
-
-class Screen:
-    def __init__(self, page, questions):
-        self.page, self.questions = page, questions
-        page.goto("/projects/fruit/annotate/")
-
-    def showing(self, number):
-        self.page.wait_for_selector(f'#stage[data-question="{self.questions[number].pk}"]')
-
-    def on(self, number, *keys):
-        self.showing(number)
-        for key in keys:
-            self.page.keyboard.press(key)
-
-    def unsaved(self, count):
-        expect(self.page.locator("#saved")).to_have_attribute("data-unsaved", str(count))
-
-    def said(self, number):
-        """What the live answer to a question says: claims, with class names or images."""
-        self.unsaved(0)
-        question = self.questions[number]
-        names = dict(question.project.classes.values_list("id", "name"))
-        statements = Statement.objects.filter(answer__question=question, answer__retracted_at=None)
-        return [
-            (each.claim, *map(names.get, each.class_ids))
-            if each.class_ids
-            else (each.claim, question.image_ids.index(each.other_id or each.image_id))
-            for each in statements.order_by("id")
-        ]
-
-
-@pytest.fixture
-def queue(transactional_db, project, tmp_path):
-    """`queue("pair", "label")` makes those the only questions, each on images of its own."""
-    run_job(start_import(project, write_photos(tmp_path, per_class=7), wake_worker=False).pk)
-    Project.objects.update(audit_size=0, question_kinds=list(SIZES))
-    images = iter(project.images.values_list("id", flat=True))
-
-    def fill(*kinds):
-        replace_plan(project, [], settled=True)
-        shown = [[next(images) for _ in range(SIZES[kind])] for kind in kinds]
-        drafts = [Draft(*each, Reason.REQUESTED) for each in zip(kinds, shown, strict=True)]
-        add_questions(project, Lane.REQUESTED, drafts)
-        return list(Question.objects.order_by("id"))
-
-    return fill
 
 
 def test_pairs_by_keyboard(queue, page_as, annotator, assert_accessible):
@@ -209,10 +159,6 @@ def test_answers_outlast_an_outage_a_reload_and_a_second_tab(queue, page_as, ann
     page = page_as(annotator)
     questions = queue(*["pair"] * 4)
     screen, other = Screen(page, questions), Screen(page.context.new_page(), questions)
-
-    def lose_the_reply(route):
-        route.fetch()
-        route.abort()
 
     page.context.route("**/answer/", lose_the_reply)
     screen.on(0, "s")

@@ -1,5 +1,6 @@
 """Suggested classes on the label screen, and searching the gallery by words, in Chromium."""
 
+import pytest
 from playwright.sync_api import expect
 
 from annotator.asking.plans import replace_plan
@@ -10,11 +11,12 @@ from annotator.projects.models import Project
 from annotator.questions.models import Reason
 from annotator.questions.queue import Draft
 from annotator.rounds.job_kinds import EMBEDDING
-from tests.browser.test_annotating import Screen
+from tests.browser.screen import Screen
 from tests.factories import run_jobs, write_photos
 from tests.tiny_models import write_tiny_siglip
 
 
+@pytest.mark.firefox
 def test_suggestions_by_keyboard(project, tmp_path, page_as, annotator, assert_accessible):
     run_job(start_import(project, write_photos(tmp_path, per_class=3), wake_worker=False).pk)
     Project.objects.update(audit_size=0, question_kinds=["label"])

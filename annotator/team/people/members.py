@@ -14,13 +14,12 @@ from rest_framework.response import Response
 from annotator.accounts.links import password_link
 from annotator.accounts.models import Link
 from annotator.accounts.users import existing_user, find_user
-from annotator.asking.leases import release
+from annotator.asking.leases import release_all
 from annotator.core.api import validated
 from annotator.core.errors import Refusal
 from annotator.projects.access import ProjectAPIView
 from annotator.projects.models import Membership, Project, Role
 from annotator.projects.revisions import lock_tally
-from annotator.questions.models import QuestionState
 
 
 def _step_down(project: Project, leaving: User) -> None:
@@ -46,8 +45,7 @@ def remove_member(project: Project, user: User) -> None:
     lock_tally(project)
     _step_down(project, user)
     project.memberships.filter(user=user).delete()
-    for question in project.questions.filter(state=QuestionState.LEASED, holder=user):
-        release(question)
+    release_all(project, user)
 
 
 def may_reset(owner: User, person: User) -> bool:

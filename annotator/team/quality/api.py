@@ -1,6 +1,7 @@
 """People's standings over HTTP, and leaving out a person's answers."""
 
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
@@ -8,12 +9,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.accounts.users import find_user
+from annotator.asking.leases import release_all
 from annotator.projects.access import Access, ProjectAPIView
 from annotator.questions.decisions import set_person_excluded
 from annotator.team.quality.standings import standings
 from training.quality import Flag
 
 
+@transaction.atomic
 def set_answers_excluded(access: Access, user: User | None, excluded: bool) -> User:
     """Leave out, or bring back, the answers of a member or of someone who once answered."""
     project = access.project
@@ -23,6 +26,8 @@ def set_answers_excluded(access: Access, user: User | None, excluded: bool) -> U
     ):
         raise Http404("Nobody of that name has a part in this project.")
     set_person_excluded(access, user.pk, excluded)
+    if excluded:
+        release_all(project, user)
     return user
 
 
@@ -65,7 +70,7 @@ class QualityView(ProjectAPIView):
 @extend_schema(request=None, responses={204: None})
 class ExclusionView(ProjectAPIView):
     def put(self, request: Request, slug: str, username: str) -> Response:
-        """Leave a person's answers out of training and exports. Nothing is deleted."""
+        """Leave a person's answers out of training and exports, and stop their questions."""
         set_answers_excluded(self.access, find_user(username), True)
         return Response(status=status.HTTP_204_NO_CONTENT)
 

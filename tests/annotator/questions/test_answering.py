@@ -168,3 +168,23 @@ def test_undo_keeps_a_new_class_that_another_answer_uses(desk, label, project, c
     desk.put(desk.lease()[0], classes=["fig"])
     desk.undo(label)
     assert project.classes.current().filter(name="fig").exists()
+
+
+def test_an_ignored_request_is_a_conflict_on_request_if_something_else_stands(desk, pair, project):
+    asking = {"revision": 1, "report_conflict": True}
+    desk.put(pair, same=True, revision=3)
+    assert desk.put(pair, same=False, revision=1).status_code == 200
+    assert desk.put(pair, same=True, **asking).status_code == 200
+    for reply in (desk.put(pair, same=False, **asking), desk.undo(pair, **asking)):
+        assert (reply.status_code, reply.json()["revision"]) == (409, 3)
+    assert said(project) == ["same"]
+    desk.undo(pair, revision=4)
+    assert desk.undo(pair, **asking).status_code == 204
+    assert desk.put(pair, same=True, **asking).status_code == 409
+
+
+def test_an_ignored_label_makes_no_class(desk, label, project, configure):
+    configure(allow_new_classes=True)
+    desk.put(label, classes=["lime"], revision=1)
+    assert desk.put(label, classes=["fig"], revision=1, report_conflict=True).status_code == 409
+    assert project.classes.count() == 3

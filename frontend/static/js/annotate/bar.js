@@ -42,9 +42,11 @@ export class Bar {
         { class: choice.key.length === 1 && "letter", "aria-hidden": "true" },
         KEY_CAPS[choice.key] ?? choice.key,
       );
-      fill(button, el("span", { class: "truncate" }, choice.label), cap);
+      fill(button, el("span", {}, choice.label), cap);
     });
     find("#choices").dataset.count = String(this.#choices.length);
+    for (const cap of document.querySelectorAll("kbd.letter"))
+      cap.classList.toggle("alt", view.entry?.takes(cap.textContent) ?? false);
   }
 
   /** @param {string} key */

@@ -9,9 +9,15 @@ import { SORT } from "./picture.js";
  * @returns {import("./types.js").View}
  */
 export function gridView({ pictures }, host) {
-  /** @type {Set<number>} Positions; 0, the reference, can only be marked unusable. */
-  const chosen = new Set();
-  let marking = false;
+  const { undone } = host;
+  /** @param {number[]} ids */
+  const positions = (ids) =>
+    new Set(pictures.flatMap(({ id }, position) => (ids.includes(id) ? position : [])));
+  const matches = positions(undone && "matches" in undone ? undone.matches : []);
+  // Only here can position 0, the reference, be chosen.
+  const unusable = positions(undone && "unusable" in undone ? undone.unusable : []);
+  let marking = unusable.size > 0;
+  let chosen = marking ? unusable : matches;
 
   const tiles = pictures.map((picture, position) => {
     const tag = el("span", { class: "tag", "aria-hidden": "true" }, position || "Reference");
@@ -42,7 +48,8 @@ export function gridView({ pictures }, host) {
 
   function toggleMarking() {
     marking = !marking;
-    chosen.clear();
+    unusable.clear();
+    chosen = marking ? unusable : matches;
     draw();
   }
 

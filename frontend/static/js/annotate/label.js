@@ -21,7 +21,7 @@ export function labelView({ pictures: [picture], suggestions }, host) {
   /** @type {Mode} */
   let mode = "is";
   const suggested = suggestions.flatMap((name) => classes.find((item) => item.name === name) ?? []);
-  const picker = new Picker(classes, suggested, allowNew, pick);
+  const picker = new Picker(host, suggested, pick);
 
   /** @param {string} name */
   function pick(name) {
@@ -31,14 +31,24 @@ export function labelView({ pictures: [picture], suggestions }, host) {
     host.redraw();
   }
 
-  /** @param {Mode} chosen */
-  function setMode(chosen) {
+  /**
+   * @param {Mode} chosen
+   * @param {string[]} [names]
+   */
+  function setMode(chosen, names = []) {
     mode = chosen;
     picker.allowNew = allowNew && mode === "is";
     picker.confirms = mode === "is";
-    picker.selected.clear();
+    picker.selected = new Set(names.filter((name) => classes.some((item) => item.name === name)));
     picker.reset();
     host.redraw();
+  }
+
+  function mounted() {
+    const { undone } = host;
+    if (undone && "not_classes" in undone) setMode("not", undone.not_classes);
+    if (undone && "classes" in undone && undone.classes.length > 1) setMode("oneOf", undone.classes);
+    picker.focusIfNeeded();
   }
 
   function choices() {
@@ -67,7 +77,8 @@ export function labelView({ pictures: [picture], suggestions }, host) {
     prompt: () => (mode === "is" && suggested[0] ? `Is this ${suggested[0].name}?` : PROMPTS[mode]),
     choices,
     unusable: () => host.answer({ unusable: [picture.id] }, "Unusable"),
-    mounted: () => picker.focusIfNeeded(),
+    mounted,
+    entry: picker,
     // Escape leaves "one of" and "not" before it leaves the search field.
     press: (key) =>
       !(key === "Escape" && mode !== "is" && !picker.field.value) && picker.press(key),

@@ -28,22 +28,31 @@ for (const [key, run] of Object.entries(commands)) {
     .forEach((button) => button.addEventListener("click", run));
 }
 
-listenForKeys((key, event) => {
-  // A key pressed before the images appeared cannot be about them. Undo is about the last ones.
-  if (key !== "U" && !stage.saw(event)) return key.length === 1;
-  if (stage.press(key)) return true;
-  commands[key]?.();
-  return key in commands;
-});
+listenForKeys(
+  (key, event) => {
+    // A key pressed before the images appeared cannot be about them. Undo is about the last ones.
+    if (key !== "U" && !stage.saw(event)) return key.length === 1;
+    if (stage.press(key)) return true;
+    commands[key]?.();
+    return key in commands;
+  },
+  () => stage.view?.entry,
+);
 
 addEventListener("beforeunload", (event) => {
   if (outbox.size && !outbox.durable) event.preventDefault();
 });
 
 // A closing dialog hands the focus back to its button, where the next Enter would open it again.
-document.addEventListener("close", () => document.activeElement?.closest("button")?.blur(), {
-  capture: true,
-});
+document.addEventListener(
+  "close",
+  () => {
+    document.activeElement?.closest("button")?.blur();
+    stage.view?.entry?.focusIfNeeded();
+  },
+  { capture: true },
+);
+stage.element.addEventListener("click", () => stage.view?.entry?.focusIfNeeded());
 
 // Answers left from an earlier visit go first, so that the lease does not count them as open.
 await outbox.flush();

@@ -7,18 +7,26 @@
  * @property {number} question
  * @property {number} revision
  * @property {object | null} body The answer, or null for an undo.
+ * @property {number} [gain] What it adds to the person's count of answers.
  * @property {number} at When it was given.
  *
  * @typedef {object} Listener
  * @property {() => void} changed
- * @property {(question: number) => void} answeredElsewhere In another tab.
- * @property {(entry: Entry, error: ApiError) => void} refused
+ * @property {(entry: Entry) => void} addedElsewhere In another tab.
+ * @property {(entry: Entry, receipt: import("./server.js").Receipt | null) => void} saved
+ * @property {(entry: Entry, refusal: Refusal) => void} refused
+ *
+ * @typedef {object} Refusal
+ * @property {string} message
+ * @property {number} [overtakenBy] The revision that another device has sent, whose word stands.
  */
 
 /** A server on the same machine would compete with the painting of the next question. */
 const SEND_AFTER_MS = 50;
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 5000;
+/** The storage key by which a tab tells the others of a refusal. */
+const REFUSAL = "refusal";
 
 /**
  * Each entry has a storage key of its own and never changes, so tabs cannot overwrite each other's.
@@ -33,6 +41,8 @@ export class Outbox {
   #unsaved = new Map();
   /** @type {Map<number, Entry>} The newest entry for each question, saved or not. */
   #newest = new Map();
+  /** @type {Set<string>} The keys of refused entries, as two tabs may both send one. */
+  #refused = new Set();
   #sending = false;
   #retryMs = FIRST_RETRY_MS;
   #retryTimer = 0;
@@ -70,10 +80,11 @@ export class Outbox {
    * An undo follows its answer and does not replace it, because undone time is still paid for.
    * @param {import("./types.js").LeasedQuestion} question
    * @param {object | null} body
+   * @param {number} gain
    */
-  add(question, body) {
+  add(question, body, gain) {
     const revision = Math.max(question.revision, this.#newest.get(question.id)?.revision ?? 0) + 1;
-    const entry = { question: question.id, revision, body, at: Date.now() };
+    const entry = { question: question.id, revision, body, gain, at: Date.now() };
     const key = `${this.prefix}${question.id}:${revision}`;
     this.#unsaved.set(key, entry);
     this.#newest.set(question.id, entry);
@@ -104,9 +115,9 @@ export class Outbox {
     );
     for (const [key, entry] of entries) {
       if (blocked.has(entry.question) || !this.#unsaved.has(key)) continue;
-      const error = await this.server.save(entry).then(
-        () => null,
-        (/** @type {ApiError} */ error) => error,
+      const [receipt, error] = await this.server.save(entry).then(
+        (receipt) => /** @type {const} */ ([receipt, null]),
+        (/** @type {ApiError} */ error) => /** @type {const} */ ([null, error]),
       );
       if (error && !isFinal(error)) {
         if (error.status === 0) return error;
@@ -115,30 +126,47 @@ export class Outbox {
         continue;
       }
       this.#unsaved.delete(key);
+      if (error) {
+        const refusal = refusalOf(error);
+        // Before the entry goes, or the other tabs would take it for saved.
+        this.#store((storage) => {
+          storage.setItem(this.prefix + REFUSAL, JSON.stringify([key, entry, refusal]));
+          storage.removeItem(this.prefix + REFUSAL);
+        });
+        this.#refuse(key, entry, refusal);
+      } else this.listener.saved(entry, receipt);
       this.#store((storage) => storage.removeItem(key));
-      if (error) this.#refuse(entry, error);
     }
     return failure;
   }
 
   /**
+   * @param {string} key
    * @param {Entry} entry
-   * @param {ApiError} error
+   * @param {Refusal} refusal
    */
-  #refuse(entry, error) {
+  #refuse(key, entry, refusal) {
+    if (this.#refused.has(key)) return;
+    this.#refused.add(key);
+    // What the person has said since is all that matters, and it gets a reply of its own.
+    if ((this.#newest.get(entry.question)?.revision ?? 0) > entry.revision) return;
     // With no answer on record here, the question is shown again if the server still offers it.
-    if (this.#newest.get(entry.question) === entry)
-      this.#newest.set(entry.question, { ...entry, body: null });
-    this.listener.refused(entry, error);
+    const settled = refusal.overtakenBy ? { revision: refusal.overtakenBy } : { body: null };
+    this.#newest.set(entry.question, { ...entry, ...settled });
+    this.listener.refused(entry, refusal);
   }
 
   /** @param {StorageEvent} event */
   #changedElsewhere({ key, newValue }) {
     if (!key?.startsWith(this.prefix)) return;
+    if (key === this.prefix + REFUSAL) {
+      if (newValue) this.#refuse(.../** @type {[string, Entry, Refusal]} */ (JSON.parse(newValue)));
+      return;
+    }
     if (newValue === null) this.#unsaved.delete(key);
     const entry = this.#adopt(key, newValue);
-    if (entry?.body) this.listener.answeredElsewhere(entry.question);
     if (entry) {
+      this.listener.addedElsewhere(entry);
       // The other tab normally sends it; this one takes over if that one is closed first.
       clearTimeout(this.#retryTimer);
       this.#retryTimer = setTimeout(() => this.flush(), LONGEST_RETRY_MS);
@@ -176,6 +204,16 @@ export class Outbox {
  */
 function isFinal({ status }) {
   return status >= 400 && status < 500 && ![401, 403, 408, 429].includes(status);
+}
+
+/**
+ * @param {ApiError} error
+ * @returns {Refusal}
+ */
+function refusalOf({ status, message, body }) {
+  if (status !== 409) return { message };
+  const { detail, revision } = /** @type {{detail: string, revision: number}} */ (body);
+  return { message: detail, overtakenBy: revision };
 }
 
 /**

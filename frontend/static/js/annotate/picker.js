@@ -1,7 +1,7 @@
 /** The suggested classes, and the searchable list of all, beside an image to name. */
 
 import { el, fill } from "../dom.js";
-import { numberKeys, search } from "./classes.js";
+import { fit, search, startsAWord } from "./classes.js";
 
 /** @typedef {import("./server.js").ImageClass} ImageClass */
 
@@ -19,23 +19,27 @@ export class Picker {
   selected = new Set();
   /** Whether Enter picks the first suggestion, until something is typed. */
   confirms = true;
+  /** A name is under way, or has been announced by `/` or a click, so digits are text too. */
+  spelling = false;
   /** @type {ImageClass[]} */
   #matches = [];
   /** The row that Enter picks, counting the suggestions first, or -1. */
   #active = -1;
 
   /**
-   * @param {ImageClass[]} classes
+   * @param {import("./types.js").Host} host
    * @param {ImageClass[]} suggested
-   * @param {boolean} allowNew
    * @param {(name: string) => void} pick
    */
-  constructor(classes, suggested, allowNew, pick) {
+  constructor({ classes, keys, allowNew, redraw }, suggested, pick) {
     this.classes = classes;
+    this.keys = keys;
     this.suggested = suggested;
     this.allowNew = allowNew;
     this.pick = pick;
-    this.keys = numberKeys(classes);
+    this.redraw = redraw;
+    /** Typing starts at once where number keys cannot give every answer. */
+    this.alwaysTyping = allowNew || keys.size < classes.length;
     this.field = el("input", {
       type: "text",
       role: "combobox",
@@ -51,7 +55,12 @@ export class Picker {
       autocapitalize: "off",
       spellcheck: "false",
       maxlength: 200,
-      oninput: () => this.#filter(),
+      onfocus: () => this.alwaysTyping || this.#spell(true),
+      onpointerdown: () => this.#spell(true),
+      oninput: () => {
+        this.#spell(true);
+        this.#filter();
+      },
     });
     this.list = el("div", { id: "classes", role: "listbox", "aria-label": "Classes" });
     this.lastRow = new IntersectionObserver(
@@ -78,17 +87,34 @@ export class Picker {
     this.#filter();
   }
 
-  /**
-   * Typing starts at once where number keys cannot give every answer, or the letters of a name
-   * would act as commands. No phone keyboard pops up.
-   */
+  get takesLetters() {
+    return this.alwaysTyping || this.spelling;
+  }
+
+  /** @param {string} character */
+  takes(character) {
+    if (this.spelling) return character !== "/" || this.field.value !== "";
+    if ("/?".includes(character) || this.keys.has(character)) return false;
+    return this.alwaysTyping || startsAWord(this.classes, character);
+  }
+
+  /** Put the caret where letters will go. No phone keyboard pops up. */
   focusIfNeeded() {
-    const needed = this.allowNew || this.keys.size < this.classes.length;
-    if (needed && !matchMedia("(pointer: coarse)").matches) this.field.focus();
+    if (this.takesLetters && !matchMedia("(pointer: coarse)").matches) this.field.focus();
+  }
+
+  /** @param {boolean} spelling */
+  #spell(spelling) {
+    if (this.spelling === spelling) return;
+    this.spelling = spelling;
+    this.element.classList.toggle("spelling", spelling);
+    this.redraw();
   }
 
   /** Empty the search, and show the selection. */
   reset() {
+    this.#spell(false);
+    if (!this.alwaysTyping) this.field.blur();
     if (this.field.value) {
       this.field.value = "";
       this.#filter();
@@ -105,17 +131,19 @@ export class Picker {
     const choices = [...this.suggested, ...this.#matches];
     // Once something is typed, the arrows keep to what it found.
     const first = this.field.value.trim() ? this.suggested.length : 0;
-    const numbered = this.field.value ? undefined : this.keys.get(key);
+    const numbered = this.spelling ? undefined : this.keys.get(key);
     if (numbered) this.pick(numbered.name);
     else if (key === "Enter" && this.#active >= 0) this.pick(choices[this.#active].name);
     else if (key === "ArrowDown") {
       const next = Math.max(this.#active + 1, first);
       if (next < choices.length) this.#highlight(next);
     } else if (key === "ArrowUp") this.#highlight(this.#active > first ? this.#active - 1 : -1);
-    else if (key === "/") this.field.focus();
-    else if (key === "Escape" && this.field.value) this.reset();
-    else if (key === "Escape" && document.activeElement === this.field) this.field.blur();
-    else return false;
+    else if (key === "/") {
+      this.#spell(true);
+      this.field.focus();
+    } else if (key === "Escape" && this.spelling) this.reset();
+    // With a name half chosen, Enter must not send the selection without it.
+    else return key === "Enter" && this.field.value !== "";
     return true;
   }
 
@@ -123,14 +151,18 @@ export class Picker {
     const text = this.field.value.trim().replace(/\s+/g, " ");
     const exists = this.classes.some(({ name }) => name.toLowerCase() === text.toLowerCase());
     const fresh = this.allowNew && text && !exists ? [{ name: text, example_url: null }] : [];
-    this.#matches = [...search(this.classes, text), ...fresh];
-    this.hint.textContent = this.#matches.length ? "" : this.#whyEmpty(text);
+    const found = search(this.classes, text);
+    const best = text && found.length ? fit(found[0].name, text) : "inside";
+    // Enter takes only what the text plainly means. Is "Apple" new, or short for Apple pie?
+    const plain = fresh.length ? best !== "words" : best !== "inside";
+    this.#matches = found.toSpliced(best === "inside" ? 0 : 1, 0, ...fresh);
+    if (!this.#matches.length) this.hint.textContent = this.#whyEmpty(text);
+    else this.hint.textContent = text && !plain ? "Choose with ↓ and Enter, or a click." : "";
     this.list.hidden = !this.#matches.length;
     this.field.ariaExpanded = String(!this.list.hidden);
     fill(this.list);
     this.#extend(ROWS_AT_A_TIME);
-    this.strip.classList.toggle("typing", Boolean(this.field.value));
-    if (text) this.#highlight(this.#matches.length ? this.suggested.length : -1);
+    if (text) this.#highlight(plain ? this.suggested.length : -1);
     else this.#highlight(this.#resting);
   }
 
@@ -162,7 +194,7 @@ export class Picker {
    */
   #row(item, index, place) {
     const isNew = !this.classes.includes(item);
-    const key = this.field.value ? null : [...this.keys].find(([, keyed]) => keyed === item)?.[0];
+    const key = [...this.keys].find(([, keyed]) => keyed === item)?.[0];
     return el(
       "div",
       {
@@ -176,7 +208,7 @@ export class Picker {
         ? thumbnail(item, thumbnails[place])
         : el("span", { class: "example", "aria-hidden": "true" }, isNew && "+"),
       el("span", { class: "name" }, isNew ? `New class “${item.name}”` : item.name),
-      key && el("kbd", { "aria-hidden": "true" }, key),
+      key && el("kbd", { class: "digit", "aria-hidden": "true" }, key),
       el("kbd", { class: "enter", "aria-hidden": "true" }, "↵"),
     );
   }

@@ -1,7 +1,9 @@
 /** Ties the feed, the stage and the outbox together: show, answer, undo. */
 
 import { find } from "../dom.js";
+import { NumberKeys } from "./classes.js";
 import { Feed } from "./feed.js";
+import { ignoreRestOfName } from "./keys.js";
 import { KINDS } from "./kinds.js";
 import { messageView, stateAfter } from "./messages.js";
 import { Outbox } from "./outbox.js";
@@ -11,6 +13,12 @@ import { Status } from "./status.js";
 /**
  * @typedef {import("./types.js").Question} Question
  * @typedef {import("./types.js").Answer} Answer
+ *
+ * @typedef {object} Step An answer that can be undone.
+ * @property {Question} question
+ * @property {Answer} answer
+ * @property {string} words
+ * @property {string[]} newClasses
  */
 
 const UNDO_DEPTH = 50;
@@ -20,8 +28,13 @@ export class Screen {
   status = new Status();
   /** @type {Question | string | null} The question on the stage, or the name of a message. */
   #shown = null;
-  /** @type {{question: Question, words: string, counted: boolean}[]} */
+  /** @type {Step[]} */
   #history = [];
+  /** @type {WeakMap<Question, Answer>} */
+  #undone = new WeakMap();
+  /** @type {import("./server.js").ImageClass[]} The classes on the stage. */
+  #offered = [];
+  #numberKeys = new NumberKeys();
   /** @type {WeakSet<Question>} Those with an image that failed to load. */
   #broken = new WeakSet();
 
@@ -32,25 +45,29 @@ export class Screen {
   constructor(server, storagePrefix) {
     this.outbox = new Outbox(storagePrefix, server, {
       changed: () => this.#outboxChanged(),
-      answeredElsewhere: (id) => {
-        this.feed.drop(id);
+      addedElsewhere: ({ question, body, gain = 0 }) => {
+        if (body) this.feed.drop(question);
+        this.feed.answered += gain;
+        this.feed.doubt();
         this.#draw();
       },
-      refused: (entry, error) => {
-        this.#history = this.#history.filter(({ question }) => question.id !== entry.question);
-        this.status.refused(`An ${entry.body ? "answer" : "undo"} was not saved. ${error.message}`);
-        this.feed.refill();
+      saved: (entry, receipt) => {
+        this.status.saved(entry.question, receipt?.unpaid ?? false);
+        if (receipt) this.feed.hear(receipt);
       },
+      refused: (entry, refusal) => this.#refused(entry, refusal),
     });
     this.feed = new Feed(server, this.outbox, () => this.#draw());
+    this.status.draw(this.feed, this.outbox);
   }
 
-  /** Called every few seconds. An idle tab with a question leases nothing, so its leases expire. */
+  /** Called every few seconds. */
   async tick() {
-    const { held, error, due } = this.feed;
+    const { held, error, due, inDoubt } = this.feed;
     // Leasing again also retries a broken question's images, or drops it if they were erased.
-    if (!held.length || error || this.#shown === "broken" || (due && this.outbox.size))
+    if (!held.length || error || inDoubt || this.#shown === "broken" || (due && this.outbox.size))
       await this.feed.refill();
+    else await this.feed.watch();
     if (this.#shown === "broken") await this.#loadPictures(this.feed.held[0]);
   }
 
@@ -60,13 +77,14 @@ export class Screen {
    */
   answer(answer, words) {
     const question = this.feed.held[0];
-    const counted = !("skip" in answer);
-    if (!question || (this.#shown !== question && (counted || this.#shown !== "broken"))) return;
+    const gain = gainOf(answer);
+    if (!question || (this.#shown !== question && (gain || this.#shown !== "broken"))) return;
     this.feed.drop(question.id);
-    this.feed.answered += Number(counted);
-    if ("classes" in answer) this.feed.learnClasses(answer.classes);
-    this.#history = [...this.#history.slice(1 - UNDO_DEPTH), { question, words, counted }];
-    this.outbox.add(question, { ...answer, duration_ms: this.stage.stopwatch.read() });
+    this.feed.answered += gain;
+    const newClasses = "classes" in answer ? this.feed.learnClasses(answer.classes) : [];
+    const step = { question, answer, words, newClasses };
+    this.#history = [...this.#history.slice(1 - UNDO_DEPTH), step];
+    this.outbox.add(question, { ...answer, duration_ms: this.stage.stopwatch.read() }, gain);
     this.#shown = null;
     this.#draw();
   }
@@ -75,8 +93,26 @@ export class Screen {
     const last = this.#history.pop();
     if (!last) return;
     this.feed.giveBack(last.question);
-    this.feed.answered -= Number(last.counted);
-    this.outbox.add(last.question, null);
+    this.feed.forgetClasses(last.newClasses);
+    this.feed.answered -= gainOf(last.answer);
+    this.#undone.set(last.question, last.answer);
+    this.outbox.add(last.question, null, -gainOf(last.answer));
+    this.#shown = null;
+    this.#draw();
+  }
+
+  /**
+   * @param {import("./outbox.js").Entry} entry
+   * @param {import("./outbox.js").Refusal} refusal
+   */
+  #refused({ question, body, gain = 0 }, { message, overtakenBy }) {
+    const step = this.#history.find((each) => each.question.id === question);
+    // Undo then takes back the other device's answer, and asks the question here.
+    if (step && overtakenBy) step.words = "Answered elsewhere";
+    else this.#history = this.#history.filter((each) => each !== step);
+    this.feed.answered -= gain;
+    this.status.refused(question, `An ${body ? "answer" : "undo"} was not saved. ${message}`);
+    this.feed.recheck();
     this.#draw();
   }
 
@@ -88,11 +124,13 @@ export class Screen {
 
   #draw() {
     const next = this.#next();
-    if (next !== this.#shown) {
+    if (next !== this.#shown || this.#offersADeadClass(next)) {
+      if (this.#shown && this.stage.view?.entry?.spelling) ignoreRestOfName();
       this.#shown = next;
       if (typeof next === "string") this.stage.show(this.#messageView(next));
       else this.stage.show(this.#questionView(next), next);
     }
+    this.#history = this.#history.filter(({ question }) => this.feed.allows(question));
     const last = this.#history.at(-1);
     find("#last").textContent = last ? `Last: ${last.words}` : "";
     find("#undo", HTMLButtonElement).disabled = !last;
@@ -100,6 +138,17 @@ export class Screen {
     for (const id of ["#unusable", "#zoom"])
       find(id, HTMLButtonElement).disabled = typeof next === "string";
     this.status.draw(this.feed, this.outbox);
+  }
+
+  /**
+   * A class on the stage has been renamed or removed. A new one can wait for the next question.
+   * @param {Question | string} shown
+   */
+  #offersADeadClass(shown) {
+    const { classes } = this.feed;
+    if (typeof shown === "string" || !classes || classes === this.#offered) return false;
+    const names = new Set(classes.map(({ name }) => name));
+    return !this.stage.view?.entry?.spelling && this.#offered.some(({ name }) => !names.has(name));
   }
 
   /** @returns {Question | string} */
@@ -133,11 +182,16 @@ export class Screen {
 
   /** @param {Question} question */
   #questionView(question) {
+    const kind = /** @type {import("./types.js").Kind} */ (KINDS.get(question.kind));
+    const classes = kind.needsClasses ? (this.feed.classes ?? []) : [];
+    this.#offered = classes;
     /** @type {import("./types.js").Host} */
     const host = {
       answer: (answer, words) => this.answer(answer, words),
       redraw: () => this.stage.view && this.stage.bar.draw(this.stage.view),
-      classes: this.feed.classes ?? [],
+      classes,
+      keys: classes.length ? this.#numberKeys.assign(classes) : new Map(),
+      undone: this.#undone.get(question),
       allowNew: this.feed.lease?.allow_new_classes ?? false,
       unsure: {
         label: "Can’t tell",
@@ -145,6 +199,11 @@ export class Screen {
         run: () => this.answer({ unsure: true }, "Can’t tell"),
       },
     };
-    return /** @type {import("./types.js").Kind} */ (KINDS.get(question.kind)).view(question, host);
+    return kind.view(question, host);
   }
+}
+
+/** @param {Answer} answer */
+function gainOf(answer) {
+  return "skip" in answer ? 0 : 1;
 }

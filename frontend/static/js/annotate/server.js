@@ -3,16 +3,22 @@
 import { getAll, request } from "../api.js";
 
 /**
+ * @typedef {"open" | "no_images" | "importing" | "held_by_others" | "planning" | "paused"
+ *   | "excluded" | "not_for_role" | "finished"} State
+ *
  * @typedef {object} Lease
  * @property {import("./types.js").LeasedQuestion[]} questions
- * @property {"open" | "no_images" | "importing" | "held_by_others" | "planning" | "paused"
- *   | "finished"} state
+ * @property {number} payable How many of them, from the first, the budget pays for.
+ * @property {State} state
+ * @property {boolean} gives_labels
  * @property {string | null} notice
  * @property {number | null} answered
  * @property {number} classes_revision
  * @property {boolean} allow_new_classes
  *
- * @typedef {{name: string, example_url: string | null}} ImageClass
+ * @typedef {{state: State, gives_labels: boolean, unpaid: boolean}} Receipt
+ *
+ * @typedef {{id?: number, name: string, example_url: string | null}} ImageClass
  */
 
 export class Server {
@@ -40,13 +46,16 @@ export class Server {
     );
   }
 
-  /** @param {import("./outbox.js").Entry} entry */
+  /**
+   * @param {import("./outbox.js").Entry} entry
+   * @returns {Promise<Receipt | null>} None for an undo.
+   */
   save({ question, revision, body }) {
     const options = { headers: this.headers, keepalive: true };
     return request(
       body ? "PUT" : "DELETE",
       `questions/${question}/answer/`,
-      { ...body, revision },
+      { ...body, revision, report_conflict: true },
       options,
     );
   }

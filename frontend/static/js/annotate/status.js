@@ -3,15 +3,25 @@
 import { counted, find } from "../dom.js";
 import { stateAfter } from "./messages.js";
 
-/** An answer is normally saved in a moment, and a count that blinked each time would distract. */
-const SHOW_UNSAVED_AFTER_MS = 700;
+/** An answer is normally saved in a moment, and a warning that blinked each time would distract. */
+const WARN_AFTER_MS = 700;
 
 export class Status {
   #saved = find("#saved");
+  #unsaved = 0;
+  #overdue = false;
   #timer = 0;
+  #unpaid = 0;
+  /** @type {Set<number>} Questions whose refusal is neither dismissed nor put right. */
+  #refused = new Set();
 
   constructor() {
-    find("#refused button").addEventListener("click", () => (find("#refused").hidden = true));
+    const dismiss = find("#refused button");
+    dismiss.addEventListener("click", () => {
+      this.#refused.clear();
+      this.#drawSaved();
+      dismiss.blur(); // Or the next Enter would be the hidden button's.
+    });
   }
 
   /**
@@ -20,10 +30,19 @@ export class Status {
    */
   draw(feed, outbox) {
     find("#answered").textContent = feed.lease ? counted(feed.answered, "answer") : "";
-    say("#notice", feed.lease?.notice ?? "");
-    this.#saved.dataset.unsaved = String(outbox.size);
-    if (!outbox.size || outbox.error) this.#drawSaved(outbox);
-    else this.#timer ||= setTimeout(() => this.#drawSaved(outbox), SHOW_UNSAVED_AFTER_MS);
+    const unpaid = `${counted(this.#unpaid, "answer")} came after the questions had stopped: saved, but not paid.`;
+    say("#notice", [feed.lease?.notice, this.#unpaid && unpaid].filter(Boolean).join(" "));
+    this.#unsaved = outbox.size;
+    if (!outbox.size) {
+      clearTimeout(this.#timer);
+      this.#timer = 0;
+    } else
+      this.#timer ||= setTimeout(() => {
+        this.#overdue = true;
+        this.#drawSaved();
+      }, WARN_AFTER_MS);
+    this.#overdue = outbox.size > 0 && (this.#overdue || outbox.error !== null);
+    this.#drawSaved();
 
     const error = outbox.size ? outbox.error : null;
     const keeping = outbox.durable ? "are kept in this browser" : "are lost if you close this tab";
@@ -34,18 +53,33 @@ export class Status {
     find("#trouble a").hidden = !error || stateAfter(error) !== "signed_out";
   }
 
-  /** @param {string} sentence */
-  refused(sentence) {
+  /**
+   * @param {number} question
+   * @param {boolean} unpaid
+   */
+  saved(question, unpaid) {
+    this.#refused.delete(question);
+    this.#unpaid += Number(unpaid);
+  }
+
+  /**
+   * @param {number} question
+   * @param {string} sentence
+   */
+  refused(question, sentence) {
+    this.#refused.add(question);
     say("#refused", sentence);
   }
 
-  /** @param {import("./outbox.js").Outbox} outbox */
-  #drawSaved({ size }) {
-    clearTimeout(this.#timer);
-    this.#timer = 0;
-    const text = size ? `${size} unsaved` : "All saved";
+  #drawSaved() {
+    const refused = this.#refused.size;
+    let [text, tone] = [this.#unsaved ? "Saving…" : "All saved", "success"];
+    if (this.#overdue) [text, tone] = [`${this.#unsaved} unsaved`, "warning"];
+    else if (refused) [text, tone] = [`${refused} not saved`, "error"];
     if (this.#saved.textContent !== text) this.#saved.textContent = text;
-    this.#saved.className = size ? "badge warning" : "badge success";
+    this.#saved.className = `badge ${tone}`;
+    this.#saved.dataset.unsaved = String(this.#unsaved);
+    if (!refused) say("#refused", "");
   }
 }
 
