@@ -973,6 +973,101 @@ paths:
               schema:
                 $ref: '#/components/schemas/Job'
           description: ''
+  /api/v1/projects/{slug}/image-sources/:
+    get:
+      operationId: projects_image_sources_list
+      description: The folders and buckets whose images were imported in place.
+      parameters:
+      - name: cursor
+        required: false
+        in: query
+        description: The pagination cursor value.
+        schema:
+          type: string
+      - name: limit
+        required: false
+        in: query
+        description: Number of results to return per page.
+        schema:
+          type: integer
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/PaginatedSourceList'
+          description: ''
+  /api/v1/projects/{slug}/image-sources/{id}/:
+    patch:
+      operationId: projects_image_sources_partial_update
+      description: Point to a source that has moved, or watch it. For administrators
+        only.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: '#/components/schemas/PatchedSourceRequest'
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '200':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Source'
+          description: ''
+  /api/v1/projects/{slug}/image-sources/{id}/check/:
+    post:
+      operationId: projects_image_sources_check_create
+      description: Look now for missing and changed files and, if the source is watched,
+        for new ones.
+      parameters:
+      - in: path
+        name: id
+        schema:
+          type: integer
+        required: true
+      - in: path
+        name: slug
+        schema:
+          type: string
+        required: true
+      tags:
+      - projects
+      security:
+      - token: []
+      - cookieAuth: []
+      responses:
+        '202':
+          content:
+            application/json:
+              schema:
+                $ref: '#/components/schemas/Job'
+          description: ''
   /api/v1/projects/{slug}/image-tables/:
     post:
       operationId: projects_image_tables_create
@@ -2032,6 +2127,9 @@ components:
           minLength: 1
       required:
       - file
+    BlankEnum:
+      enum:
+      - ''
     BodyChoiceRequest:
       type: object
       properties:
@@ -2116,6 +2214,16 @@ components:
           default: 10.0
           description: 'Subjects from capture time and camera: a pause of more minutes
             than this ends one.'
+    CategoriesEnum:
+      enum:
+      - hints
+      - classes
+      - none
+      type: string
+      description: |-
+        * `hints` - Hints for the model
+        * `classes` - Hints, and new classes
+        * `none` - Nothing: ignore them
     Certificate:
       type: object
       properties:
@@ -2747,6 +2855,16 @@ components:
           default: false
           description: Without this or `disjoint`, a private project's pair export
             only reports what it would give away.
+    FaultEnum:
+      enum:
+      - missing
+      - changed
+      - unreachable
+      type: string
+      description: |-
+        * `missing` - Its file is missing from its source.
+        * `changed` - Its file has changed since it was imported.
+        * `unreachable` - Its source cannot be reached.
     FlagEnum:
       enum:
       - guessing
@@ -2802,6 +2920,7 @@ components:
       - onnx
       - groups
       - embeddings
+      - coco
       type: string
       description: |-
         * `csv` - Pairs as CSV
@@ -2815,6 +2934,7 @@ components:
         * `onnx` - The model as ONNX
         * `groups` - A group for every image, as a table
         * `embeddings` - An embedding for every image, as Parquet
+        * `coco` - The boxes with their classes or groups, as COCO
     Giver:
       type: object
       properties:
@@ -3002,6 +3122,10 @@ components:
         excluded:
           type: boolean
           readOnly: true
+        fault:
+          allOf:
+          - $ref: '#/components/schemas/FaultEnum'
+          readOnly: true
         class:
           type: string
           readOnly: true
@@ -3027,6 +3151,7 @@ components:
       - confidence
       - disputed
       - excluded
+      - fault
       - height
       - id
       - is_reference
@@ -3130,7 +3255,36 @@ components:
             than this ends one.'
         path:
           type: string
-          description: A folder or an archive on the server. For administrators only.
+          description: A folder or an archive on the server, or s3://bucket/prefix.
+            For administrators only.
+        in_place:
+          type: boolean
+          description: Read the images from `path` when they are needed, with no copy.
+        watch_minutes:
+          type: number
+          format: double
+          maximum: 10080
+          minimum: 0.1
+          nullable: true
+          description: Look this often for new files. Null is never.
+        min_confidence:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0
+          nullable: true
+          description: Boxes below this are left out. 0.2 if it is not given.
+        categories:
+          oneOf:
+          - $ref: '#/components/schemas/CategoriesEnum'
+          - $ref: '#/components/schemas/BlankEnum'
+        frame_rate:
+          type: number
+          format: double
+          maximum: 120
+          minimum: 0.0001
+          nullable: true
+          description: Frames a second to take from videos.
       required:
       - id
     ImportRequest:
@@ -3171,7 +3325,42 @@ components:
             than this ends one.'
         path:
           type: string
-          description: A folder or an archive on the server. For administrators only.
+          description: A folder or an archive on the server, or s3://bucket/prefix.
+            For administrators only.
+        in_place:
+          type: boolean
+          description: Read the images from `path` when they are needed, with no copy.
+        watch_minutes:
+          type: number
+          format: double
+          maximum: 10080
+          minimum: 0.1
+          nullable: true
+          description: Look this often for new files. Null is never.
+        boxes:
+          type: string
+          format: binary
+          writeOnly: true
+          description: COCO or MegaDetector JSON, or a zip of YOLO's labels. Each
+            box is an image.
+        min_confidence:
+          type: number
+          format: double
+          maximum: 1
+          minimum: 0
+          nullable: true
+          description: Boxes below this are left out. 0.2 if it is not given.
+        categories:
+          oneOf:
+          - $ref: '#/components/schemas/CategoriesEnum'
+          - $ref: '#/components/schemas/BlankEnum'
+        frame_rate:
+          type: number
+          format: double
+          maximum: 120
+          minimum: 0.0001
+          nullable: true
+          description: Frames a second to take from videos.
     ImportScore:
       type: object
       properties:
@@ -4017,6 +4206,20 @@ components:
           type: array
           items:
             $ref: '#/components/schemas/Project'
+    PaginatedSourceList:
+      type: object
+      required:
+      - next
+      - results
+      properties:
+        next:
+          type: string
+          format: uri
+          nullable: true
+        results:
+          type: array
+          items:
+            $ref: '#/components/schemas/Source'
     PaginatedWebhookList:
       type: object
       required:
@@ -4166,6 +4369,20 @@ components:
           minimum: 0.01
         lead_measure:
           $ref: '#/components/schemas/LeadMeasureEnum'
+    PatchedSourceRequest:
+      type: object
+      properties:
+        path:
+          type: string
+          minLength: 1
+          description: A folder or s3://bucket/prefix. Change it after a move.
+        watch_minutes:
+          type: number
+          format: double
+          maximum: 10080
+          minimum: 0.1
+          nullable: true
+          description: Look this often for new files. Null is never.
     PredictRequest:
       type: object
       properties:
@@ -4697,6 +4914,56 @@ components:
       required:
       - bytes
       - files
+    Source:
+      type: object
+      properties:
+        id:
+          type: integer
+          readOnly: true
+        path:
+          type: string
+          description: A folder or s3://bucket/prefix. Change it after a move.
+        watch_minutes:
+          type: number
+          format: double
+          maximum: 10080
+          minimum: 0.1
+          nullable: true
+          description: Look this often for new files. Null is never.
+        checked_at:
+          type: string
+          format: date-time
+          readOnly: true
+          nullable: true
+        trouble:
+          type: string
+          readOnly: true
+          description: Why it cannot be read, or empty.
+        images:
+          type: integer
+          readOnly: true
+          description: How many images have their files here.
+        missing:
+          type: integer
+          readOnly: true
+          description: Of them, how many files are gone.
+        changed:
+          type: integer
+          readOnly: true
+          description: How many files now hold something else.
+        unreachable:
+          type: integer
+          readOnly: true
+          description: How many wait for the whole source to come back.
+      required:
+      - changed
+      - checked_at
+      - id
+      - images
+      - missing
+      - path
+      - trouble
+      - unreachable
     StageEnum:
       enum:
       - steady

@@ -9,7 +9,7 @@ from annotator.projects.models import QuestionKind
 from annotator.questions.models import Reason
 from annotator.questions.queue import Draft
 
-_SAMPLE = """SELECT id, true_class_id FROM images_image
+_SAMPLE = """SELECT id, true_class_id, fault FROM images_image
     WHERE project_id = %s AND role = 'audit' AND NOT excluded ORDER BY id LIMIT %s"""
 _MATCHED = """SELECT other_id FROM questions_statement JOIN questions_answer a ON a.id = answer_id
     WHERE other_id IN (%s) AND claim = 'same' AND reason = 'audit' AND retracted_at IS NULL"""
@@ -27,7 +27,7 @@ def draw_audit(access: Access) -> Draft | None:
     project = access.project
     classes = current_class_ids(project)
     sample = sql.run(_SAMPLE, project.pk, project.audit_size)
-    untold = [pk for pk, truth in sample if truth not in classes]
+    untold = [pk for pk, truth, fault in sample if truth not in classes and not fault]
     for image_ids in in_parts(untold):
         taken = audited(project, image_ids, classes, access.user.pk)
         taken |= _held_or_passed(access, image_ids)

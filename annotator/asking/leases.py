@@ -12,7 +12,7 @@ from annotator.asking.dealing import Dealer
 from annotator.asking.kinds import KINDS as QUESTION_KINDS
 from annotator.asking.transactions import atomic_in_turn
 from annotator.core import sql
-from annotator.images.models import import_is_running
+from annotator.images.models import faulty_images, import_is_running
 from annotator.jobs.kinds import KINDS, Queue
 from annotator.jobs.models import UNFINISHED
 from annotator.projects.access import Access
@@ -23,6 +23,7 @@ from annotator.questions.models import Lane, Question, QuestionState, Reason, Tu
 from annotator.questions.queue import rota_of
 
 LEASE = timedelta(minutes=10)
+LACKS_FILES = "Some images cannot be read, and are left out. The Import page tells an owner why."
 
 
 class QueueState(StrEnum):
@@ -83,7 +84,9 @@ def lease(access: Access, count: int, rng: Random) -> Lease:
     state = QueueState.OPEN if questions or not count else _why_none(dealer, tally)
     revisions = _give_turns(access, [question.pk for question in questions])
     payable = _count_payable(access, questions, tally.money_spent)
-    return Lease(questions, revisions, state, rota.notice, tally.classes_revision, payable)
+    lacks_files = state == QueueState.FINISHED and faulty_images(project).exists()
+    notice = LACKS_FILES if lacks_files else rota.notice
+    return Lease(questions, revisions, state, notice, tally.classes_revision, payable)
 
 
 def _count_payable(access: Access, questions: list[Question], money_spent: float) -> int:

@@ -4,7 +4,7 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from tempfile import mkstemp
 from zipfile import BadZipFile, ZipFile
@@ -24,9 +24,18 @@ class Manifest:
     migrations: list[list[str]]
     rows: dict[str, int]
     file_count: int
+    # How many images stay in each folder or bucket, whose files the backup lacks.
+    not_held: dict[str, int] = field(default_factory=dict)
 
     def write(self, archive: ZipFile) -> None:
         archive.writestr(MANIFEST, BACKUP.dumps(asdict(self)))
+
+    def omissions(self) -> list[str]:
+        return [
+            f"The backup does not hold the files of {count:,} image{'' if count == 1 else 's'} "
+            f"kept in place in {location}."
+            for location, count in self.not_held.items()
+        ]
 
     def summary(self) -> str:
         models = {"project": "projects", "image": "images", "answer": "questions"}
@@ -73,6 +82,7 @@ def reading(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
     with ZipFile(path) as archive:
         try:
             described = BACKUP.loads(archive.read(MANIFEST))
+            described.setdefault("not_held", {})
             manifest = Manifest(*(described[each.name] for each in fields(Manifest)))
         except UnreadableFormat as error:
             raise Refusal(str(error)) from error

@@ -8,6 +8,8 @@ from django.apps import apps
 from django.core.files.storage import default_storage
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
+from django.db.models import Count
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotator.backups import files, tables
@@ -39,12 +41,17 @@ def back_up(path: Path) -> tuple[Manifest, list[str]]:
             # First, because rounds and imports soon delete files that they have finished with.
             files.pack(_short_lived_files(), archive)
             rows = {m._meta.label_lower: tables.dump(m, archive) for m in tables.backed_up(apps)}
-            images = Image.with_test_set.values_list("project_id", "sha256", "path")
+            stored = Image.with_test_set.filter(kept_in=None)
+            images = stored.values_list(
+                "project_id", Coalesce("box__photo_sha256", "sha256"), "path"
+            )
             originals = {original_name(pk, sha256): shown for pk, sha256, shown in images}
+            in_place = Image.with_test_set.exclude(kept_in=None).values_list("kept_in__location")
+            not_held = dict(in_place.annotate(Count("id")).order_by("kept_in__location"))
         # Afterwards, because SQLite's log grows for as long as a snapshot is held.
         missing = files.pack(list(originals), archive)
         file_count = sum(name.startswith(FILES) for name in archive.namelist())
-        manifest = Manifest(_our_version(), made_at, migrations, rows, file_count)
+        manifest = Manifest(_our_version(), made_at, migrations, rows, file_count, not_held)
         manifest.write(archive)
     return manifest, [originals[name] for name in missing]
 

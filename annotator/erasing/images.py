@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 from django.db.models import Min, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotator.core.arrays import DamagedFile
@@ -14,7 +15,14 @@ from annotator.exchange.exporting.archives import exports_of
 from annotator.gallery.models import EmbeddingMap
 from annotator.image_imports.starting import never_started
 from annotator.images.bulk import in_parts
-from annotator.images.models import Image, ImageRole, Labels, images_for_test, import_is_running
+from annotator.images.models import (
+    Image,
+    ImageRole,
+    Labels,
+    has_boxes_in,
+    images_for_test,
+    import_is_running,
+)
 from annotator.images.storage import delete_files
 from annotator.jobs.kinds import KINDS, Queue
 from annotator.jobs.models import UNFINISHED, JobState
@@ -34,11 +42,21 @@ def statements_about(images: QuerySet[Image]) -> QuerySet[Statement]:
     return Statement.objects.filter(Q(image__in=images) | Q(other__in=images))
 
 
+def with_their_photos(project: Project, images: QuerySet[Image]) -> QuerySet[Image]:
+    """A box's pixels stay for as long as its photo does, so a photo and its boxes go together."""
+    if not has_boxes_in(project):
+        return images
+    files = images.values_list(Coalesce("box__photo_sha256", "sha256"))
+    same_file = Q(sha256__in=files) | Q(box__photo_sha256__in=files)
+    return Image.with_test_set.filter(same_file, project=project)
+
+
 @transaction.atomic
 def erase_images(access: Access, images: QuerySet[Image]) -> None:
     project = access.project
     lock_tally(project)
-    doomed = list(images)
+    images = with_their_photos(project, images)
+    doomed = list(images.select_related("box"))
     image_ids = {image.pk for image in doomed}
     answer_ids = set(statements_about(images).values_list("answer_id", flat=True))
     answer_ids |= _delete_questions(project, image_ids)
@@ -53,8 +71,9 @@ def erase_images(access: Access, images: QuerySet[Image]) -> None:
     drop_views_of_images(project)
     exports_of(project).exclude(state=JobState.RUNNING).delete()
     # Before the commit: a crash then leaves a row to erase again, never a file that nothing lists.
+    for sha256 in {image.file_sha256 for image in doomed}:
+        project.erased_images.create(sha256=sha256)
     for image in doomed:
-        project.erased_images.create(sha256=image.sha256)
         delete_files(image)
     # The whole import, or its sender would start it with some files silently missing.
     never_started(project).delete()
@@ -69,7 +88,7 @@ def remove_test_set(project: Project) -> int:
     lock_tally(project)
     if import_is_running(project):
         raise Refusal("An import is running. Wait for it, or stop it first.")
-    doomed = list(images_for_test(project))
+    doomed = list(images_for_test(project).select_related("box"))
     OutputsForTest.objects.filter(version__project=project).delete()
     for shard in FeaturesForTest.objects.filter(body__project=project):
         drop_shard(shard)

@@ -10,7 +10,13 @@ from django.views.decorators.http import require_POST
 
 from annotator.core.errors import Refusal
 from annotator.core.filestore import delete_folder, project_folder
-from annotator.erasing.images import erase_images, lineage_of, remove_test_set, statements_about
+from annotator.erasing.images import (
+    erase_images,
+    lineage_of,
+    remove_test_set,
+    statements_about,
+    with_their_photos,
+)
 from annotator.erasing.leftovers import delete_leftovers
 from annotator.images.models import Image
 from annotator.jobs.recovery import stop_jobs
@@ -72,6 +78,7 @@ def remove_test_images(request: HttpRequest, access: Access) -> HttpResponse:
 def _erase(
     request: HttpRequest, access: Access, images: QuerySet[Image], **context: Any
 ) -> HttpResponse:
+    asked_count, images = images.count(), with_their_photos(access.project, images)
     count, lineage = images.count(), lineage_of(access.project, images)
     if request.method == "POST":
         erase_images(access, images)
@@ -84,6 +91,7 @@ def _erase(
         access,
         "erasing/erase_images.html",
         count=count,
+        takes_more=count > asked_count,
         shown=images.order_by("id")[:THUMBNAILS],
         answer_count=answers.count(),
         lineage=lineage,

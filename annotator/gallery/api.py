@@ -63,7 +63,7 @@ class ImageSerializer(serializers.ModelSerializer):
         model = Image
         fields = [
             *("id", "path", "paths", "sha256", "width", "height", "url", "thumbnail_url"),
-            *("subject", "role", "is_reference", "excluded"),
+            *("subject", "role", "is_reference", "excluded", "fault"),
         ]
         read_only_fields = fields
 

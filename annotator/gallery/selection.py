@@ -30,6 +30,7 @@ STORED_STATES: dict[str, dict[str, Any]] = {
     "reference": {"is_reference": True},
     "audit": {"role": ImageRole.AUDIT},
     "excluded": {"excluded": True},
+    "faulty": {"fault__gt": ""},
 }
 CONFIDENCE_STEPS = 10_000
 
@@ -47,6 +48,7 @@ STATES = [
     ("reference", "Reference images"),
     ("audit", "Audit images"),
     ("excluded", "Excluded"),
+    ("faulty", "File missing or changed"),
 ]
 ORDERS = [("", "Shuffled"), ("doubt", "Least sure first")]
 NO_SUCH_CLASS = {"invalid_choice": "That class has been merged or removed."}

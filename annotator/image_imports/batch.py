@@ -5,14 +5,18 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
+from annotator.image_imports.boxes.cutting import save_boxes
 from annotator.image_imports.examining import Found, Skipped
 from annotator.image_imports.files import fingerprint
 from annotator.image_imports.labels import give_classes, given_class, show_as_examples
 from annotator.image_imports.naming import Names
 from annotator.image_imports.roles import make_references, save_with_roles
-from annotator.images.bulk import insert_images, save_images, save_paths
+from annotator.images.bulk import in_parts, insert_images, save_images, save_paths
+from annotator.images.faults import set_faults
+from annotator.images.fragments import file_of
 from annotator.images.models import (
     ID_LIMIT,
+    MAX_SUBJECT_LENGTH,
     FileNote,
     Image,
     ImageImport,
@@ -24,6 +28,8 @@ from annotator.projects.classes import class_names
 from annotator.projects.revisions import lock_tally
 from training.imaging.files import MAX_PATH_LENGTH
 
+# Stands in a frame's fingerprint until its clip has been read to the end.
+UNFINISHED_CLIP = "@"
 MORE_PAGES = "It has several pages or frames, and only the first is used."
 NO_CLASS = "Its folder or name gives no class, or a removed one, so it has no label."
 NO_SUBJECT = "No subject is given for it, so it stands alone."
@@ -40,8 +46,11 @@ IS_TEST = "It is a test image already, and stays apart from the images to label.
 def save_batch(origin: ImageImport, names: Names, results: Sequence[Found | Skipped]) -> None:
     lock_tally(origin.project)
     batch = _Batch(origin, names, results)
+    batch.save_places()
     batch.save_images()
     batch.save_paths()
+    if cuts := {image.pk: found.cut for found, image in batch.files if found.cut}:
+        save_boxes(origin, cuts)
     if origin.labels == Labels.REFERENCES:
         batch.save_references()
     elif origin.labels != Labels.NONE:
@@ -57,7 +66,8 @@ class _Batch:
         self.notes: list[FileNote] = []
         self.files: list[tuple[Found, Image]] = []
         hashes = [each.sha256 for each in results if isinstance(each, Found)]
-        stored = Image.with_test_set.filter(project=self.project, sha256__in=hashes)
+        ours = Image.with_test_set.filter(project=self.project)
+        stored = [image for part in in_parts(hashes) for image in ours.filter(sha256__in=part)]
         images = {image.sha256: image for image in stored}
         self.for_test = origin.labels == Labels.TEST
         other_side = {i.sha256 for i in stored if (i.role == ImageRole.TEST) != self.for_test}
@@ -65,7 +75,7 @@ class _Batch:
             if isinstance(each, Skipped):
                 self.note(None, each.path, each.reason)
             elif each.sha256 in other_side:
-                self.note(None, each.file.path, IS_OWN if self.for_test else IS_TEST)
+                self.note(None, each.path, IS_OWN if self.for_test else IS_TEST)
             elif each.sha256 in images:
                 self.files.append((each, images[each.sha256]))
             elif each.was_read:  # Otherwise its image was erased a moment ago.
@@ -82,7 +92,7 @@ class _Batch:
             project_id=self.project.pk,
             origin_id=self.origin.pk,
             sha256=found.sha256,
-            path=found.file.path,
+            path=found.path,
             format=found.format,
             width=found.width,
             height=found.height,
@@ -92,12 +102,35 @@ class _Batch:
             self.note(image, image.path, MORE_PAGES)
         return image
 
+    def save_places(self) -> None:
+        """Where new images' files lie. One that had lost its file has it here, or has a copy."""
+        source = (
+            self.project.sources.get(location=self.origin.source) if self.origin.in_place else None
+        )
+        changed = {}
+        for found, image in self.files:
+            if image.pk in changed or found.is_frame:
+                continue
+            is_new = not image.role
+            if source and (is_new or image.fault):
+                image.kept_in, image.file_path = source, found.file.path
+                changed[image.pk] = image
+            elif not source and image.kept_in_id:
+                image.kept_in = None
+                changed[image.pk] = image
+        if known := [image for image in changed.values() if image.role]:
+            if back := [image.pk for image in known if image.fault]:
+                set_faults(self.project, dict.fromkeys(back, ""))
+            save_images(known, ["kept_in_id", "file_path"])
+
     def save_images(self) -> None:
         """New images, and known ones that gain a subject."""
         changed = {image.pk: image for _, image in self.files if not image.role}
         for found, image in self.files:
             path = found.file.path
             subject = self.names.subjects.get(path)
+            if found.fragment and not (subject or image.subject):
+                subject = path[-MAX_SUBJECT_LENGTH:]
             if subject and not image.subject:
                 image.subject = subject
                 changed[image.pk] = image
@@ -121,16 +154,22 @@ class _Batch:
 
     def save_paths(self) -> None:
         save_paths(
-            (image.pk, found.file.path, fingerprint(self.project.pk, found.file))
+            (image.pk, found.path, self._fingerprint(found))
             for found, image in self.files
             if found.was_read
         )
+
+    def _fingerprint(self, found: Found) -> int:
+        return fingerprint(self.project.pk, found.file, UNFINISHED_CLIP if found.is_frame else "")
 
     def save_classes(self) -> None:
         """Of an image's copies, the first gives its class. A later import may correct that."""
         today, classes = class_names(self.project), self.names.classes
         paths = ImagePath.objects.filter(image__in=[image for _, image in self.files])
-        offered = {(pk, classes.get(path)) for pk, path in paths.values_list("image_id", "path")}
+        offered = {
+            (pk, classes.get(path) or classes.get(file_of(path)))
+            for pk, path in paths.values_list("image_id", "path")
+        }
         named: dict[int, tuple[Image, str]] = {}
         for found, image in self.files:
             name = classes.get(found.file.path)

@@ -8,7 +8,8 @@ from typing import Any
 
 from annotator.core import filestore
 from annotator.core.errors import Refusal
-from annotator.image_imports.files import known_hashes, open_files
+from annotator.image_imports.files import open_files
+from annotator.image_imports.in_place.checking import unknown_files
 from annotator.image_imports.sessions import read_captures
 from annotator.image_imports.summary import counted
 from annotator.images import storage
@@ -30,6 +31,7 @@ PREVIEWS = 6
 SECONDS_A_FILE = 0.0007
 BYTES_A_SECOND = 150 * MEGA
 BLOCK_BYTES = 4096
+ROW_BYTES = 1000
 
 
 @dataclass(frozen=True)
@@ -57,9 +59,9 @@ class Estimate:
 
 
 def estimate_import(origin: ImageImport) -> Estimate:
-    """For a path on this machine. It changes nothing, so `origin` need not be saved."""
+    """For a path or a bucket. It changes nothing, so `origin` need not be saved."""
     with open_files(origin) as files:
-        return _extrapolate(_new_files(origin, files))
+        return _extrapolate(origin, _new_files(origin, files))
 
 
 def run_estimate(run: Run) -> dict[str, Any]:
@@ -70,7 +72,7 @@ def run_estimate(run: Run) -> dict[str, Any]:
     run.progress(0, message="Listing the files")
     with open_files(origin) as files:
         new = _new_files(origin, files)
-        estimate = _extrapolate(new, run.params.get("totals"))
+        estimate = _extrapolate(origin, new, run.params.get("totals"))
         previews = _keep_previews(origin, new) if estimate.is_large else 0
     return asdict(estimate) | {
         "is_large": estimate.is_large,
@@ -86,19 +88,19 @@ def preview_name(origin: ImageImport, number: int) -> str:
 
 def _new_files(origin: ImageImport, files: Sequence[SourceFile]) -> list[SourceFile]:
     usable = [f for f in files if not f.reason_not_to_read() and not is_archive_name(f.path)]
-    if origin.project_id is None:
-        return usable
-    known = known_hashes(origin.project, usable)
-    return [file for file, sha256 in zip(usable, known, strict=True) if sha256 is None]
+    return usable if origin.project_id is None else unknown_files(origin, usable)
 
 
-def _extrapolate(files: Sequence[SourceFile], totals: dict[str, int] | None = None) -> Estimate:
+def _extrapolate(
+    origin: ImageImport, files: Sequence[SourceFile], totals: dict[str, int] | None = None
+) -> Estimate:
     count = totals["files"] if totals else len(files)
     size = totals["bytes"] if totals else sum(file.size for file in files)
     decoding = size * _seconds_a_byte(files) / storage.thread_count()
     seconds = decoding + count * SECONDS_A_FILE + size / BYTES_A_SECOND
     # A file takes whole blocks. An upload is kept beside its images until the import ends.
     disk = max(size + count * BLOCK_BYTES // 2, count * BLOCK_BYTES) * (2 if totals else 1)
+    disk = count * ROW_BYTES if origin.in_place else disk
     return Estimate(count, disk, seconds, room(), bool(read_captures(files[:CAPTURE_SAMPLE])))
 
 

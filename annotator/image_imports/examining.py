@@ -2,15 +2,25 @@
 
 import hashlib
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from annotator.core import filestore
+from annotator.image_imports.boxes.geometry import Detection
 from annotator.images import storage
+from annotator.images.fragments import Rectangle
+from annotator.images.models import ImageImport
 from annotator.images.renditions import render
 from training.imaging import SourceFile, UnreadableImage, decode_with_details
 from training.imaging.advice import NOT_AN_IMAGE, advice_for_name
 
 # Above this, a picture that has no quick reduced decoding would keep an annotator waiting.
 SLOW_PIXELS = 3_000_000
+
+
+class Cut(NamedTuple):
+    photo: "Found"
+    box: Rectangle
+    detection: Detection
 
 
 @dataclass(frozen=True)
@@ -24,6 +34,18 @@ class Found:
     format: str = ""
     has_more_pages: bool = False
     capture: str = ""
+    orientation: int = 1
+    # For a box or a frame, which part of the file it is.
+    fragment: str = ""
+    cut: Cut | None = None
+
+    @property
+    def path(self) -> str:
+        return self.file.path + self.fragment
+
+    @property
+    def is_frame(self) -> bool:
+        return bool(self.fragment) and not self.cut
 
     @property
     def was_read(self) -> bool:
@@ -43,10 +65,13 @@ ERASED = Skipped(
 
 
 def examine(
-    project_id: int, erased: set[str], file: SourceFile, known_sha256: str | None
+    origin: ImageImport, erased: set[str], file: SourceFile, known: Found | None
 ) -> Found | Skipped:
-    if known_sha256 and storage.holds(storage.original_name(project_id, known_sha256), file.size):
-        return Found(file, known_sha256)
+    project_id = origin.project_id
+    if known and (
+        origin.in_place or storage.holds(storage.original_name(project_id, known.sha256), file.size)
+    ):
+        return known
     try:
         data = file.read()
         # Even at an eighth of its size, all of a JPEG is read, so damage shows now and not later.
@@ -57,9 +82,10 @@ def examine(
     sha256 = hashlib.sha256(data).hexdigest()
     if sha256 in erased:
         return ERASED
-    storage.put_original(project_id, sha256, data)
-    if decoded.image.width * decoded.image.height > SLOW_PIXELS:
-        screen = render(decoded.image, storage.RENDITIONS["screen"])
-        filestore.put(storage.rendition_name(project_id, sha256, "screen"), screen)
+    if not origin.in_place:
+        storage.put_original(project_id, sha256, data)
+        if decoded.image.width * decoded.image.height > SLOW_PIXELS and not origin.has_boxes:
+            screen = render(decoded.image, storage.RENDITIONS["screen"])
+            filestore.put(storage.rendition_name(project_id, sha256, "screen"), screen)
     details = decoded.width, decoded.height, decoded.format, decoded.has_more_pages
-    return Found(file, sha256, *details, str(decoded.capture or ""))
+    return Found(file, sha256, *details, str(decoded.capture or ""), decoded.orientation)

@@ -6,6 +6,14 @@ IMPORT = JobKind("import_images", "Importing images", f"{_HANDLERS}.job.run_impo
 ESTIMATE = JobKind(
     "estimate_import", "Sizing up an import", f"{_HANDLERS}.estimate.run_estimate", Queue.FILES
 )
+CHECK = JobKind(
+    "check_sources",
+    "Checking the images' sources",
+    f"{_HANDLERS}.in_place.checking.run_check",
+    Queue.FILES,
+    coalesces=True,
+    automatic=True,
+)
 TABLE = JobKind(
     "import_image_table",
     "Importing subjects or references",

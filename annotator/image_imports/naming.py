@@ -17,6 +17,7 @@ from annotator.projects.classes import clean_name
 from annotator.projects.models import Project
 from annotator.questions.former_names import class_spellings
 from training.imaging import SourceFile
+from training.imaging.advice import is_video_name
 from training.imaging.class_folders import class_level, folder_at, folder_classes
 
 _COPY_NUMBER = re.compile(r"\s*\(\d+\)$")
@@ -31,7 +32,10 @@ class Names:
     subjects: dict[str, str]
 
 
-def read_names(origin: ImageImport, files: Sequence[SourceFile], run: Run) -> Names:
+def read_names(
+    origin: ImageImport, files: Sequence[SourceFile], wanted: Sequence[SourceFile], run: Run
+) -> Names:
+    """All the `files` show how the folders are laid out. Only the `wanted` ones are opened."""
     paths, classes = [file.path for file in files], {}
     if origin.labels == Labels.REFERENCES:
         classes = _from_file_names(origin.project, paths)
@@ -40,8 +44,9 @@ def read_names(origin: ImageImport, files: Sequence[SourceFile], run: Run) -> Na
         if paths and not classes:
             raise Refusal("Folders were to name the classes, but no image is in a class folder.")
     if origin.capture_gap:
-        subjects = session_subjects(origin.project, read_captures(files, run), origin.capture_gap)
-        if paths and not subjects:
+        captures = read_captures([file for file in wanted if not is_video_name(file.path)], run)
+        subjects = session_subjects(origin.project, captures, origin.capture_gap)
+        if paths and not subjects and len(wanted) == len(files):
             raise Refusal("Capture times were to give the subjects, but no file records one.")
     else:
         subjects = _subjects(origin, paths)

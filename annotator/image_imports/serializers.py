@@ -9,12 +9,15 @@ from rest_framework import serializers
 from annotator.image_imports.sessions import LONGEST_GAP_MINUTES, USUAL_GAP_MINUTES
 from annotator.image_imports.tables import KINDS
 from annotator.image_imports.uploads import Piece
-from annotator.images.models import Labels
+from annotator.images.models import Categories, Labels
 from training.imaging.limits import MEGA
 
 # A piece is held in memory while it is stored.
 MAX_REQUEST_BYTES = 64 * MEGA
 _LARGEST = 2**53
+# The least and the most.
+WATCH_MINUTES = 0.1, 7 * 24 * 60
+FRAME_RATES = 0.0001, 120
 
 
 def _within_limit(*files: File) -> None:
@@ -31,14 +34,26 @@ def _level(help_text: str) -> serializers.IntegerField:
     )
 
 
-class GapField(serializers.FloatField):
+class NumberField(serializers.FloatField):
+    def to_internal_value(self, data: Any) -> float:
+        number = super().to_internal_value(data)
+        return self.fail("invalid") if math.isnan(number) else number
+
+
+class GapField(NumberField):
     def __init__(self, **options: Any) -> None:
         text = "Subjects from capture time and camera: a pause of more minutes than this ends one."
         super().__init__(min_value=0.001, max_value=LONGEST_GAP_MINUTES, help_text=text, **options)
 
-    def to_internal_value(self, data: Any) -> float:
-        minutes = super().to_internal_value(data)
-        return self.fail("invalid") if math.isnan(minutes) else minutes
+
+def _optional(least: float, most: float, text: str) -> NumberField:
+    return NumberField(
+        min_value=least, max_value=most, required=False, allow_null=True, help_text=text
+    )
+
+
+def watch_field() -> NumberField:
+    return _optional(*WATCH_MINUTES, "Look this often for new files. Null is never.")
 
 
 class CaptureSubjectsSerializer(serializers.Serializer):
@@ -59,8 +74,25 @@ class ImportSerializer(serializers.Serializer):
         source="source",
         required=False,
         allow_blank=True,
-        help_text="A folder or an archive on the server. For administrators only.",
+        help_text="A folder or an archive on the server, or s3://bucket/prefix. For "
+        "administrators only.",
     )
+    in_place = serializers.BooleanField(
+        required=False, help_text="Read the images from `path` when they are needed, with no copy."
+    )
+    watch_minutes = watch_field()
+    boxes = serializers.FileField(
+        required=False,
+        write_only=True,
+        validators=[_within_limit],
+        help_text="COCO or MegaDetector JSON, or a zip of YOLO's labels. Each box is an image.",
+    )
+    min_confidence = _optional(0, 1, "Boxes below this are left out. 0.2 if it is not given.")
+    categories = serializers.ChoiceField(Categories.choices, required=False, allow_blank=True)
+    frame_rate = _optional(*FRAME_RATES, "Frames a second to take from videos.")
+
+    def validate_boxes(self, file: UploadedFile) -> bytes:
+        return file.read()
 
     def validate_subject_table(self, file: UploadedFile) -> bytes:
         return file.read()

@@ -2,7 +2,7 @@
 
 from django.template.defaultfilters import pluralize
 
-from annotator.images.models import Image, ImageImport, Labels
+from annotator.images.models import Fault, Image, ImageImport, Labels
 
 
 def counts_of(origin: ImageImport) -> dict[str, int]:
@@ -15,7 +15,7 @@ def counts_of(origin: ImageImport) -> dict[str, int]:
         "known": max(0, origin.file_count - added - skipped),
         "skipped": skipped,
         "warnings": origin.notes.exclude(image=None).count(),
-    }
+    } | ({"without_boxes": origin.photos_without_boxes} if origin.has_boxes else {})
 
 
 def describe(counts: dict[str, int], labels: str = Labels.NONE) -> str:
@@ -23,11 +23,20 @@ def describe(counts: dict[str, int], labels: str = Labels.NONE) -> str:
     parts = [f"{counted(counts['added'], noun)} added"]
     if counts["known"]:
         parts.append(f"{counts['known']:,} already there")
+    if counts.get("without_boxes"):
+        parts.append(f"{counted(counts['without_boxes'], 'photo')} with no box")
     if counts["skipped"]:
         parts.append(f"{counted(counts['skipped'], 'file')} skipped")
     if counts["warnings"]:
         parts.append(counted(counts["warnings"], "warning"))
     return ", ".join(parts) + "."
+
+
+def describe_source(counts: dict[str, int], watch_minutes: float | None) -> str:
+    parts = [f"{counted(counts['images'], 'image')} in place"]
+    parts += [f"{counts[fault]:,} {fault}" for fault in Fault.values if counts[fault]]
+    often = "minute" if watch_minutes == 1 else f"{watch_minutes or 0:g} minutes"
+    return ", ".join(parts) + (f". Watched every {often}." if watch_minutes else ".")
 
 
 def counted(count: int, noun: str) -> str:

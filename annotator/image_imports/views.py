@@ -1,6 +1,7 @@
 """The import page."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.conf import settings
 from django.db.models import Count
@@ -8,13 +9,17 @@ from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
+from annotator.image_imports.boxes.matching import USUAL_CONFIDENCE
 from annotator.image_imports.estimate import LARGE_BYTES, LARGE_FILES, PREVIEWS
+from annotator.image_imports.in_place.changing import fault_counts, faulty_files
 from annotator.image_imports.roles import imbalance, shared_subjects
 from annotator.image_imports.sessions import USUAL_GAP_MINUTES, without_subject
-from annotator.image_imports.summary import counts_of, describe
+from annotator.image_imports.summary import counts_of, describe, describe_source
 from annotator.images.models import (
+    Categories,
     FileNote,
     ImageImport,
+    ImageSource,
     Labels,
     images_for_test,
     import_is_running,
@@ -53,12 +58,17 @@ def import_page(request: HttpRequest, access: Access) -> HttpResponseBase:
     project = access.project
     started = project.imports.exclude(job=None).select_related("job").order_by("-id")
     roles = dict(project.images.values_list("role").annotate(count=Count("role")))
-    preview_ids = list(project.images.order_by("id").values_list("id", flat=True)[:PREVIEWS])
+    preview_ids = list(
+        project.images.filter(fault="").order_by("id").values_list("id", flat=True)[:PREVIEWS]
+    )
     return render_page(
         request,
         access,
         "images/import.html",
         imports=[PastImport.of(origin) for origin in started[:IMPORTS_SHOWN]],
+        sources=[_about(source) for source in project.sources.order_by("id")],
+        category_choices=Categories.choices,
+        usual_confidence=USUAL_CONFIDENCE,
         running=import_is_running(project),
         roles=roles,
         warnings=list(filter(None, (imbalance(project), shared_subjects(project)))),
@@ -79,6 +89,14 @@ def import_page(request: HttpRequest, access: Access) -> HttpResponseBase:
             "previewUrls": [reverse("images:model", args=[pk]) for pk in preview_ids],
         },
     )
+
+
+def _about(source: ImageSource) -> dict[str, Any]:
+    return {
+        "source": source,
+        "summary": describe_source(fault_counts(source), source.watch_minutes),
+        "files": faulty_files(source)[:NOTES_SHOWN],
+    }
 
 
 def _strong_body_standing(project: Project) -> str:

@@ -1,10 +1,14 @@
+from datetime import timedelta
+
 from django.contrib.auth.models import User
 from django.db import models
+from django.utils import timezone
 
 from annotator.jobs.models import UNFINISHED, Job
 from annotator.projects.models import ImageClass, Project
 
 MAX_SUBJECT_LENGTH = 500
+RETRY_SOURCE_MINUTES = 1
 
 
 class ImageRole(models.TextChoices):
@@ -28,10 +32,54 @@ class Labels(models.TextChoices):
 FOLDERS_ARE_CLASSES = (Labels.FOLDERS, Labels.TRUTH, Labels.TEST)
 
 
+class Categories(models.TextChoices):
+    """What an import makes of its boxes' categories."""
+
+    HINTS = "hints", "Hints for the model"
+    CLASSES = "classes", "Hints, and new classes"
+    NONE = "none", "Nothing: ignore them"
+
+
+class Fault(models.TextChoices):
+    """What keeps an image that stays in place from being read."""
+
+    MISSING = "missing", "Its file is missing from its source."
+    CHANGED = "changed", "Its file has changed since it was imported."
+    UNREACHABLE = "unreachable", "Its source cannot be reached."
+
+
+class ImageSource(models.Model):
+    """A folder or a bucket whose images stay where they are."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="sources")
+    location = models.TextField()
+    watch_minutes = models.FloatField(null=True, blank=True)
+    # Null asks for a check.
+    checked_at = models.DateTimeField(null=True, default=timezone.now)
+    # A digest of its files at the last check, which the next one skips if it is the same.
+    listing = models.CharField(max_length=64, blank=True)
+    # Why it could not be read.
+    trouble = models.TextField(blank=True)
+
+    def all_images(self) -> models.QuerySet["Image"]:
+        return Image.with_test_set.filter(kept_in=self)
+
+    def has_faults(self) -> bool:
+        return bool(self.trouble) or self.all_images().filter(fault__gt="").exists()
+
+    def is_due(self) -> bool:
+        if self.checked_at is None:
+            return True
+        minutes = RETRY_SOURCE_MINUTES if self.trouble else self.watch_minutes
+        return minutes is not None and timezone.now() >= self.checked_at + timedelta(
+            minutes=minutes
+        )
+
+
 class ImageImport(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
     name = models.CharField(max_length=500)
-    # A path on the server, or empty where the files were uploaded.
+    # A path on the server or in a bucket, or empty where the files were uploaded.
     source = models.TextField(blank=True)
     labels = models.CharField(max_length=10, choices=Labels, default=Labels.NONE)
     # Folder levels: 1 is the outermost, -1 holds the file.
@@ -40,9 +88,18 @@ class ImageImport(models.Model):
     has_subject_table = models.BooleanField(default=False)
     # For subjects from capture times: the minutes of pause that end one.
     capture_gap = models.FloatField(null=True, blank=True)
+    in_place = models.BooleanField(default=False)
+    watch_minutes = models.FloatField(null=True, blank=True)
+    has_boxes = models.BooleanField(default=False)
+    min_confidence = models.FloatField(null=True, blank=True)
+    categories = models.CharField(max_length=10, choices=Categories, blank=True)
+    # Frames a second to take from videos, which are skipped without it.
+    frame_rate = models.FloatField(null=True, blank=True)
     # The latest run. There is none until the owner starts the import.
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    # Each box and frame counts as one.
     file_count = models.PositiveIntegerField(default=0)
+    photos_without_boxes = models.PositiveIntegerField(default=0)
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -93,6 +150,12 @@ class Image(models.Model):
     capture = models.TextField(blank=True, default="")
     # A test image's class by name. It has no `true_class` if the project lacked that class.
     test_class = models.TextField(blank=True, default="")
+    # Where its file lies, if no copy is stored.
+    kept_in = models.ForeignKey(
+        ImageSource, models.RESTRICT, null=True, related_name="+", db_index=False
+    )
+    file_path = models.TextField(blank=True, default="")
+    fault = models.CharField(max_length=12, choices=Fault, blank=True, default="")
 
     objects = OwnImages()
     with_test_set = models.Manager()  # noqa: DJ012 (a manager, not a field)
@@ -111,10 +174,55 @@ class Image(models.Model):
             models.Index(
                 fields=["project", "id"], condition=models.Q(excluded=True), name="excluded_images"
             ),
+            models.Index(
+                fields=["kept_in", "fault"],
+                condition=models.Q(kept_in__isnull=False),
+                name="images_in_place",
+            ),
+            models.Index(
+                fields=["project", "id"], condition=models.Q(fault__gt=""), name="faulty_images"
+            ),
         ]
         constraints = [
             models.UniqueConstraint(fields=["project", "sha256"], name="one_image_for_same_bytes")
         ]
+
+    @property
+    def may_be_box(self) -> bool:
+        """A look at the path spares other images a query."""
+        return "#xywh=" in self.path
+
+    @property
+    def its_box(self) -> "Box | None":
+        return getattr(self, "box", None) if self.may_be_box else None
+
+    @property
+    def file_sha256(self) -> str:
+        return box.photo_sha256 if (box := self.its_box) else self.sha256
+
+
+class Box(models.Model):
+    """Makes its image a part of a photo. The image's hash is of the photo's and of this place."""
+
+    image = models.OneToOneField(Image, models.CASCADE, primary_key=True, related_name="box")
+    photo_sha256 = models.CharField(max_length=64, db_index=True)
+    # All in pixels of the upright photo. The box's own size is its image's.
+    photo_width = models.PositiveIntegerField()
+    photo_height = models.PositiveIntegerField()
+    left = models.PositiveIntegerField()
+    top = models.PositiveIntegerField()
+    orientation = models.PositiveSmallIntegerField()
+    confidence = models.FloatField(null=True)
+    category = models.TextField(blank=True)
+    category_confidence = models.FloatField(null=True)
+
+
+def has_boxes_in(project: Project) -> bool:
+    return Box.objects.exists() and Box.objects.filter(image__project=project).exists()
+
+
+def faulty_images(project: Project) -> models.QuerySet[Image]:
+    return Image.with_test_set.filter(project=project, fault__gt="")
 
 
 def images_for_test(project: Project) -> models.QuerySet[Image]:

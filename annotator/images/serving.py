@@ -8,9 +8,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 
 from annotator.core.api import validated
+from annotator.images.faults import report
 from annotator.images.models import ID_LIMIT, Image, ImageRole
-from annotator.images.renditions import content_type, model_view, rendition_of
-from annotator.images.storage import read_original
+from annotator.images.renditions import content_type, model_view_of, rendition_of
+from annotator.images.storage import FaultyFile
 from annotator.projects.access import NO_SUCH_PROJECT, ProjectAPIView
 from annotator.projects.models import Project, Role
 from training.imaging import UnreadableImage
@@ -50,9 +51,11 @@ class PictureView(ProjectAPIView):
         try:
             if rendition == "model":
                 size = chosen_size(request, self.access.project)
-                return picture_response(model_view(read_original(self.image), size))
+                return picture_response(model_view_of(self.image, size))
             data = rendition_of(self.image, rendition)
         except UnreadableImage as error:
+            if isinstance(error, FaultyFile):
+                report([error])
             raise Http404(str(error)) from error
         # An id never gets other pixels, and no shared cache may keep them.
         return picture_response(data, "private, max-age=604800, immutable")

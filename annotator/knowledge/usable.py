@@ -14,7 +14,7 @@ from annotator.questions.models import Claim
 _HAS = f"EXISTS (SELECT 1 FROM {IN_FORCE} AND image_id = i.id AND claim ="
 # Rows for `usable_of`. Few images have both a mark and a name, so few need their votes read.
 _OF_ANY_ROLE = f"""SELECT id, subject, {_HAS} 'unusable') FROM images_image i
-    WHERE NOT excluded AND (NOT {_HAS} 'unusable') OR {_HAS} 'one_of'))"""
+    WHERE NOT excluded AND fault = '' AND (NOT {_HAS} 'unusable') OR {_HAS} 'one_of'))"""
 CANDIDATES = f"{_OF_ANY_ROLE} AND role = 'pool'"
 Candidate = tuple[int, str, bool]
 
@@ -36,7 +36,7 @@ def usable_of(project: Project, rows: list[Candidate]) -> dict[int, str]:
 
 
 def showable(project: Project, image_ids: Iterable[int], held_out: bool = False) -> dict[int, str]:
-    """The subject of each of these that is in the pool, and neither excluded nor unusable.
+    """The subject of each of these that is in the pool, has its file, and is fit for use.
 
     With `held_out`, validation and audit images pass too.
     """

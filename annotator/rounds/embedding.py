@@ -8,7 +8,7 @@ import numpy as np
 from django.db import transaction
 
 from annotator.core.errors import Refusal
-from annotator.images.models import Image
+from annotator.images.models import Image, faulty_images
 from annotator.images.pixels import model_pixels
 from annotator.jobs.kinds import KINDS, Queue
 from annotator.jobs.models import UNFINISHED, Job, JobState
@@ -176,7 +176,10 @@ def _read(body: Body, image_ids: list[int]) -> tuple[list[int], np.ndarray]:
     readable, pixels = model_pixels(
         list(Image.with_test_set.filter(pk__in=image_ids)), body.image_size
     )
-    if lost := set(image_ids) - set(readable):
+    lost = set(image_ids) - set(readable)
+    # A file that is missing from its source may come back, and is embedded then.
+    faulty = faulty_images(body.project).filter(pk__in=lost).values_list("id", flat=True)
+    if lost := lost.difference(faulty):
         with transaction.atomic():
             row = Body.objects.select_for_update().filter(pk=body.pk)
             row.update(unreadable_ids=sorted(lost.union(row.get().unreadable_ids)))

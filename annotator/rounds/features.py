@@ -13,6 +13,7 @@ from django.db.models import Sum
 
 from annotator.core.arrays import DamagedFile, new_name, read_arrays, write_arrays
 from annotator.core.ids import id_array
+from annotator.images.faults import faulty_ids
 from annotator.jobs.queueing import enqueue
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
@@ -188,4 +189,5 @@ def unembedded_ids(body: Body) -> np.ndarray:
     """The project's images that have no features from this body, and could have."""
     image_ids = list_images(body.project).ids
     unreadable = Body.objects.values_list("unreadable_ids", flat=True).get(pk=body.pk)
-    return np.setdiff1d(image_ids[load_features(body).rows(image_ids) < 0], id_array(unreadable))
+    out_of_reach = id_array([*unreadable, *faulty_ids(body.project)])
+    return np.setdiff1d(image_ids[load_features(body).rows(image_ids) < 0], out_of_reach)

@@ -1,10 +1,11 @@
-"""What the class names say of each image, from phrases that a worker has read. No torch."""
+"""What class names, from phrases that a worker has read, and categories say of each image."""
 
 import zlib
 
 import numpy as np
 
 from annotator.projects.models import Project
+from annotator.rounds.categories import category_hints
 from annotator.rounds.features import load_features, reading_body
 from annotator.rounds.models import Body
 from training.evidence.hints import caption, likeness
@@ -24,7 +25,7 @@ def unread_names(body: Body) -> list[str]:
 
 
 def name_hints(body: Body, class_ids: list[int], image_ids: np.ndarray) -> np.ndarray | None:
-    """[N, K] for `Evidence.hints`, or None where the body has read no name."""
+    """[N, K] for `Evidence.hints`, or None where no name is read and no category counts."""
     hints, _ = lazy_hints(body, class_ids, image_ids)
     return None if hints is None else hints[:]
 
@@ -32,7 +33,19 @@ def name_hints(body: Body, class_ids: list[int], image_ids: np.ndarray) -> np.nd
 def lazy_hints(
     body: Body, class_ids: list[int], image_ids: np.ndarray
 ) -> tuple[LazyRows | None, np.ndarray]:
-    """`name_hints` for rows on demand, and [K] a checksum of each name as it was read, or 0."""
+    """`name_hints` for rows on demand, and [K] a checksum of what speaks of each class, or 0."""
+    names, of_names = _from_names(body, class_ids, image_ids)
+    categories, of_categories = category_hints(body.project, class_ids, image_ids)
+    if names is None or categories is None:
+        return (categories if names is None else names), of_names ^ of_categories
+    # The names' scores have no natural zero, so a class that they lack stays without an opinion.
+    both = LazyRows(names.shape, lambda rows: names[rows] + np.nan_to_num(categories[rows]))
+    return both, of_names ^ of_categories
+
+
+def _from_names(
+    body: Body, class_ids: list[int], image_ids: np.ndarray
+) -> tuple[LazyRows | None, np.ndarray]:
     checksums = np.zeros(len(class_ids), np.int64)
     if not (reader := reading_body(body)):
         return None, checksums

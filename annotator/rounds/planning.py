@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from annotator.asking.plans import replace_goal_plans, replace_plan, still_wanted
 from annotator.images.bulk import in_parts
+from annotator.images.faults import faulty_ids
 from annotator.knowledge.certified import newest_certificate
 from annotator.knowledge.labels import disputed_names
 from annotator.knowledge.usable import showable
@@ -60,7 +61,7 @@ def replan(candidate: Candidate, known_answer_id: int, all_embedded: bool) -> No
     )
     count = plan_size(project, known_answer_id, candidate.totals["last_answer_id"])
     busy = _busy_images(candidate)
-    asked = _asked(candidate, busy)
+    asked = _asked(candidate, busy.union(faulty_ids(project)))
     top_up_validation(project, candidate.features, rng)
     if rules.kinds and works_to_goal(candidate):
         complete = all_embedded and not len(unembedded_ids(candidate.body))

@@ -11,6 +11,7 @@ from django.db import transaction
 
 from annotator.core.arrays import DamagedFile, new_name, read_arrays, write_arrays
 from annotator.core.ids import id_array
+from annotator.images.faults import faulty_ids
 from annotator.images.models import images_for_test
 from annotator.projects.models import Project
 from annotator.projects.revisions import lock_tally
@@ -58,7 +59,7 @@ def _features(body: Body) -> tuple[np.ndarray, np.ndarray]:
 
 def unembedded_test_ids(body: Body) -> np.ndarray:
     unreadable = Body.objects.values_list("unreadable_ids", flat=True).get(pk=body.pk)
-    done = np.append(_features(body)[0], id_array(unreadable))
+    done = np.append(_features(body)[0], id_array([*unreadable, *faulty_ids(body.project)]))
     return np.setdiff1d(ids_for_test(body.project), done)
 
 

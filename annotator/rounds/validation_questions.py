@@ -23,7 +23,7 @@ def top_up_validation(project: Project, features: Features, rng: np.random.Gener
     asked = set(lane.values_list("key", flat=True))
     if len(asked) >= MAX_QUESTIONS or lane.filter(state=QuestionState.WAITING, kind=kind).exists():
         return
-    held_out = project.images.filter(role=ImageRole.VALIDATION, excluded=False)
+    held_out = project.images.filter(role=ImageRole.VALIDATION, excluded=False, fault="")
     image_ids = np.setdiff1d(
         np.intersect1d(list(held_out.values_list("id", flat=True)), features.image_ids),
         list(known_labels(project, ImageRole.VALIDATION)),

@@ -18,6 +18,10 @@ URL = re.compile(r"[a-z][a-z0-9+]+://([^?#]*)", re.IGNORECASE)
 EXTENSION = re.compile(r"\.[a-z0-9]{3,4}$")
 
 
+class NoSuchImage(TableError):
+    """No path fits, as opposed to several."""
+
+
 class PathMatcher:
     """Finds the one image that a written path means.
 
@@ -55,14 +59,21 @@ class PathMatcher:
         """The images that have several paths."""
         return {image_id for image_id, count in Counter(self.ids.values()).items() if count > 1}
 
+    def fitting(self, written: str) -> int:
+        """`image`, for a caller that settles for itself which of several written paths is meant."""
+        return self._only([written] if written in self.ids else self._fits(written), written)
+
     def _search(self, written: str) -> int:
-        if not path_parts(written):
-            raise TableError("an image's path is missing.")
-        paths = next(filter(None, self._candidates(written.strip())), None)
-        if not paths:
-            raise TableError(f"the project has no image “{written.strip()[:300]}”.")
+        paths = self._fits(written)
         self._check_folders(paths[0], written)
         return self._only(paths, written)
+
+    def _fits(self, written: str) -> list[str]:
+        if not path_parts(written):
+            raise NoSuchImage("an image's path is missing.")
+        if paths := next(filter(None, self._candidates(written.strip())), None):
+            return paths
+        raise NoSuchImage(f"the project has no image “{written.strip()[:300]}”.")
 
     def _check_folders(self, path: str, written: str) -> None:
         """`train/a.jpg` and `test/a.jpg` each end in `a.jpg`, but only one of them can be it."""

@@ -133,7 +133,9 @@ def _add_images(project, folder):
     project.images.filter(pk=image.pk).update(subject=HOSTILE)
     finished, upload = project.imports.get(), create_import(project, user=None, name=HOSTILE)
     storage.put(preview_name(upload, 0), storage.read_original(image))
-    return {"image": image.pk, "import": finished.pk, "upload": upload.pk, "preview": 0}
+    source = project.sources.create(location=str(folder), trouble=HOSTILE)
+    things = {"image": image.pk, "import": finished.pk, "upload": upload.pk, "source": source.pk}
+    return things | {"preview": 0}
 
 
 def _add_answers(owner, people):

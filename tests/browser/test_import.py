@@ -1,7 +1,8 @@
 from playwright.sync_api import expect
 
 from annotator.image_imports import views
-from annotator.image_imports.job_kinds import ESTIMATE, IMPORT
+from annotator.image_imports.job_kinds import CHECK, ESTIMATE, IMPORT
+from tests.annotator.images.test_boxes import write_scenes
 from tests.factories import run_jobs, write_photos
 
 
@@ -59,3 +60,42 @@ def test_a_large_import_waits_for_agreement(project, owner, page_as, tmp_path, m
     run_jobs(IMPORT)
     project.refresh_from_db()
     assert (project.images.count(), project.image_size) == (3, 56)
+
+
+def test_boxes_stay_in_place_and_show_their_photo(
+    project, admin, page_as, tmp_path, assert_accessible
+):
+    boxes = write_scenes(tmp_path / "photos", 6)
+    page = page_as(admin)
+    page.goto("/projects/fruit/import/")
+    page.get_by_text("Cut out boxes").click()
+    page.get_by_label("File of boxes").set_input_files(boxes)
+    page.get_by_label("Least confidence").fill("0.75")
+    page.get_by_text("Import from a path").click()
+    page.get_by_label("Folder, archive or bucket").fill(str(boxes.parent))
+    page.get_by_label("Leave the images where they are").check()
+    with page.expect_response("**/estimate/"):
+        page.get_by_role("button", name="Import", exact=True).click()
+    run_jobs(ESTIMATE)
+    expect(page.get_by_text("Latest imports")).to_be_visible()
+    run_jobs(IMPORT)
+    expect(page.get_by_text("12 images in place.")).to_be_visible()
+
+    moved = boxes.parent.rename(tmp_path / "moved")
+    (moved / "site/5.png").unlink()
+    page.get_by_text("It has moved").click()
+    page.get_by_label("Where it is now").fill(str(moved))
+    with page.expect_response("**/check/"):
+        page.get_by_role("button", name="Point to it").click()
+    run_jobs(CHECK)
+    expect(page.get_by_text("12 images in place, 2 missing.")).to_be_visible()
+    expect(page.locator(".notes")).to_contain_text("Missing site/5.png")
+    assert_accessible(page)
+
+    page.goto("/projects/fruit/annotate/")
+    expect(page.locator("#stage[data-question]")).to_be_visible()
+    page.keyboard.press("w")
+    expect(page.locator("img.context.loaded").first).to_have_js_property("naturalWidth", 128)
+    expect(page.locator(".frame > img").first).to_be_hidden()
+    page.get_by_role("button", name="Whole photo").click()
+    expect(page.locator("img.context")).to_have_count(0)

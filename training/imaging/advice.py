@@ -2,8 +2,8 @@
 
 NOT_AN_IMAGE = "Not a JPEG, PNG, WebP, GIF, BMP, TIFF, AVIF, HEIC or PNM image."
 VIDEO = (
-    "This is a video. Save its frames as images, a folder for each video, and use that folder as "
-    "the subject: ffmpeg -i clip.mp4 -vf fps=1 clip/%05d.jpg"
+    "This is a video. An import takes its frames if you give it a rate (--frame-rate). To save "
+    "them as images yourself: ffmpeg -i clip.mp4 -vf fps=1 clip/%05d.jpg"
 )
 DICOM = (
     "This is a DICOM file. Convert it to PNG with the window that your readers use, and use the "
@@ -46,6 +46,10 @@ def suffix_of(path: str) -> str:
 
 def advice_for_name(path: str) -> str | None:
     return _BY_SUFFIX.get(suffix_of(path))
+
+
+def is_video_name(path: str) -> bool:
+    return advice_for_name(path) == VIDEO
 
 
 def advice_for_content(data: bytes) -> str | None:

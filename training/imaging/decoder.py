@@ -55,6 +55,7 @@ class Decoded:
     format: str
     has_more_pages: bool
     capture: Capture | None = None
+    orientation: int = 1  # EXIF's number for the turn that was made.
 
 
 def decode(source: ImageSource, at_least: int | None = None) -> Image.Image:
@@ -122,7 +123,8 @@ def _decode(data: bytes, at_least: int | None) -> Decoded:
         width, height = image.size
     elif turn is not None and turn not in (_TURNS[2], _TURNS[3], _TURNS[4]):
         width, height = height, width
-    return Decoded(image, width, height, kind, has_more_pages, capture)
+    orientation = next((number for number, each in _TURNS.items() if each == turn), 1)
+    return Decoded(image, width, height, kind, has_more_pages, capture, orientation)
 
 
 def _open(data: bytes) -> ImageFile.ImageFile:

@@ -1,13 +1,16 @@
 """One file of a folder or an archive, not yet read."""
 
+import io
 import lzma
 import os
 import re
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import IO
 
 from training.imaging.advice import CAMERA_RAW, advice_for_name
 from training.imaging.errors import UnreadableImage
@@ -50,22 +53,35 @@ class SourceFile:
     stamp: str = ""
     fetch: Callable[[], bytes] = bytes
     refusal: str | None = None
+    stream: Callable[[], IO[bytes]] | None = None
 
     def read(self) -> bytes:
         """The file's bytes, from any thread. Raises `UnreadableImage`."""
         if reason := self.reason_not_to_read():
             raise UnreadableImage(reason)
-        try:
+        with _reading():
             return self.fetch()
-        except ARCHIVE_ERRORS as error:
-            cause = getattr(error, "strerror", None) or error
-            raise UnreadableImage(f"The file cannot be read: {cause}.") from error
+
+    def open(self) -> IO[bytes]:
+        """For a video, which may be of any size if it need not be held in memory."""
+        if reason := self._fault_of_entry():
+            raise UnreadableImage(reason)
+        if not self.stream and self.size > (limit := current_limits().file_bytes):
+            raise UnreadableImage(
+                f"A video in an archive or an upload may have {describe_bytes(limit)} at most. "
+                "Import it from a folder, or raise SAMEKIND_MAX_FILE_MB."
+            )
+        with _reading():
+            return self.stream() if self.stream else io.BytesIO(self.fetch())
+
+    def _fault_of_entry(self) -> str | None:
+        if not self.refusal and len(self.path) > MAX_PATH_LENGTH:
+            return f"The path is longer than {MAX_PATH_LENGTH} characters."
+        return self.refusal
 
     def reason_not_to_read(self) -> str | None:
-        if self.refusal:
-            return self.refusal
-        if len(self.path) > MAX_PATH_LENGTH:
-            return f"The path is longer than {MAX_PATH_LENGTH} characters."
+        if reason := self._fault_of_entry():
+            return reason
         advice = advice_for_name(self.path)
         if advice == CAMERA_RAW:  # It would open as a TIFF, and give only its small preview.
             return advice
@@ -75,6 +91,15 @@ class SourceFile:
                 "Shrink it, or raise SAMEKIND_MAX_FILE_MB."
             )
         return None
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except ARCHIVE_ERRORS as error:
+        cause = getattr(error, "strerror", None) or error
+        raise UnreadableImage(f"The file cannot be read: {cause}.") from error
 
 
 def stamp_of(status: os.stat_result) -> str:

@@ -11,6 +11,7 @@ class Limits:
     pixels: int
     file_bytes: int
     archive_ratio: float
+    cache_bytes: int
 
     def unpacked_bytes(self, archive_bytes: int) -> int:
         """How large an archive may become. Small ones get room, as plain scans pack very well."""
@@ -22,6 +23,7 @@ def current_limits() -> Limits:
         pixels=round(_number("SAMEKIND_MAX_MEGAPIXELS", 250) * MEGA),
         file_bytes=round(_number("SAMEKIND_MAX_FILE_MB", 500) * MEGA),
         archive_ratio=_number("SAMEKIND_MAX_ARCHIVE_RATIO", 100),
+        cache_bytes=round(_number("SAMEKIND_CACHE_MB", 2000) * MEGA),
     )
 
 

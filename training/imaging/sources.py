@@ -1,5 +1,6 @@
 """The files in a folder, a zip or a tar, whichever the user brought."""
 
+import io
 import os
 import stat
 import tarfile
@@ -25,7 +26,7 @@ from training.imaging.files import (
 
 @contextmanager
 def open_source(
-    source: str | os.PathLike[str], scratch: Path | None = None
+    source: str | os.PathLike[str], scratch: Path | None = None, *, videos: bool = False
 ) -> Iterator[list[SourceFile]]:
     """Every file that may be an image, sorted by path, and readable until the block ends.
 
@@ -35,7 +36,7 @@ def open_source(
     path = Path(source).expanduser()
     with ExitStack() as stack:
         try:
-            files = [file for file in _list(path, stack, scratch) if not is_litter(file.path)]
+            files = [f for f in _list(path, stack, scratch, videos) if not is_litter(f.path)]
         except FileNotFoundError:
             raise UnreadableSource(f"There is no folder or file at {path}.") from None
         except ARCHIVE_ERRORS as error:
@@ -48,13 +49,15 @@ def is_archive_name(name: str) -> bool:
     return advice.advice_for_name(name) == advice.ARCHIVE
 
 
-def _list(path: Path, stack: ExitStack, scratch: Path | None) -> Iterator[SourceFile]:
+def _list(path: Path, stack: ExitStack, scratch: Path | None, videos: bool) -> Iterator[SourceFile]:
     mode = path.stat().st_mode
     if stat.S_ISDIR(mode):
         root = os.path.realpath(path)
         return _walk(root, "", root)
     if not stat.S_ISREG(mode):
         raise UnreadableSource(f"{path.name} is not a folder, an archive or an image.")
+    if videos and advice.is_video_name(path.name):
+        return iter([_file(str(path), storable(path.name), path.stat())])
     # A tar comes first: one that ends with a zip passes for a zip.
     if tarfile.is_tarfile(path):
         return tar_files(path, stack, scratch)
@@ -88,7 +91,10 @@ def _walk(folder: str, prefix: str, root: str) -> Iterator[SourceFile]:
 def _file(location: str, name: str, status: os.stat_result) -> SourceFile:
     if not stat.S_ISREG(status.st_mode):
         return SourceFile(name, refusal=NOT_A_FILE)
-    return SourceFile(name, status.st_size, stamp_of(status), partial(_read, location))
+    stream = partial(io.FileIO, location) if advice.is_video_name(name) else None
+    return SourceFile(
+        name, status.st_size, stamp_of(status), partial(_read, location), None, stream
+    )
 
 
 def _read(location: str) -> bytes:

@@ -9,7 +9,7 @@ from django.utils.module_loading import import_string
 
 from annotator.exchange import anonymous
 from annotator.exchange.anonymous import Progress
-from annotator.exchange.exporting import group_files, label_files, log
+from annotator.exchange.exporting import coco_files, group_files, label_files, log
 from annotator.exchange.exporting.options import ExportOptions, Format
 from annotator.exchange.exporting.pair_files import choose_pairs, write_pairs
 from annotator.exchange.exporting.snapshot import take_snapshot
@@ -27,6 +27,7 @@ WORDS = {
     "same": "same",
     "images": "Images",
     "rows": "Rows",
+    "boxes": "Boxes",
     "groups": "groups",
     "answered": "answered",
     "inferred": "inferred",
@@ -35,6 +36,8 @@ WORDS = {
     "without_class": "with no class yet",
     "without_group": "with no group yet",
     "not_embedded": "more left out, which the model has yet to look at",
+    "unusable_boxes": "more left out as unusable",
+    "whole_images": "whole images left out",
     "disputed": "disputed",
     "dropped_for_splits": "pairs dropped because they would cross splits",
     "dropped_for_disjoint": "pairs dropped to keep each image in one pair",
@@ -63,6 +66,8 @@ def build_export(
         facts |= group_files.write_groups(project, folder)
     elif options.format == Format.EMBEDDINGS:
         facts |= group_files.write_embeddings(project, folder, progress)
+    elif options.format == Format.COCO:
+        facts |= coco_files.write_coco(folder, take_snapshot(project))
     elif options.format == Format.LOG:
         facts |= {"table": log.TABLE, "counts": log.write_log(folder, project)}
     else:
@@ -95,7 +100,7 @@ def _origin(project: Project) -> dict[str, Any]:
 
 def describe_counts(counts: dict[str, int]) -> str:
     """For example “Pairs: 120 (61 same; 20 inferred).”"""
-    total = next((name for name in ("pairs", "images", "rows") if name in counts), None)
+    total = next((name for name in ("pairs", "images", "rows", "boxes") if name in counts), None)
     if total is None:
         return ""
     details = [

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from PIL import ExifTags, Image
 
+from annotator.images.fragments import file_of, time_in
 from annotator.tables import write_csv
 from training.imaging import decode_with_details
 
-PATH_COLUMNS = ("image1", "image2", "path", "copy")
+PATH_COLUMNS = ("image1", "image2", "path", "copy", "clip")
 ROW_GROUP = 20_000
 
 Columns = dict[str, type]
@@ -32,6 +33,20 @@ def write_table(file: Path, columns: Columns, rows: Rows) -> None:
                 stream.write(json.dumps(record, ensure_ascii=False) + "\n")
     else:
         write_csv(file, list(columns), rows, PATH_COLUMNS)
+
+
+def with_clips(
+    columns: Columns, rows: Rows, paths: Sequence[tuple[str, int]]
+) -> tuple[Columns, Rows]:
+    """Adds each frame's clip and time to rows that begin with a path, if any is a frame's."""
+    if all(time_in(path) is None for path, _ in paths):
+        return columns, rows
+
+    def longer(row: Sequence[object]) -> Sequence[object]:
+        seconds = time_in(path := str(row[0]))
+        return *row, "" if seconds is None else file_of(path), seconds
+
+    return columns | {"clip": str, "seconds": float}, map(longer, rows)
 
 
 def _write_parquet(file: Path, columns: Columns, rows: Iterator[Sequence[object]]) -> None:

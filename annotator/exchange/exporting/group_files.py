@@ -11,7 +11,7 @@ from annotator.core.errors import Refusal
 from annotator.core.frozen import frozen_reads
 from annotator.exchange.anonymous import Progress
 from annotator.exchange.exporting.croissant import write_croissant
-from annotator.exchange.exporting.files import ROW_GROUP, Columns, write_table
+from annotator.exchange.exporting.files import ROW_GROUP, Columns, with_clips, write_table
 from annotator.images.bulk import all_paths
 from annotator.knowledge.grouping import load_groups, required_groups
 from annotator.predictions.serving import serves_groups
@@ -38,7 +38,8 @@ def write_groups(project: Project, folder: Path) -> dict[str, Any]:
     with frozen_reads():
         known, (paths, hashes) = required_groups(project), _paths(project)
     members = {pk: known.of(pk) for pk in hashes}
-    write_table(folder / GROUPS_TABLE, COLUMNS, ((path, *members[pk]) for path, pk in paths))
+    rows = ((path, *members[pk]) for path, pk in paths)
+    write_table(folder / GROUPS_TABLE, *with_clips(COLUMNS, rows, paths))
     write_croissant(folder / GROUPS_TABLE, COLUMNS, f"{project.slug}-groups")
     counts = Counter(member.source or "without_group" for member in members.values())
     groups = len({member.group for member in members.values()} - {None})

@@ -10,12 +10,13 @@ from typing import Any
 from annotator.exchange.anonymous import Progress
 from annotator.exchange.exporting import croissant
 from annotator.exchange.exporting.certificate_files import FILES, write_certificate
-from annotator.exchange.exporting.files import Columns, write_copy, write_table
+from annotator.exchange.exporting.files import Columns, with_clips, write_copy, write_table
 from annotator.exchange.exporting.options import ExportOptions, Format
 from annotator.exchange.exporting.pair_files import choose_splits
 from annotator.exchange.exporting.snapshot import Snapshot
 from annotator.exchange.manifest import MANIFEST
 from annotator.exchange.pairing.splits import SPLITS
+from annotator.images.fragments import file_of
 from annotator.knowledge.labels import SOURCES, Label
 from annotator.tables import fold
 
@@ -64,13 +65,20 @@ def write_labels(
         return *facts, *(extra[row] for extra in extras.values()), int(label.disputed)
 
     columns = COLUMNS | dict.fromkeys(extras, str) | {"disputed": int}
-    write_table(folder / TABLE, columns, starmap(cells, snapshot.paths))
+    columns, rows = with_clips(columns, starmap(cells, snapshot.paths), snapshot.paths)
+    write_table(folder / TABLE, columns, rows)
     croissant.write_croissant(folder / TABLE, columns, f"{snapshot.project.slug}-labels")
     counts = Counter(label.source for label in labels)
     by_source = {source or "without_class": counts[source] for source in SOURCES}
     totals = {"images": len(labels), **by_source, "disputed": sum(each.disputed for each in labels)}
     record = write_certificate(folder / TABLE, snapshot, labels)
     return {"table": TABLE, "counts": totals} | ({"certificate": record} if record else {})
+
+
+def _stem(path: str) -> str:
+    """`clip.mp4#t=1.500` gives `clip-t-1-500`, and a box's path keeps its place likewise."""
+    file = file_of(path)
+    return PurePosixPath(file).stem + re.sub(r"\W", "-", path.removeprefix(file))
 
 
 def _write_folders(
@@ -87,5 +95,5 @@ def _write_folders(
             continue
         place = folder / splits[row] / class_folders[class_id]
         place.mkdir(parents=True, exist_ok=True)
-        stem = file_names.setdefault(place, FileNames()).claim(PurePosixPath(image.path).stem)
+        stem = file_names.setdefault(place, FileNames()).claim(_stem(image.path))
         yield write_copy(snapshot.original(row), place / stem).relative_to(folder).as_posix()

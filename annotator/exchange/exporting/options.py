@@ -23,6 +23,7 @@ class Format(models.TextChoices):
     ONNX = "onnx", "The model as ONNX"
     GROUPS = "groups", "A group for every image, as a table"
     EMBEDDINGS = "embeddings", "An embedding for every image, as Parquet"
+    COCO = "coco", "The boxes with their classes or groups, as COCO"
 
 
 PAIR_FORMATS = (Format.CSV, Format.JSONL, Format.PARQUET, Format.HUGGINGFACE)

@@ -3,18 +3,20 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from annotator.core import filestore
 from annotator.core.errors import Refusal
 from annotator.core.frozen import frozen_reads
 from annotator.exchange.exporting.certificate_files import Proof, read_proof
 from annotator.images.bulk import all_paths
-from annotator.images.storage import original_name
+from annotator.images.faults import report
+from annotator.images.models import Image
+from annotator.images.storage import FaultyFile, read_original
 from annotator.knowledge.consensus import agreed_pairs
 from annotator.knowledge.labels import Label, ModelView, settle_labels, with_predictions
 from annotator.knowledge.pairs import PairSet
 from annotator.knowledge.statements import Votes, read_votes
 from annotator.projects.classes import current_names
 from annotator.projects.models import Project, Tally
+from training.imaging import UnreadableImage
 
 CHUNK = 5000
 
@@ -50,10 +52,16 @@ class Snapshot:
         return [labelling.of(image.id) for image in self.images]
 
     def original(self, row: int) -> bytes:
+        path = self.images[row].path
         try:
-            return filestore.read(original_name(self.project.pk, self.images[row].sha256))
-        except FileNotFoundError:
-            path = self.images[row].path
+            return read_original(Image.objects.get(pk=self.images[row].id))
+        except FaultyFile as error:
+            report([error])
+            raise Refusal(
+                f"{path} cannot be exported. {error} Bring the files back, or exclude the images "
+                "that the gallery lists under “File missing or changed”."
+            ) from error
+        except (UnreadableImage, Image.DoesNotExist):
             raise Refusal(
                 f"The stored file of {path} is lost. Import it again, or exclude it."
             ) from None

@@ -11,7 +11,7 @@ import numpy as np
 from django.db import transaction
 
 from annotator.core.errors import Refusal
-from annotator.images.models import Image
+from annotator.images.models import Fault, Image
 from annotator.images.pixels import model_pixels
 from annotator.jobs.running import Run
 from annotator.projects.models import Project
@@ -163,5 +163,7 @@ def write_pixels(path: Path, image_ids: list[int], size: int, run: Run) -> list[
                 zip(*model_pixels(list(Image.objects.filter(pk__in=batch)), size), strict=True)
             )
             lost_rows += [start + n for n, image_id in enumerate(batch) if image_id not in read]
+            if Image.objects.filter(pk__in=batch, fault=Fault.UNREACHABLE).exists():
+                raise Refusal("A source of images cannot be reached. The Import page says why.")
             file.writelines(read.get(image_id, blank).tobytes() for image_id in batch)
     return lost_rows

@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pytest
+from django.core.management import call_command
 from PIL import Image as Picture
 
 from annotator.image_imports.starting import start_import
@@ -45,5 +46,17 @@ def run_import(project):
         run_job(job.pk)
         job.refresh_from_db()
         return job
+
+    return run
+
+
+@pytest.fixture
+def command(db):
+    """`command("export", …)` returns what it printed."""
+
+    def run(*arguments):
+        said = io.StringIO()
+        call_command(*map(str, arguments), stdout=said, stderr=io.StringIO())
+        return said.getvalue()
 
     return run

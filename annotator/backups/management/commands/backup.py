@@ -17,4 +17,6 @@ class Command(SameKindCommand):
         manifest, lost = back_up(file.expanduser())
         for path in lost:
             self.stderr.write(f"Warning: the stored file of {path} is lost, or was just erased.")
+        for omission in manifest.omissions():
+            self.stdout.write(f"{omission} Back that up by other means.")
         self.stdout.write(f"Wrote {file}: {manifest.summary()}.")

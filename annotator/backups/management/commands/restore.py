@@ -18,4 +18,6 @@ class Command(SameKindCommand):
 
     def handle(self, *, file: Path, replace: bool, **options: Any) -> None:
         manifest = restore(file.expanduser(), replace)
+        for omission in manifest.omissions():
+            self.stdout.write(f"{omission} If they have moved: samekind sources --help")
         self.stdout.write(f"Restored {manifest.summary()}, as of {manifest.made_at[:19]} UTC.")

@@ -2,6 +2,7 @@
 
 import { find } from "../dom.js";
 import { poll } from "../poll.js";
+import { toggleContext } from "./context.js";
 import { listenForKeys } from "./keys.js";
 import { Screen } from "./screen.js";
 import { Server } from "./server.js";
@@ -17,6 +18,7 @@ const commands = {
   K: () => screen.answer({ skip: true }, "Skipped"),
   X: () => stage.view?.unusable?.(),
   Z: () => stage.zoom.toggle(),
+  W: () => toggleContext(stage.element),
   P: () => stage.element.classList.toggle("pixelated"),
   I: () => find("#instructions", HTMLDialogElement).showModal(),
   "?": () => find("#keys", HTMLDialogElement).showModal(),

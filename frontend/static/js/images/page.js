@@ -6,6 +6,7 @@ import { watchJob } from "../job.js";
 import { addImages, importsRoute } from "./adding.js";
 import { modelView } from "./model-view.js";
 import { chosenFiles, droppedFiles, nameOf } from "./picking.js";
+import { manageSource } from "./source.js";
 
 /** @type {{slug: string, previewUrls: string[]}} */
 const { slug, previewUrls } = pageData("import-data");
@@ -13,6 +14,7 @@ const choosing = find("#choosing");
 const panel = find("#activity");
 const dropzone = find("#dropzone");
 const options = find("#options", HTMLFormElement);
+const BOX_FIELDS = ["boxes", "min_confidence", "categories"];
 let busy = false;
 
 // The whole window takes a drop: a near miss would otherwise leave the page for the file.
@@ -46,6 +48,9 @@ document.querySelector("#server")?.addEventListener("submit", (event) => {
   event.preventDefault();
   add(null, find("#server-path", HTMLInputElement).value);
 });
+document.querySelector("#in-place")?.addEventListener("change", () => {
+  find("#watch", HTMLInputElement).disabled = !find("#in-place", HTMLInputElement).checked;
+});
 for (const [id, route] of [["#table", "image-tables"], ["#captures", "capture-subjects"]]) {
   document.querySelector(id)?.addEventListener("submit", (event) => {
     event.preventDefault();
@@ -54,6 +59,7 @@ for (const [id, route] of [["#table", "image-tables"], ["#captures", "capture-su
 }
 
 for (const row of document.querySelectorAll("[data-import]")) watchImport(row);
+for (const row of document.querySelectorAll("[data-source]")) manageSource(row, slug, refresh);
 if (previewUrls.length) fill(find("#model-view"), modelView(previewUrls));
 
 /** @param {DragEvent} event */
@@ -80,6 +86,8 @@ async function add(files, path = "") {
     if (picked?.length === 0) throw new Error("There are no files in what you chose.");
     const form = new FormData(options);
     if (!find("#subject-table", HTMLInputElement).value) form.delete("subject_table");
+    if (!find("#boxes", HTMLInputElement).value) for (const name of BOX_FIELDS) form.delete(name);
+    if (path) for (const entry of new FormData(find("#server", HTMLFormElement))) form.set(...entry);
     form.set("path", path);
     form.set("name", nameOf(picked ?? []).slice(0, 500));
     await addImages(panel, form, picked);

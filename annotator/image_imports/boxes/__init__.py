@@ -1,0 +1,1 @@
+"""Boxes that a detector or another tool has drawn. Each becomes an image."""

@@ -1,0 +1,1 @@
+"""Sources whose files stay where they are: checking, watching and moving them."""
