@@ -20,7 +20,8 @@ from annotator.projects.models import Role
 
 @project_page(Role.OWNER)
 def export_page(request: HttpRequest, access: Access) -> HttpResponse:
-    form = ExportForm(request.POST or None, initial={"format": request.GET.get("format")})
+    usual = Format.GROUPS if access.project.of_individuals else None
+    form = ExportForm(request.POST or None, initial={"format": request.GET.get("format", usual)})
     if form.is_valid():
         start_export(access, form.options())
         return redirect("exchange:export", access.project.slug)

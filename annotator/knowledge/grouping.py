@@ -182,6 +182,20 @@ def required_groups(project: Project) -> KnownGroups:
     )
 
 
+class Judgement(NamedTuple):
+    """The chance that each statement is wrong, going by the groups."""
+
+    statement_ids: np.ndarray
+    statement_order: np.ndarray
+    wrong: np.ndarray
+
+
+def judgement_of_groups(project: Project) -> Judgement | None:
+    if not (stored := stored_groups(project)) or not (arrays := _readable(stored)):
+        return None
+    return Judgement(arrays["statement_ids"], arrays["statement_ids"].argsort(), arrays["wrong"])
+
+
 def _apply(edit: GroupEdit, members: Membership) -> None:
     rows = rows_in(members.image_ids, id_array(edit.changes["image"]))
     changes, rows = edit.changes[rows >= 0], rows[rows >= 0]

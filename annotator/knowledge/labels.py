@@ -15,6 +15,7 @@ from annotator.core.arrays import DamagedFile, read_arrays, write_arrays
 from annotator.core.ids import id_array, rows_in
 from annotator.knowledge.certified import NOBODY, sealed_in_force
 from annotator.knowledge.consensus import agreed_labels, agreed_pairs, unusable_rows
+from annotator.knowledge.grouping import Judgement, judgement_of_groups
 from annotator.knowledge.groups import chained_classes
 from annotator.knowledge.predictions import Predictions, Version, load_predictions
 from annotator.knowledge.refusals import refused_classes, without_refused
@@ -43,6 +44,8 @@ class ModelView:
     newest: Version | None = None
     serving: Version | None = None
     judge: Predictions | None = field(default=None, compare=False)
+    # Among individuals, the groups judge the answers instead.
+    groups: Judgement | None = field(default=None, compare=False)
 
     @classmethod
     def of(cls, project: Project) -> "ModelView":
@@ -50,7 +53,8 @@ class ModelView:
         kept = project.versions.exclude(folder="").defer("losses", "audit_outputs")
         newest = next(filter(_readable, kept.order_by("-number")[:3]), None)
         serving = next(filter(_readable, kept.filter(pinned=True)), newest)
-        return cls(newest, serving, load_predictions(newest) if newest else None)
+        groups = judgement_of_groups(project) if project.of_individuals else None
+        return cls(newest, serving, load_predictions(newest) if newest else None, groups)
 
     @property
     def pinned(self) -> Version | None:
@@ -58,10 +62,10 @@ class ModelView:
 
     def chance_wrong(self, statement_ids: np.ndarray) -> np.ndarray:
         """NaN for a statement that the model has not seen."""
-        if self.judge is None:
+        if (judge := self.groups or self.judge) is None:
             return np.full(len(statement_ids), np.nan)
-        rows = rows_in(self.judge.statement_ids, statement_ids, self.judge.statement_order)
-        return np.append(self.judge.wrong.astype(float), np.nan)[rows]
+        rows = rows_in(judge.statement_ids, statement_ids, judge.statement_order)
+        return np.append(judge.wrong.astype(float), np.nan)[rows]
 
     def doubted(self, statement_ids: list[int]) -> set[int]:
         ids = id_array(statement_ids)

@@ -15,6 +15,7 @@ from annotator.jobs.queueing import enqueue, latest_job
 from annotator.jobs.running import Run
 from annotator.knowledge.consensus import Topic, topic_of
 from annotator.knowledge.contradictions import Chain, Forest, Word, load_words
+from annotator.knowledge.grouping import stored_groups
 from annotator.knowledge.labels import ModelView
 from annotator.knowledge.statements import in_force
 from annotator.knowledge.usable import unfit_images
@@ -59,9 +60,15 @@ def waiting_items(project: Project, search: bool = True) -> Waiting:
 
 
 def _is_behind(project: Project, queue: ReviewQueue) -> bool:
-    version = latest_version(project)
-    now = (Tally.objects.get(project=project).evidence_revision, version.number if version else 0)
+    now = Tally.objects.get(project=project).evidence_revision, _judge_number(project)
     return now != (queue.evidence_revision, queue.version_number)
+
+
+def _judge_number(project: Project) -> int:
+    """It changes when a round has judged the answers anew."""
+    if project.of_individuals:
+        return stored.evidence_revision if (stored := stored_groups(project)) else 0
+    return version.number if (version := latest_version(project)) else 0
 
 
 def _has_rested(queue: ReviewQueue) -> bool:
@@ -99,11 +106,10 @@ def _unsettled(project: Project, queue: ReviewQueue) -> list[Item]:
 
 def refill_queue(run: Run) -> dict[str, int]:
     project = run.project
-    version = latest_version(project)
     as_of = {
         "evidence_revision": Tally.objects.get(project=project).evidence_revision,
         "last_answer_id": project.answers.aggregate(last=Max("id"))["last"] or 0,
-        "version_number": version.number if version else 0,
+        "version_number": _judge_number(project),
     }
     items = find_items(project, ModelView.of(project))
     with transaction.atomic():

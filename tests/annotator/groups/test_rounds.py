@@ -5,12 +5,14 @@ from annotator.core import filestore
 from annotator.core.arrays import read_arrays
 from annotator.erasing.images import erase_images
 from annotator.knowledge.grouping import load_groups, stored_groups
+from annotator.knowledge.labels import ModelView
 from annotator.projects.access import Access
 from annotator.projects.changes import change_settings
 from annotator.projects.models import Role
 from annotator.projects.revisions import raise_revision
 from annotator.questions.models import Reason
 from annotator.questions.recording import retract
+from annotator.review.queue import find_items
 from annotator.rounds.grouping import job
 from tests.annotator.groups.conftest import API, command
 from tests.factories import give_pair, run_jobs, write_photos
@@ -68,10 +70,13 @@ def test_an_answer_joins_what_looks_would_not_and_its_undo_parts_them(team, proj
 
 def test_a_wrong_answer_is_asked_about_and_mended(team, project, owner):
     apple, plum = (project.images.get(pk=team.of(name)[0]) for name in ("apple", "plum"))
-    give_pair(owner, apple, plum, True)
+    slip = give_pair(owner, apple, plum, True).statements.get()
     run_jobs()
     team.work()
     assert team.is_right()
+    model = ModelView.of(project)
+    assert model.doubted(list(project.statements.values_list("id", flat=True))) == {slip.pk}
+    assert [item["images"] for item in find_items(project, model)] == [sorted([apple.pk, plum.pk])]
     assert b"go against 1 answer" in team.client.get("/projects/fruit/").content
 
 
