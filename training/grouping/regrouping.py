@@ -46,8 +46,11 @@ def regroup(last: Grouping, reduced: np.ndarray, said: Said) -> Round:
         placing.heard[:] = digest
         return Round(grouping, doubts, wrong, unseen=False)
 
-    if (placing.group == NO_GROUP).any():
+    if (new := placing.group == NO_GROUP).any():
         grouping = replace(grouping, next_number=place_new(_scaled(grouping, reduced), reduced))
+        # Where looks have done what was said, the group can wait for its turn.
+        content = new & ~said.objects_to(placing.group)
+        placing.heard[content], news = digest[content], news & ~content
     spare_regions = SPARE_REGIONS
     while True:
         rows, central = next_region(grouping, reduced, said, news)

@@ -74,6 +74,15 @@ class Said:
         bundles[first[bundles[first] == bundles[second]]] = -1
         return Links.joined(Links.through(self.names, RULED), Links.through(bundles, KEPT))
 
+    def objects_to(self, group: np.ndarray) -> np.ndarray:
+        """[N] whether something that was said of an image goes against these groups."""
+        answers = Links(*self.pairs.images.T, np.where(self.pairs.same, 1.0, -1.0))
+        links = Links.joined(answers, self.ties())
+        denied = links.take((group[links.first] == group[links.second]) != (links.support > 0))
+        namesakes = Links.through(np.where(self.names < 0, -1, group), 0)
+        mixed = namesakes.take(self.names[namesakes.first] != self.names[namesakes.second])
+        return np.bincount(Links.joined(denied, mixed).ends(), minlength=len(group)) > 0
+
     def digest(self) -> np.ndarray:
         """[N] a number that changes with whatever is said of an image. 0 where nothing is."""
         said = np.repeat(np.where(self.pairs.same, 1, 1009), 2)

@@ -61,7 +61,9 @@ def test_answers_sort_out_a_long_tail_of_individuals(error_rate, least):
     assert len({frozenset(answer[:2]) for answer in answers}) == len(answers)
 
 
-def test_a_large_project_is_grouped_by_regions(monkeypatch):
+@pytest.fixture
+def looked_at(monkeypatch):
+    """The size of each region, where a few hundred images make a large project."""
     monkeypatch.setattr(regrouping, "WHOLE", 100)
     for name, value in {"REGION": 150, "CELL": 120, "MOST_MEMBERS": 30}.items():
         monkeypatch.setattr(regions, name, value)
@@ -71,11 +73,27 @@ def test_a_large_project_is_grouped_by_regions(monkeypatch):
         "cluster",
         lambda points, *rest: looked_at.append(len(points)) or cluster(points, *rest),
     )
+    return looked_at
+
+
+def test_a_large_project_is_grouped_by_regions(looked_at):
     features, truth = individuals([150] + [10] * 45, spread=0.7)
     (first, _), *_, (last, _) = work(features, truth, 400)
     assert first.min() > 0
     assert adjusted_rand_score(truth, first) < 0.95 < adjusted_rand_score(truth, last)
     assert max(looked_at) < len(truth) / 2
+
+
+def test_a_first_round_looks_only_where_answers_go_against_looks(looked_at):
+    features, truth = individuals([10] * 100, spread=0.2)
+    answers = [(row, row + 1, True, 0) for row in range(0, 1000, 10)] + [(5, 995, True, 0)] * 3
+    space, names = Space.learn(features), np.full(1000, -1)
+    names[[500, 509]] = 1, 2
+    said = replace(Said.of(Pairs.of(answers), 1000), names=names)
+    group = regroup(
+        Grouping.start(space, 1000), space.reduce(features), said
+    ).grouping.placing.group
+    assert group[5] == group[995] and group[500] != group[509] and len(looked_at) <= 5
 
 
 @pytest.mark.parametrize("features", [np.ones((2, 4)), np.ones((30, 4)), np.eye(3)])
