@@ -78,7 +78,15 @@ def prepare_trial(
     hints = name_hints(present, training_set.class_ids, np.array(image_ids, np.int64))
     evidence = replace(training_set.evidence, hints=hints)
     quick_round = partial(_quick_round, project, len(column_of))
-    trial = Trial(features.of(image_ids), evidence, validation, quick_round, rng, most_images)
+    trial = Trial(
+        features.of(image_ids),
+        evidence,
+        validation,
+        quick_round,
+        rng,
+        most_images,
+        project.of_individuals,
+    )
     return PreparedTrial(trial, [image_ids[row] for row in trial.rows], training_set.class_ids)
 
 

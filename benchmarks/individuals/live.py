@@ -10,6 +10,8 @@ import argparse
 import csv
 import json
 import shutil
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,6 +20,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score, pair_confusion_matrix, roc_auc_score
 
 from benchmarks.product import Client, Product, wait_for
+from benchmarks.speed.large_project import open_data_folder
 
 PAIR_MS = 2700
 PATIENCE = 3600
@@ -25,6 +28,21 @@ PATIENCE = 3600
 
 def individual(path: str) -> str:
     return path.split("/")[-2]
+
+
+def exclude(home: Path, names: list[str]) -> None:
+    """Keep these individuals out of the groups, the questions and all training."""
+    open_data_folder(home)
+    from annotator.core.commands import prepare_data_folder
+    from annotator.projects.access import Access
+    from annotator.projects.models import Project, Role
+    from annotator.questions.decisions import set_images_excluded
+    from annotator.server.welcome import first_administrator
+
+    prepare_data_folder()
+    access = Access(Project.objects.get(), first_administrator(), Role.OWNER)
+    paths = access.project.images.values_list("id", "path")
+    set_images_excluded(access, [pk for pk, path in paths if individual(path) in names], True)
 
 
 def annotate(
@@ -107,10 +125,11 @@ def main() -> None:
         if options.home:
             shutil.copytree(options.home, home)
         else:
-            folders = sorted(options.train.iterdir())
-            for place in rng.permutation(len(folders))[round(options.new_share * len(folders)) :]:
-                shutil.copytree(folders[place], Path(scratch, "train", folders[place].name))
-            product.run("import-images", "individuals", Path(scratch, "train"))
+            product.run("import-images", "individuals", options.train)
+        names = rng.permutation(sorted(folder.name for folder in options.train.iterdir()))
+        if kept_out := names[: round(options.new_share * len(names))].tolist():
+            with ProcessPoolExecutor(1, get_context("spawn")) as process:
+                process.submit(exclude, home, kept_out).result()
         with product.started():
             client = product.client()
             slug = next(client.listed("projects/"))["slug"]

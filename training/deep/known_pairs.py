@@ -24,8 +24,11 @@ class KnownPairs:
     different: Indices  # [M, 2] images said to differ.
 
     @classmethod
-    def from_fit(cls, fit: Fit) -> "KnownPairs":
-        """The fit's groups, and the answers that it finds more likely right than wrong."""
+    def from_fit(cls, fit: Fit, individuals: bool = False) -> "KnownPairs":
+        """The fit's groups, and the answers that it finds more likely right than wrong.
+
+        Among many `individuals`, two groups are seldom one, so all count as named.
+        """
         alone = fit.group.max(initial=fit.class_count) + 1 + np.arange(len(fit.group))
         group = np.where((fit.group >= 0) & (fit.unusable < 1), fit.group, alone)
         trusted = [
@@ -36,7 +39,8 @@ class KnownPairs:
         different = np.concatenate([np.zeros((0, 2), dtype=np.int64), *trusted])
         usable = (fit.unusable[different] < 1).all(axis=1)
         apart = group[different[:, 0]] != group[different[:, 1]]
-        return cls(group, fit.class_count, different[usable & apart])
+        named_count = int(group.max(initial=0)) + 1 if individuals else fit.class_count
+        return cls(group, named_count, different[usable & apart])
 
     @property
     def image_count(self) -> int:

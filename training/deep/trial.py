@@ -65,6 +65,7 @@ class Trial:
         quick_round: QuickRound,
         rng: np.random.Generator,
         most_images: int = 10_000,
+        individuals: bool = False,
     ) -> None:
         held_out = validation.mentioned()
         sample = _sample(
@@ -80,7 +81,7 @@ class Trial:
             if len(self._evidence.mentioned())
             else None
         )
-        if present is None or not (pairs := KnownPairs.from_fit(present)).can_teach:
+        if present is None or not (pairs := KnownPairs.from_fit(present, individuals)).can_teach:
             raise NotEnoughAnswers(
                 "There is too little to train on: it takes some images known to share a class, "
                 "and some known not to. Answer more questions first."

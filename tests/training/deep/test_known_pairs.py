@@ -34,6 +34,11 @@ def test_batches_hold_the_inferred_pairs_and_no_unknown_ones():
     same, different = pairs_in_batches(KnownPairs.from_fit(fitted(answers, class_count=0)))
     assert same == {(0, 1), (1, 2), (0, 2), (3, 4), (6, 7)}
     assert different == {(first, second) for first in (0, 1, 2) for second in (3, 4)}
+    among_individuals = KnownPairs.from_fit(fitted(answers, class_count=0), individuals=True)
+    assert pairs_in_batches(among_individuals) == (
+        same,
+        different | {(first, second) for first in range(5) for second in (6, 7)},
+    )
 
 
 def test_labels_imply_pairs_but_not_for_an_unusable_image():
