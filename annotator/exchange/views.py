@@ -70,7 +70,9 @@ def import_report(request: HttpRequest, access: Access, id: int) -> HttpResponse
         doubt = DoubtForm(report["option"], report["choices"], posted)
     if request.method == "POST" and (doubt is None or doubt.is_valid()):
         changes = doubt.cleaned_data if doubt else {}
-        following = read_again(access, job, preview=doubt is not None, **changes)
+        if "turn" in request.POST and report.get("likely_same_word"):
+            changes = {"same_word": report["likely_same_word"]}
+        following = read_again(access, job, preview=bool(changes), **changes)
         return redirect("exchange:import-report", access.project.slug, following.pk)
     for row in report.get("sample", ()):
         for image in row["images"]:

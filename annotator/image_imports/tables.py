@@ -128,7 +128,7 @@ def _read(
     matcher = PathMatcher(paths)
     said: Said = {}
     try:
-        table = read_table(content, [*PATH_HEADINGS, *headings], known_names=matcher.ids)
+        table = read_table(content, [*PATH_HEADINGS, *headings], matcher.ids, matcher.has)
         path_column, column = table.require(PATH_HEADINGS), table.require(headings)
         for row in table.rows:
             if row[column]:

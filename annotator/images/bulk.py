@@ -29,17 +29,31 @@ def images_with_ids(project: Project, image_ids: Iterable[int]) -> list[Image]:
 
 def insert_rows(template: Model, varying: Sequence[str], rows: Iterable[tuple[Any, ...]]) -> None:
     """Copies of an unsaved object, each with its own database values in the `varying` columns."""
+    into, rest = _insertion(template, varying)
+    places = ", ".join(["%s"] * (len(varying) + len(rest)))
+    _execute(f"{into} VALUES ({places})", (row + rest for row in rows))
+
+
+def insert_selected(
+    template: Model, varying: Sequence[str], source: str, values: list[Any]
+) -> None:
+    """As `insert_rows`, from the columns of those names in the SQL that follows a FROM."""
+    into, rest = _insertion(template, varying)
+    selected = ", ".join([*varying, *["%s"] * len(rest)])
+    with connection.cursor() as cursor:
+        cursor.execute(f"{into} SELECT {selected} FROM {source}", [*rest, *values])
+
+
+def _insertion(template: Model, varying: Sequence[str]) -> tuple[str, tuple[Any, ...]]:
+    """The start of the statement, and the values of the other columns."""
     meta = template._meta
     shared = {
         str(field.column): field.get_db_prep_save(field.pre_save(template, True), connection)
         for field in meta.concrete_fields
         if field.column not in varying and field is not meta.auto_field
     }
-    columns, rest = [*varying, *shared], tuple(shared.values())
-    names = ", ".join(map(connection.ops.quote_name, columns))
-    places = ", ".join(["%s"] * len(columns))
-    sql = f"INSERT INTO {meta.db_table} ({names}) VALUES ({places})"
-    _execute(sql, (row + rest for row in rows))
+    names = ", ".join(map(connection.ops.quote_name, [*varying, *shared]))
+    return f"INSERT INTO {meta.db_table} ({names})", tuple(shared.values())
 
 
 def insert_images(images: Sequence[Image]) -> None:

@@ -228,7 +228,7 @@ def _on_guessing(report: Report) -> Advice | None:
 
 
 def _on_stopping(report: Report) -> Advice | None:
-    if report.project.has_goal and not report.goal.progress.keep_going:
+    if report.project.has_goal and (report.goal.outdated or not report.goal.progress.keep_going):
         return None
     if report.rota.settled and report.tally.answer_count:
         return Advice("settled", "success", "Every image is settled, so there is no need to go on.")

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Set
 from itertools import islice
 
 from annotator.tables.header import SEARCHED_ROWS, known_count
+from annotator.tables.spaced import is_spaced, read_spaced
 from annotator.tables.table import Grid, TableError
 
 SEPARATORS = "\t;,|"
@@ -18,7 +19,10 @@ def read_delimited(text: str, known: Set[str]) -> Grid:
     if stated := EXCEL_SEPARATOR_LINE.match(text):
         separator, text = stated[1], text[stated.end() :]
     else:
-        separator = max(SEPARATORS, key=lambda separator: _fit(text, separator, known))
+        fits = {separator: _fit(text, separator, known) for separator in SEPARATORS}
+        separator = max(fits, key=fits.__getitem__)
+        if is_spaced(text, has_separator=any(count > 1 for _, count, _ in fits.values())):
+            return read_spaced(text)
     return list(_records(text, separator))
 
 

@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Callable, Set
 
 from annotator.tables.table import Grid, Row, Table, TableError, heading_key, tidy
 
 SEARCHED_ROWS = 50
-IMAGE_NAME = re.compile(r"\.(jpe?g|jfif|png|webp|gif|bmp|tiff?|avif|hei[cf])([?&#].*)?$", re.I)
+MAX_COLUMNS = 5000
+EXTENSIONS = "jpe?g|jfif|png|webp|gif|bmp|tiff?|avif|hei[cf]|p[bgp]m"
+IMAGE_NAME = re.compile(rf"\.({EXTENSIONS})([?&#]|$)", re.I)
 
 
 def looks_like_image(cell: str) -> bool:
@@ -21,24 +23,27 @@ def known_count(cells: list[str], known: Set[str]) -> int:
     return len(known & set(map(heading_key, cells)))
 
 
-def table_from_grid(grid: Grid, known: Set[str], notes: list[str]) -> Table:
+def table_from_grid(
+    grid: Grid, known: Set[str], notes: list[str], has_image: Callable[[str], bool]
+) -> Table:
     grid = [(number, cells) for number, cells in grid if _holds_data(cells)]
     if not grid:
         raise TableError("The file is empty.")
     top = _top_row(grid, known)
     first = grid[top][1]
-    if any(map(looks_like_image, first)):
+    if len(_filled(first)) > MAX_COLUMNS:
+        raise TableError(f"The table has over {MAX_COLUMNS:,} columns. Keep only those needed.")
+    if any(map(looks_like_image, first)) or (not known_count(first, known) and has_image(first[0])):
         header, body = [""] * len(first), grid[top:]
     else:
         header, body = first, grid[top + 1 :]
     headings = _unique_headings(header)
-    rows = [_row(number, cells, headings) for number, cells in body if not _repeats(cells, header)]
-    used = [
-        heading
-        for heading, cell in zip(headings, header, strict=True)
-        if tidy(cell) or any(row[heading] for row in rows)
-    ]
-    return Table(used, rows, notes)
+    named = _filled(header)  # Files joined end to end repeat their header.
+    rows = [_row(number, cells, headings) for number, cells in body if _filled(cells) != named]
+    empty = {heading for heading, cell in zip(headings, header, strict=True) if not tidy(cell)}
+    for row in rows:
+        empty -= {heading for heading in empty.intersection(row.cells) if row[heading]}
+    return Table([heading for heading in headings if heading not in empty], rows, notes)
 
 
 def _filled(cells: list[str]) -> list[str]:
@@ -71,17 +76,14 @@ def _top_row(grid: Grid, known: Set[str]) -> int:
 
 def _unique_headings(header: list[str]) -> list[str]:
     headings: dict[str, None] = {}
+    seen = Counter[str]()
     for position, cell in enumerate(header, 1):
-        heading = tidy(cell) or f"column {position}"
-        while heading in headings:
-            heading += "*"  # still the same key, so `Table.find` reports the clash if it matters
+        name = tidy(cell) or f"column {position}"
+        # Still the same key, so `Table.find` reports the clash if it matters.
+        while (heading := name + "*" * seen[name]) in headings:
+            seen[name] += 1
         headings[heading] = None
     return list(headings)
-
-
-def _repeats(cells: list[str], header: list[str]) -> bool:
-    """Files joined end to end repeat their header."""
-    return _filled(cells) == _filled(header)
 
 
 def _row(number: int, cells: list[str], headings: list[str]) -> Row:

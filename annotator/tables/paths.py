@@ -54,6 +54,10 @@ class PathMatcher:
             self._found[written] = self._search(written)
         return self._found[written]
 
+    def has(self, written: str) -> bool:
+        """Whether any image fits, even if several do."""
+        return bool(path_parts(written)) and any(self._candidates(written.strip()))
+
     @cached_property
     def with_copies(self) -> set[int]:
         """The images that have several paths."""

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotator.tables import label_studio
-from annotator.tables.table import Row, Table, TableError, heading_key, tidy
+from annotator.tables.table import Row, Table, TableError, check_packing, heading_key, tidy
 
 # Besides spaces and commas, pasted JSON comes with comment lines and Markdown fences.
 BETWEEN_VALUES = re.compile(r"(?:[\s,\ufeff]|(?://|#|```)[^\r\n]*+)*+")
 JSON_START = re.compile(BETWEEN_VALUES.pattern + r"""(\{\s*["'}]|\[\s*[{\[\]])""")
 MAX_PARQUET_ROWS = 2_000_000
+CELL_BYTES = 8
 
 Records = list[tuple[str, dict[str, Any]]]
 
@@ -35,6 +36,9 @@ def read_parquet(content: bytes) -> Table:
         file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(content))
         if file.metadata.num_rows > MAX_PARQUET_ROWS:
             raise TableError(f"The file has over {MAX_PARQUET_ROWS:,} rows. Split it in parts.")
+        described = file.metadata
+        unpacked = sum(described.row_group(n).total_byte_size for n in range(file.num_row_groups))
+        check_packing(len(content), unpacked + CELL_BYTES * described.num_rows * len(file.schema))
         records = file.read().to_pylist()
     except (pyarrow.ArrowException, OSError) as error:
         raise TableError("This Parquet file is damaged. Save it again.") from error

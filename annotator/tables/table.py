@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\u202a\u202c\u00ad"))
 ESCAPED_FORMULA = re.compile(r"'+\s*[=+\-@]")
+MAX_PACKING = 100
+ALWAYS_READ_BYTES = 4 * 2**20
 
 # Rows as a file holds them, each with the number that a spreadsheet shows beside it.
 Grid = list[tuple[int, list[str]]]
@@ -14,6 +16,15 @@ Grid = list[tuple[int, list[str]]]
 
 class TableError(ValueError):
     """A file that cannot be read as it stands. The message is for the person who made it."""
+
+
+def check_packing(size: int, unpacked: int) -> None:
+    """Real tables shrink to a twentieth at best. A small file must not take long to read."""
+    if unpacked > max(ALWAYS_READ_BYTES, MAX_PACKING * size):
+        raise TableError(
+            f"The file unpacks to over {MAX_PACKING} times its size, as if it were mostly empty or "
+            "repeated cells. Delete those, or save it as CSV."
+        )
 
 
 def tidy(text: str) -> str:

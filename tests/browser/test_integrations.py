@@ -4,9 +4,7 @@ from annotator.integrations.webhooks.sending import send_what_is_due
 from tests.factories import give_pair, make_images
 
 
-def test_a_webhook_is_added_tested_and_logged(
-    project, owner, receiver, page_as, assert_accessible
-):
+def test_a_webhook_is_added_tested_and_logged(project, owner, receiver, page_as, assert_accessible):
     owner.is_superuser = True
     owner.save()
     page = page_as(owner)

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from annotator.exchange.importing import novelty, saving
-from annotator.exchange.importing.reports import report_on
+from annotator.exchange.importing.reports import contradictions, report_on
 from annotator.exchange.parsing.answers import Catalogue, parse_answers
 from annotator.exchange.parsing.options import Options, Use
 from annotator.images.bulk import all_paths
@@ -18,9 +18,9 @@ from annotator.questions.models import AnswerImport, Lane
 from annotator.tables import PathMatcher, TableError
 
 STEPS = {
-    Use.ANSWERS: (novelty.new_answers, saving.save_answers),
-    Use.TRUTH: (novelty.new_truths, saving.save_truths),
-    Use.QUESTIONS: (novelty.new_questions, saving.save_questions),
+    Use.ANSWERS: (novelty.new_answers, saving.answers),
+    Use.TRUTH: (novelty.new_truths, saving.truths),
+    Use.QUESTIONS: (novelty.new_questions, saving.questions),
 }
 
 
@@ -35,20 +35,21 @@ def import_answers(
 ) -> dict[str, Any]:
     """Returns the report. Raises `TableError`, having changed nothing, if any row is wrong."""
     parsed = parse_answers(content, _catalogue(project), options)
-    find_new, save = STEPS[options.use]
-    earlier_imports = _imports_so_far(project)
-    # Before the lock, which every answer waits for. Those given meanwhile count as later ones.
-    fresh = find_new(project, parsed.entries)
-    if fresh and not preview:
-        sha256 = hashlib.sha256(content).hexdigest()
-        file = AnswerImport(project=project, name=file_name[:500], sha256=sha256, created_by=user)
-        with transaction.atomic():
+    find_new, prepare = STEPS[options.use]
+    sha256 = hashlib.sha256(content).hexdigest()
+    file = AnswerImport(project=project, name=file_name[:500], sha256=sha256, created_by=user)
+    while True:
+        # Before the lock, which every answer waits for. Those given meanwhile count as later ones.
+        earlier_imports, fresh = _imports_so_far(project), find_new(project, parsed.entries)
+        clashes = contradictions(project, fresh)
+        if preview or not fresh:
+            break
+        with prepare(project, fresh) as save, transaction.atomic():
             lock_tally(project)
-            if _imports_so_far(project) != earlier_imports:  # It may have been the same file.
-                fresh = find_new(project, parsed.entries)
-            if fresh:
-                save(project, fresh, file)
-    return report_on(project, parsed, fresh, options.use, saved=not preview)
+            if _imports_so_far(project) == earlier_imports:  # Or it may have been the same file.
+                save(file)
+                break
+    return report_on(project, parsed, fresh, clashes, options, saved=not preview)
 
 
 def _imports_so_far(project: Project) -> tuple[int, int]:

@@ -1,11 +1,13 @@
 """What an import adds, in counts and words. A preview and the real thing give the same report."""
 
+import shlex
 from collections import Counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from annotator.exchange.importing.novelty import classes_without_example, held_out_ids
 from annotator.exchange.parsing.answers import Entry, Parsed
-from annotator.exchange.parsing.options import Use
+from annotator.exchange.parsing.options import Options, Use
+from annotator.knowledge.implied import Implied
 from annotator.projects.models import Project
 from annotator.tables.table import quoted
 
@@ -13,17 +15,57 @@ SAMPLE_ROWS = 8
 SHOWN_CLASSES = 30
 
 
+class Clashes(NamedTuple):
+    places: list[str]  # of the rows that contradict what the project knows
+    inverted: bool  # whether most pairs do, of those that it can judge
+
+
+def contradictions(project: Project, entries: list[Entry]) -> Clashes:
+    known, places, pairs = Implied(project), [], Counter[bool]()
+    for entry in entries:
+        image = entry.images[0]
+        if entry.same is not None:
+            if (same := known.same(image, entry.images[1])) is None:
+                continue
+            pairs[clash := same != entry.same] += 1
+        elif entry.classes:
+            clash = all(known.rules_out(image, name) for name in entry.classes)
+        else:
+            clash = known.class_of(image) in entry.not_classes
+        if clash:
+            places.append(entry.place)
+    return Clashes(places, pairs[True] > max(pairs[False], 1))
+
+
 def report_on(
-    project: Project, parsed: Parsed, fresh: list[Entry], use: Use, *, saved: bool
+    project: Project,
+    parsed: Parsed,
+    fresh: list[Entry],
+    clashes: Clashes,
+    options: Options,
+    *,
+    saved: bool,
 ) -> dict[str, Any]:
+    use, notes = options.use, list(parsed.notes)
+    # The word that would turn the file round.
+    same_word = parsed.different_word if clashes.inverted and not options.same_word else ""
+    if same_word:
+        again = " again, which corrects these answers," if saved else ""
+        notes.append(
+            f"Most pairs that can be judged are the other way round. If “{same_word}” means same "
+            f"in this file, import it{again} with --same-word {shlex.quote(same_word)}."
+        )
     return {
+        "contradictions": None if use == Use.QUESTIONS else len(clashes.places),
+        "first_contradiction": next(iter(clashes.places), None),
+        "likely_same_word": same_word or None,
         "added": len(fresh),
         "already_there": len(parsed.entries) - len(fresh),
         "kinds": dict(Counter(_kind(entry, use) for entry in fresh)),
         "passed_over": dict(parsed.passed_over),
         "new_class_count": len(parsed.new_classes),
         "new_classes": parsed.new_classes[:SHOWN_CLASSES],
-        "notes": parsed.notes + (_warnings(project, fresh, saved) if use == Use.ANSWERS else []),
+        "notes": notes + (_warnings(project, fresh, saved) if use == Use.ANSWERS else []),
         "sample": _sample(project, parsed.entries[:SAMPLE_ROWS]),
     }
 
@@ -34,6 +76,9 @@ def describe(report: dict[str, Any]) -> list[str]:
     if report["already_there"]:
         lines.append(f"In the project already: {report['already_there']:,}.")
     lines += [f"Passed over, {why}: {count:,}." for why, count in report["passed_over"].items()]
+    if report["added"] and (count := report.get("contradictions")) is not None:
+        first = f" The first is {report['first_contradiction'].lower()}." if count else ""
+        lines.append(f"Rows that contradict what the project knows: {count:,}.{first}")
     if names := report["new_classes"]:
         more = report["new_class_count"] - len(names)
         lines.append(f"New classes: {', '.join(names)}{f' and {more:,} more' if more else ''}.")

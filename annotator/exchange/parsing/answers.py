@@ -1,19 +1,28 @@
 """Reads a whole file of answers, or says which rows are wrong and why."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from annotator.exchange.parsing.columns import HEADINGS, Columns, find_columns
+from annotator.exchange.parsing.one_hot import marked_classes
 from annotator.exchange.parsing.options import Options, Use
-from annotator.exchange.parsing.words import MAX_NAME_LENGTH, NO_ANSWER, YES, ClassNames, Verdicts
+from annotator.exchange.parsing.words import (
+    MAX_NAME_LENGTH,
+    NO_ANSWER,
+    SPREADSHEET_ERROR,
+    YES,
+    ClassNames,
+    Verdicts,
+)
 from annotator.tables import PathMatcher, Row, Table, TableError, fold, read_table
 
 SHOWN_ERRORS = 10
 ANSWERS = ("answered", "live")
 NOT_ANSWERS = ("inferred", "predicted", "undone", "overruled", "excluded")
+BOX_HEADINGS = ("xmin", "ymin", "xmax", "ymax")
 OTHER_PATH = "the sha256 and the path name different images, and the sha256 was followed"
 OTHER_BYTES = "the image at that path has another sha256, so check that it is the same picture"
 
@@ -55,6 +64,7 @@ class Parsed:
     new_classes: list[str]
     passed_over: Counter[str]  # rows, by the reason
     notes: list[str]
+    different_word: str = ""  # in a file of pairs, if it has just one
 
 
 class PassOver(Exception):
@@ -62,10 +72,11 @@ class PassOver(Exception):
 
 
 def parse_answers(content: bytes, catalogue: Catalogue, options: Options) -> Parsed:
-    table = read_table(content, HEADINGS, chain(catalogue.paths.ids, catalogue.classes))
+    paths = catalogue.paths
+    table = read_table(content, HEADINGS, chain(paths.ids, catalogue.classes), paths.has)
     if not table.rows:
         raise TableError("The table has no rows under its header.")
-    reader = RowReader(table, find_columns(table, options), catalogue, options)
+    reader = RowReader(table, find_columns(table, options, paths), catalogue, options)
     entries, errors = [], []
     passed_over: Counter[str] = Counter()
     for row in table.rows:
@@ -75,13 +86,19 @@ def parse_answers(content: bytes, catalogue: Catalogue, options: Options) -> Par
             passed_over[str(reason)] += 1
         except TableError as error:
             errors.append(str(error))
+    if len(table.find_all(BOX_HEADINGS)) == len(BOX_HEADINGS) and _clashing_truths(entries):
+        raise TableError(
+            "This table lists boxes, and gives one photo several classes. To label each box, "
+            "export the set as COCO or YOLO, and use `import-images --boxes`."
+        )
     if options.use == Use.TRUTH:
         errors += _clashing_truths(entries)
     if len(errors) > SHOWN_ERRORS:
         errors[SHOWN_ERRORS:] = [f"And {len(errors) - SHOWN_ERRORS:,} more rows."]
     if errors:
         raise TableError("\n".join(errors))
-    return Parsed(entries, reader.names.new, passed_over, table.notes + reader.notes())
+    notes = table.notes + reader.notes()
+    return Parsed(entries, reader.names.new, passed_over, notes, reader.verdicts.different_word)
 
 
 def _clashing_truths(entries: list[Entry]) -> list[str]:
@@ -90,7 +107,8 @@ def _clashing_truths(entries: list[Entry]) -> list[str]:
         f"{entry.place}: “{entry.classes[0]}” is not the class that {earlier.place.lower()} "
         f"gives the same image, “{earlier.classes[0]}”."
         for entry in entries
-        if (earlier := first.setdefault(entry.images, entry)).classes != entry.classes
+        if entry.classes
+        and (earlier := first.setdefault(entry.images, entry)).classes != entry.classes
     ]
 
 
@@ -107,10 +125,16 @@ class RowReader:
         )
         self._other_bytes: dict[int, Row] = {}  # by image: found by its path, despite its hash
         self._other_path: dict[int, Row] = {}  # and the reverse
+        self._unread: defaultdict[str, list[Row]] = defaultdict(list)  # by optional column
 
     def notes(self) -> list[str]:
         doubts = {OTHER_PATH: self._other_path, OTHER_BYTES: self._other_bytes}
-        return self.names.notes() + [
+        unread = [
+            f"{rows[0].place}: “{rows[0][heading][:40]}” under “{heading}” cannot be read, so the "
+            f"cell counts as empty. Cells like this: {len(rows):,}."
+            for heading, rows in self._unread.items()
+        ]
+        return [*self.names.notes(), *unread] + [
             f"{next(iter(rows.values())).place}: {doubt}. Images like this: {len(rows):,}."
             for doubt, rows in doubts.items()
             if rows
@@ -122,15 +146,33 @@ class RowReader:
         for heading in self.columns.marks:
             if fold(row[heading]) in NOT_ANSWERS:
                 raise PassOver(f"marked {fold(row[heading])}")
-        noise_rate = _number(row, self.columns.noise_rate, "a noise rate below 1", limit=1)
+        noise_rate = _number(self._optional(row, self.columns.noise_rate))
+        if noise_rate is not None and not 0 <= noise_rate < 1:
+            raise row.error(f"“{row[self.columns.noise_rate][:40]}” is not a noise rate below 1.")
         return replace(
             self._what_is_said(row),
-            annotator=row[self.columns.annotator][:MAX_NAME_LENGTH].replace("\x00", ""),
-            seconds=_number(row, self.columns.seconds, "a number of seconds"),
+            annotator=self._optional(row, self.columns.annotator)[:MAX_NAME_LENGTH].replace(
+                "\x00", ""
+            ),
+            seconds=self._seconds(row),
             noise_rate=self.noise_rate if noise_rate is None else noise_rate,
             exported=self._is_exported(row),
             reason=row[self.columns.reason] if self._is_exported(row) else "",
         )
+
+    def _optional(self, row: Row, heading: str | None) -> str:
+        if heading and SPREADSHEET_ERROR.fullmatch(row[heading]):
+            self._unread[heading].append(row)
+            return ""
+        return row[heading]
+
+    def _seconds(self, row: Row) -> float | None:
+        """A time that cannot be read is no reason to lose the answers."""
+        seconds = _number(row[self.columns.seconds])
+        if seconds is None or 0 <= seconds < math.inf:
+            return seconds
+        self._unread[self.columns.seconds or ""].append(row)
+        return None
 
     def _is_exported(self, row: Row) -> bool:
         return any(row[heading] in ANSWERS for heading in self.columns.marks)
@@ -152,6 +194,9 @@ class RowReader:
     def _classes(self, row: Row) -> tuple[tuple[str, ...], tuple[str, ...]]:
         exported = bool(row[self.columns.hashes[0]]) and self._is_exported(row)
         classes = self.names.read(row, self.columns.classes, exported)
+        if len(marked := marked_classes(row, self.columns.one_hot)) > 1:
+            raise PassOver("several classes marked")
+        classes += tuple(self.names.named(row, name) for name in marked)
         not_classes = self.names.read(row, self.columns.not_classes, exported)
         if not (classes or not_classes):
             raise PassOver("no answer")
@@ -196,14 +241,11 @@ class RowReader:
         return by_hash
 
 
-def _number(row: Row, heading: str | None, what: str, limit: float = math.inf) -> float | None:
-    text = fold(row[heading])
-    if text in NO_ANSWER:
+def _number(cell: str) -> float | None:
+    """None for an empty cell, and NaN for one that is no number."""
+    if (text := fold(cell)) in NO_ANSWER:
         return None
     try:
-        number = float(text.replace(",", "."))
+        return float(text.replace(",", "."))
     except ValueError:
-        number = math.nan
-    if not 0 <= number < limit:
-        raise row.error(f"“{row[heading][:40]}” is not {what}.")
-    return number
+        return math.nan

@@ -1,10 +1,12 @@
 """Works out which column is which: by heading where it can, and otherwise by content."""
 
 from dataclasses import dataclass
+from itertools import islice
 
+from annotator.exchange.parsing.one_hot import holds_marks, is_one_hot, several_classes
 from annotator.exchange.parsing.options import Ambiguous, Options, Use
 from annotator.exchange.parsing.words import is_verdict
-from annotator.tables import PATH_HEADINGS, Table, TableError, fold
+from annotator.tables import PATH_HEADINGS, PathMatcher, Table, TableError, fold
 from annotator.tables.header import looks_like_image
 from annotator.tables.label_studio import TASK_DATA
 from annotator.tables.table import quoted
@@ -38,6 +40,9 @@ BOOKKEEPING = (
     ),
 )
 HEADINGS = (*PATH_HEADINGS, *FIRST, *SECOND, *SAME, *CLASSES, *TRUTH, *BOOKKEEPING)
+# Bookkeeping as a rule, but classes too in a table that has a column for each.
+NOUNS = ("no", "date", "note")
+OUTCOMES = ("target", "y")
 SAMPLE_ROWS = 200
 
 
@@ -47,6 +52,7 @@ class Columns:
     hashes: tuple[str | None, ...]
     same: str | None
     classes: str | None
+    one_hot: tuple[str, ...]  # in place of `classes`: a column for each
     not_classes: str | None
     annotator: str | None
     seconds: str | None
@@ -57,16 +63,18 @@ class Columns:
     marks: tuple[str, ...]  # where our own exports mark a row as nobody's live answer
 
 
-def find_columns(table: Table, options: Options) -> Columns:
-    images = _image_columns(table, options)
+def find_columns(table: Table, options: Options, paths: PathMatcher) -> Columns:
+    images = _image_columns(table, options, paths)
     not_classes = table.find(NOT_CLASSES)
     same = classes = None
+    one_hot: tuple[str, ...] = ()
     if options.use == Use.QUESTIONS:
         if len(images) != 2:
             raise TableError("A list of pairs to ask needs two columns of images.")
     elif len(images) == 1:
-        classes = _class_column(table, images, options)
-        if not (classes or not_classes):
+        one_hot = _one_hot_columns(table, images, options)
+        classes = None if one_hot else _class_column(table, images, options)
+        if not (classes or one_hot or not_classes):
             raise _no_column("class", table)
     elif options.use == Use.TRUTH:
         raise TableError("Ground truth is one class for each image, but this table holds pairs.")
@@ -78,6 +86,7 @@ def find_columns(table: Table, options: Options) -> Columns:
         hashes=tuple(_hash_column(table, heading) for heading in images),
         same=same,
         classes=classes if classes != same else None,
+        one_hot=one_hot,
         not_classes=not_classes,
         annotator=table.find(ANNOTATOR),
         seconds=table.find(SECONDS),
@@ -89,7 +98,7 @@ def find_columns(table: Table, options: Options) -> Columns:
     )
 
 
-def _image_columns(table: Table, options: Options) -> tuple[str, ...]:
+def _image_columns(table: Table, options: Options, paths: PathMatcher) -> tuple[str, ...]:
     if len(options.image_columns) > 2:
         raise TableError("Choose one column of images, or two for pairs.")
     if options.image_columns:
@@ -105,10 +114,29 @@ def _image_columns(table: Table, options: Options) -> tuple[str, ...]:
         return tuple(found)
     if heading := table.find(PATH_HEADINGS):
         return (heading,)
-    raise TableError(
-        "No column names images. Head them “image1” and “image2” for pairs, or “image” for "
-        f"classes. The headings are {quoted(table.headings)}."
-    )
+    return _columns_of_bare_names(table, paths)
+
+
+def _columns_of_bare_names(table: Table, paths: PathMatcher) -> tuple[str, ...]:
+    """Names with no extension, under any heading, are known by the images that they fit."""
+    answers, found = table.find_all((*SAME, *CLASSES, *TRUTH, *ANNOTATOR, *SECONDS)), []
+    for heading in (each for each in table.headings if each not in answers):
+        cells = set(_sample(table, heading))
+        if 2 * sum(map(paths.has, cells)) > len(cells) and not all(map(is_verdict, cells)):
+            found.append(heading)
+    if not found:
+        example = f", such as “{next(iter(paths.ids))}”" if paths.ids else ""
+        raise TableError(
+            f"No column names the project's images{example}. Are they imported? If so, head the "
+            "columns “image1” and “image2” for pairs, or “image” for classes. "
+            f"The headings are {quoted(table.headings)}."
+        )
+    # Row numbers and numbered classes fit images that are called 1.jpg, 2.jpg and so on.
+    named = [h for h in found if not all(map(str.isdigit, _sample(table, h)))] or found
+    if len(named) > 2 or (len(named) == 2 and all(map(str.isdigit, _sample(table, named[0])))):
+        message = f"Several columns fit images: {quoted(named)}. Choose one, or two for pairs."
+        raise Ambiguous(message, "image_columns", named)
+    return tuple(named)
 
 
 def _holding_images(table: Table) -> list[str]:
@@ -133,7 +161,7 @@ def _hash_column(table: Table, image_heading: str) -> str | None:
 
 
 def _sample(table: Table, heading: str) -> list[str]:
-    return [row[heading] for row in table.rows if row[heading]][:SAMPLE_ROWS]
+    return list(islice(filter(None, (row[heading] for row in table.rows)), SAMPLE_ROWS))
 
 
 def _holds_images(table: Table, heading: str) -> bool:
@@ -152,7 +180,7 @@ def _same_column(table: Table, images: tuple[str, ...], options: Options) -> str
         return table.require([options.answer_column])
     if heading := table.find(SAME):
         return heading
-    others = _other_columns(table, images)
+    others = _other_columns(table, images) or _repeating_ids(table, images)
     verdicts = [h for h in others if all(map(is_verdict, _sample(table, h)))]
     if heading := _only(table.find_all(CLASSES) or verdicts or others):
         return heading
@@ -167,7 +195,42 @@ def _class_column(table: Table, images: tuple[str, ...], options: Options) -> st
         named = table.find_all(TRUTH) or named
     if named or table.find(NOT_CLASSES):
         return _only(named)
-    return _only(_other_columns(table, images))
+    if others := _other_columns(table, images):
+        return _only(others)
+    if ids := _repeating_ids(table, images):
+        message = f"No column is headed “class”. Choose {quoted(ids)} if that holds the classes."
+        raise Ambiguous(message, "answer_column", ids)
+    return None
+
+
+def _one_hot_columns(table: Table, images: tuple[str, ...], options: Options) -> tuple[str, ...]:
+    if table.find_all((*CLASSES, *TRUTH, *NOT_CLASSES)):
+        return ()
+    others = _other_columns(table, images)
+    marks = [h for h in table.headings if h in others or fold(h) in NOUNS]
+    marks = [heading for heading in marks if holds_marks(table, heading)]
+    if len(marks) < 2 or table.find_all(OUTCOMES):
+        return ()
+    if options.answer_column:
+        chosen = table.require([options.answer_column]) in marks
+        return tuple(marks) if chosen and is_one_hot(table, marks) else ()
+    if not set(others) <= set(marks):
+        return ()
+    if not is_one_hot(table, marks):
+        if len(others) < 2:
+            return ()
+        raise several_classes(table, marks)
+    return tuple(marks)
+
+
+def _repeating_ids(table: Table, images: tuple[str, ...]) -> list[str]:
+    """What passes for a row's number or id, but is the same in several rows."""
+    ids = [h for h in table.headings if fold(h) == "id" or _is_row_number(table, h)]
+    return [
+        heading
+        for heading in ids
+        if heading not in images and len({row[heading] for row in table.rows}) < len(table.rows)
+    ]
 
 
 def _other_columns(table: Table, images: tuple[str, ...]) -> list[str]:

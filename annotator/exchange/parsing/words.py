@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 
 from annotator.exchange.parsing.options import Ambiguous
 from annotator.tables import Row, TableError, fold
@@ -25,13 +26,14 @@ CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
 MAX_NAME_LENGTH = 200
 
 
-def _word(cell: str) -> str:
+@lru_cache(maxsize=1000)
+def word_in(cell: str) -> str:
     word = fold(" ".join(choices_in(cell) or [cell]).replace("_", " "))
     return re.sub(r"^(-?[01])[.,]0+$", r"\1", word)
 
 
 def is_verdict(cell: str) -> bool:
-    return _word(cell) in VERDICTS or _word(cell) in UNSURE
+    return word_in(cell) in VERDICTS or word_in(cell) in UNSURE
 
 
 class Verdicts:
@@ -41,15 +43,22 @@ class Verdicts:
         self.heading = heading
         first_use: dict[str, Row] = {}
         for row in rows:
-            first_use.setdefault(self._word_in(row), row)
+            first_use.setdefault(self._said_in(row), row)
         used = {word: row for word, row in first_use.items() if word not in UNSURE | NO_ANSWER}
         self.meanings = dict(VERDICTS)
         if same_word:
-            others = set(used) - {_word(same_word)}
+            others = set(used) - {word_in(same_word)}
+            if len(others) > 1 and word_in(same_word) not in {*used, *SAME, *YES}:
+                raise TableError(
+                    f"“{same_word[:40]}” is to mean same, but the words under “{heading}” are "
+                    f"{quoted(sorted(others), 5)}."
+                )
             self.meanings |= dict.fromkeys(others if len(others) == 1 else (), False)
-            self.meanings[_word(same_word)] = True
+            self.meanings[word_in(same_word)] = True
         elif len(used) <= 2:
             self._ask_if_in_doubt(used)
+        denials = [row[heading] for word, row in used.items() if self.meanings.get(word) is False]
+        self.different_word = denials[0] if len(denials) == 1 else ""
 
     def _ask_if_in_doubt(self, used: dict[str, Row]) -> None:
         # Under a heading such as "different", yes may well mean no.
@@ -64,17 +73,17 @@ class Verdicts:
                     choices,
                 )
 
-    def _word_in(self, row: Row) -> str:
+    def _said_in(self, row: Row) -> str:
         try:
-            return _word(row[self.heading])
+            return word_in(row[self.heading])
         except TableError as error:
             raise row.error(str(error)) from None
 
     def is_unsure(self, row: Row) -> bool:
-        return self._word_in(row) in UNSURE
+        return self._said_in(row) in UNSURE
 
     def same(self, row: Row) -> bool | None:
-        word = self._word_in(row)
+        word = self._said_in(row)
         if word in NO_ANSWER or word in UNSURE:
             return None
         if word not in self.meanings:
@@ -121,6 +130,12 @@ class ClassNames:
         split, name = (_literal, self._exported_name) if exported else (self._split, self._name)
         try:
             return tuple(dict.fromkeys(map(name, split(row[heading], heading or ""))))
+        except TableError as error:
+            raise row.error(str(error)) from None
+
+    def named(self, row: Row, written: str) -> str:
+        try:
+            return self._name(written)
         except TableError as error:
             raise row.error(str(error)) from None
 

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
-from annotator.exchange.importing import importer, saving
+from annotator.exchange.importing import importer, staging
 from annotator.exchange.importing.undoing import undo_import
 from annotator.exchange.job_kinds import IMPORT_ANSWERS
 from annotator.image_imports.tables import import_references
@@ -69,12 +69,12 @@ def test_a_preview_or_a_bad_row_changes_nothing(project, bring):
 
 
 def test_a_failure_while_saving_leaves_nothing(project, bring, monkeypatch):
-    def fail_after_the_answers(template, *rest, insert=saving.insert_rows):
+    def fail_after_the_answers(template, *rest, insert=staging.insert_selected):
         if project.answers.exists():
             raise OSError("disk full")
         insert(template, *rest)
 
-    monkeypatch.setattr(saving, "insert_rows", fail_after_the_answers)
+    monkeypatch.setattr(staging, "insert_selected", fail_after_the_answers)
     with pytest.raises(OSError):
         bring(PAIRS)
     assert (answer_count(project), project.answer_imports.count()) == (0, 0)
@@ -121,6 +121,20 @@ def test_noise_rate_and_times_are_kept(project, bring):
     for rate in ("1", "-0.1", "nan"):
         with pytest.raises(CommandError, match="noise rate"):
             bring(LABELS, f"--noise-rate={rate}")
+
+
+def test_a_report_counts_contradictions_and_spots_an_inverted_file(project, bring):
+    assert "knows: 0." in bring(LABELS + "photo-2.png,apple\nphoto-3.png,lime")
+    inverted = "photo-0.png,photo-2.png,0\nphoto-1.png,photo-3.png,0\nphoto-0.png,photo-1.png,1"
+    report = bring(inverted)
+    assert "knows: 3. The first is row 1." in report and "with --same-word 0." in report
+    assert "--same-word" not in bring(inverted, "--same-word", "0")
+    claims = in_force(project).exclude(other=None).order_by("id").values_list("claim", flat=True)
+    assert list(claims) == ["same", "same", "different"]
+    for rows, count in (("class\nphoto-0.png,lime", 1), ("not\nphoto-0.png,lime", 0)):
+        assert f"knows: {count}." in bring(
+            f"annotator,image,{rows}".replace("\n", "\nal,"), "--dry-run"
+        )
 
 
 def test_ground_truth_is_kept_aside(project, bring):

@@ -102,7 +102,6 @@ def test_further_columns_are_read():
     [
         ("image,class\na.jpg,banana", {"allow_new": False}, "Row 2: the project has no class"),
         ("image,class\na.jpg,#REF!", {}, "Row 2: .* spreadsheet error"),
-        ("image,class,seconds\na.jpg,cat,-1", {}, "Row 2: “-1” is not a number of seconds"),
         ("image,class\na.jpg,cat\ncopy/a.jpg,dog", {"use": Use.TRUTH}, "Row 3: .* that row 2"),
         ("image,class\na.jpg,cat|dog", {"use": Use.TRUTH}, "exactly one class"),
         ("image1,image2\na.jpg,b.jpg", {}, "import them as questions"),

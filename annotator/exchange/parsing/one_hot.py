@@ -1,0 +1,52 @@
+"""Tables with a column for each class, and a mark in the image's own."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from annotator.exchange.parsing.words import NO_ANSWER, VERDICTS, word_in
+from annotator.tables import Row, Table, TableError, fold
+from annotator.tables.table import quoted
+
+MARKS = VERDICTS | dict.fromkeys(NO_ANSWER, False) | {"x": True}
+NO_CLASS = ("unlabeled", "unlabelled")  # Roboflow's column for images that have none
+UNHEADED = re.compile(r"column \d+")
+SAMPLE_ROWS = 2000
+MOSTLY = 0.8
+
+
+def holds_marks(table: Table, heading: str) -> bool:
+    cells = {row[heading] for row in table.rows[:SAMPLE_ROWS]}
+    return bool(cells - {""}) and all(word_in(cell) in MARKS for cell in cells)
+
+
+def is_one_hot(table: Table, headings: Sequence[str]) -> bool:
+    counts = Counter(len(_marked(row, headings)) for row in table.rows[:SAMPLE_ROWS])
+    return len(headings) > 1 and counts[1] >= max(1, MOSTLY * (counts.total() - counts[0]))
+
+
+def several_classes(table: Table, headings: Sequence[str]) -> TableError:
+    """For columns of marks that are not one-hot."""
+    for row in table.rows:
+        if len(marked := _marked(row, headings)) > 1:
+            return row.error(
+                f"it marks several classes, {quoted(marked, 3)}, as many rows do, and an image "
+                "has only one. Put that one in a column headed “class”."
+            )
+    return TableError(f"No row marks any of the classes {quoted(headings)}.")
+
+
+def marked_classes(row: Row, headings: Sequence[str]) -> list[str]:
+    """Where the columns have no headings, the classes are their places, from 0."""
+    for heading in headings:
+        if word_in(row[heading]) not in MARKS:
+            raise row.error(f"“{row[heading][:40]}” under “{heading}” is neither 1 nor 0.")
+    return [
+        str(headings.index(heading)) if UNHEADED.fullmatch(heading) else heading.rstrip("*")
+        for heading in _marked(row, headings)
+        if fold(heading) not in NO_CLASS
+    ]
+
+
+def _marked(row: Row, headings: Sequence[str]) -> list[str]:
+    return [heading for heading in headings if MARKS.get(word_in(row[heading]))]
