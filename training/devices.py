@@ -2,6 +2,8 @@
 
 import ctypes
 import functools
+import logging
+import os
 import platform
 import time
 from collections.abc import Callable, Iterator
@@ -10,18 +12,52 @@ from typing import TypeVar
 
 import torch
 
+logger = logging.getLogger(__name__)
+
 T = TypeVar("T")
 
 BFLOAT16_GAIN = 1.3  # Less than this could be timing noise, and is not worth the lost precision.
 
 
 def best_device() -> torch.device:
-    """CUDA, else MPS, else the CPU."""
-    if torch.cuda.is_available():
-        return torch.device("cuda")
-    if torch.backends.mps.is_available():
-        return torch.device("mps")
-    return torch.device("cpu")
+    """`SAMEKIND_DEVICE`, else CUDA, else MPS, else the CPU. One that cannot compute is left out."""
+    if name := os.environ.get("SAMEKIND_DEVICE", "").strip().lower():
+        if fault := _fault_of(name):
+            raise ValueError(f"SAMEKIND_DEVICE is {name}, which does not work here. {fault}")
+        return torch.device(name)
+    present = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available}
+    working = (name for name, there in present.items() if there() and not _fault_of(name))
+    return torch.device(next(working, "cpu"))
+
+
+@functools.cache
+def _fault_of(name: str) -> str:
+    """A card that is older than this build of PyTorch is listed, but has no code to run."""
+    try:
+        torch.ones(2, 2, device=name).square().sum().item()
+    except (RuntimeError, AssertionError, ImportError) as error:
+        if isinstance(error, RuntimeError) and is_out_of_memory(error):
+            return ""
+        fault = str(error).partition("\n")[0]
+        logger.warning("PyTorch cannot compute on %s, so it is not used: %s", name, fault)
+        return fault or type(error).__name__
+    return ""
+
+
+def training_layout(device: torch.device) -> torch.memory_format:
+    """On MPS, BatchNorm's backward pass is wrong for channels last in some versions of PyTorch."""
+    return torch.contiguous_format if device.type == "mps" else torch.channels_last
+
+
+@contextmanager
+def without_tf32() -> Iterator[None]:
+    """By default CUDA convolves float32 with a mantissa of ten bits."""
+    before = torch.backends.cudnn.allow_tf32, torch.backends.cuda.matmul.allow_tf32
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = False
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.allow_tf32, torch.backends.cuda.matmul.allow_tf32 = before
 
 
 @functools.cache

@@ -6,6 +6,7 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextlib import nullcontext
 
 import numpy as np
 import torch
@@ -45,9 +46,10 @@ def embed(
     if mixed and on_cpu and isinstance(backbone.net, Pooled) and backbone.net.stands_16_bit_weights:
         backbone, mixed, batch_size = _in_bfloat16(backbone), False, TOWER_BATCH
     lanes = max(1, min(torch.get_num_threads(), MOST_LANES, len(pixels))) if on_cpu else 1
-    return with_smaller_batches(
-        lambda smaller: _embed(backbone, pixels, smaller, lanes, mixed), batch_size
-    )
+    with devices.without_tf32() if exact and backbone.device.type == "cuda" else nullcontext():
+        return with_smaller_batches(
+            lambda smaller: _embed(backbone, pixels, smaller, lanes, mixed), batch_size
+        )
 
 
 def _in_bfloat16(backbone: Backbone) -> Backbone:

@@ -3,6 +3,7 @@
 import os
 import sys
 from importlib.metadata import version
+from io import TextIOWrapper
 
 COMMANDS = {
     "start": "Run the web server and the workers, on a folder of images or on the demo",
@@ -31,6 +32,9 @@ def run_django_command(arguments: list[str] | None = None) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
     from django.core.management import execute_from_command_line
 
+    if isinstance(sys.stdout, TextIOWrapper) and not sys.stdout.isatty():
+        # Windows would write a file or a pipe in its own code page.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     execute_from_command_line(arguments)
 
 

@@ -5,20 +5,27 @@ from contextlib import closing
 from functools import cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from celery import Celery
 from django.conf import settings
 from filelock import FileLock
 from kombu import Connection
 from kombu.transport import sqlalchemy
+from sqlalchemy import URL, Engine, create_engine
 
 from annotator.core import home
 from annotator.jobs.kinds import Queue
 
 TASK_NAME = "samekind.run_job"
+SCHEME = "sqlite:///"
 
 
 class Channel(sqlalchemy.Channel):
+    def _engine_from_config(self) -> Engine:
+        path = unquote(self.connection.client.hostname.removeprefix(SCHEME))
+        return create_engine(URL.create("sqlite", database=path))
+
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         message = super()._get(queue)
         # kombu only hides a delivered message, so the file would grow for ever.
@@ -36,7 +43,19 @@ TRANSPORT = f"{__name__}:Transport"
 
 
 def url_for(path: Path) -> str:
-    return f"sqlite:///{path.as_posix()}"
+    """Quoted, as kombu would split it at a `;`, and SQLAlchemy at a `?`."""
+    return SCHEME + quote(path.as_posix())
+
+
+def verifying(url: str) -> str:
+    """Over TLS, kombu checks no certificate unless it is told to."""
+    parts = urlsplit(url)
+    if parts.scheme != "rediss":
+        return url
+    options = {"ssl_cert_reqs": "required"} | dict(parse_qsl(parts.query))
+    checked = "none" not in options["ssl_cert_reqs"].lower()
+    options.setdefault("ssl_check_hostname", str(checked).lower())
+    return parts._replace(query=urlencode(options)).geturl()
 
 
 def prepare(path: Path, queues: list[str]) -> None:
@@ -67,7 +86,7 @@ def application() -> Celery:
         worker_cancel_long_running_tasks_on_connection_loss=True,
     )
     if settings.REDIS_URL:
-        app.conf.broker_url = settings.REDIS_URL
+        app.conf.broker_url = verifying(settings.REDIS_URL)
         app.conf.broker_transport_options = {
             # An answer's request sends a message, and must not wait long for a Redis that hangs.
             "socket_connect_timeout": 2,

@@ -4,7 +4,7 @@ import logging
 import socket
 import time
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import psutil
 from django.db import IntegrityError, transaction
@@ -19,6 +19,7 @@ from annotator.jobs.queueing import cancel, wake
 logger = logging.getLogger(__name__)
 
 SILENCE_MEANS_DEAD = timedelta(seconds=90)
+WAKING_SECONDS = 30
 MAX_ATTEMPTS = 3
 REST_BEFORE_RETRY = timedelta(minutes=5)
 # Until then a job is left to its first message, or to the command that made it to run itself.
@@ -26,6 +27,8 @@ MESSAGE_IS_LATE = timedelta(seconds=3)
 
 # Sent with its `queues` by every worker, every few seconds. A receiver must return at once.
 swept = Signal()
+# For each silent job: its last heartbeat, and when this process first found that overdue.
+_silences: dict[int, tuple[datetime, float]] = {}
 
 
 def has_died_here(runner: str) -> bool:
@@ -35,9 +38,18 @@ def has_died_here(runner: str) -> bool:
 
 
 def _is_abandoned(job: Job) -> bool:
-    if has_died_here(job.runner):
+    if has_died_here(job.runner) or job.heartbeat_at is None:
         return True
-    return job.heartbeat_at is None or job.heartbeat_at < timezone.now() - SILENCE_MEANS_DEAD
+    if job.heartbeat_at >= timezone.now() - SILENCE_MEANS_DEAD:
+        _silences.pop(job.pk, None)
+        return False
+    if job.runner.rpartition(":")[0] != socket.gethostname():
+        return True
+    # This machine may have slept, and its worker then needs a moment to be heard again.
+    heartbeat, noticed = _silences.get(job.pk, (None, 0))
+    if heartbeat != job.heartbeat_at:
+        _silences[job.pk] = job.heartbeat_at, (noticed := time.monotonic())
+    return time.monotonic() - noticed >= WAKING_SECONDS
 
 
 def requeue(job: Job, attempts: int) -> None:

@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Iterable
 from contextlib import suppress
@@ -13,7 +12,6 @@ from pathlib import Path
 from types import FrameType, TracebackType
 from typing import Self
 
-import psutil
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import Error, connection
@@ -24,6 +22,7 @@ from annotator.core.outages import outage_behind
 from annotator.jobs.models import Worker
 from annotator.jobs.recovery import release_jobs_of
 from annotator.jobs.running import runner_name
+from training.processes import end_with, kill_children
 
 logger = logging.getLogger(__name__)
 
@@ -38,9 +37,9 @@ def get_ready() -> bool:
 
     A child waits for a database that is away: its parent has shown that the settings are right.
     """
-    supervised = bool(os.environ.pop(SUPERVISED, None))
-    if supervised:
-        threading.Thread(target=_exit_with_supervisor, daemon=True).start()
+    parent_id = os.environ.pop(SUPERVISED, None)
+    if parent_id:
+        end_with(int(parent_id))
         _wait_for_database()
         # A child can be restarted long after its parent, and its siblings run the old code.
         if needs_migrating():
@@ -49,14 +48,7 @@ def get_ready() -> bool:
         prepare_data_folder()
         if settings.SAMEKIND_USES_S3:
             default_storage.check()  # type: ignore[attr-defined]
-    return supervised
-
-
-def _exit_with_supervisor() -> None:
-    """Stdin closes however the parent dies."""
-    os.read(0, 1)
-    _kill(psutil.Process().children(recursive=True))
-    os._exit(0)
+    return bool(parent_id)
 
 
 def _wait_for_database() -> None:
@@ -68,12 +60,6 @@ def _wait_for_database() -> None:
                 raise
             logger.warning("Waiting to start. %s", outage)
             time.sleep(2)
-
-
-def _kill(processes: list[psutil.Process]) -> None:
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            process.kill()
 
 
 class Child:
@@ -89,7 +75,7 @@ class Child:
             # -P, so that a folder called "training" where the user stands is not imported.
             [sys.executable, "-P", "-m", "annotator", *self.arguments],
             env=self.environment,
-            stdin=subprocess.PIPE,
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             # A group of its own: Ctrl-C reaches the supervisor alone, which then stops the rest.
             process_group=0,
@@ -111,8 +97,7 @@ class Child:
     def stop(self) -> None:
         """At once. Every answer is committed before it is acknowledged, and jobs resume."""
         if self.process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                _kill(psutil.Process(self.process.pid).children(recursive=True))
+            kill_children(self.process.pid)
             self.process.kill()
         self.process.communicate()
 
@@ -123,7 +108,7 @@ class Supervisor:
     def __init__(self) -> None:
         self.children: list[Child] = []
         self.stopping = False
-        self.environment = os.environ | {SUPERVISED: "1"}
+        self.environment = os.environ | {SUPERVISED: str(os.getpid())}
         checkout = Path(__file__).resolve().parents[2]
         if (checkout / "manage.py").exists():
             paths = [str(checkout), os.environ.get("PYTHONPATH")]

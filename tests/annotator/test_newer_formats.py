@@ -83,7 +83,7 @@ def test_a_newer_database(db, line):
 @pytest.mark.parametrize("upgraded", ["database", "code"])
 def test_a_process_that_is_restarted_after_an_upgrade(db, monkeypatch, upgraded):
     monkeypatch.setenv(supervisor.SUPERVISED, "1")
-    monkeypatch.setattr(supervisor, "_exit_with_supervisor", lambda: None)
+    monkeypatch.setattr(supervisor, "end_with", lambda parent_id: None)
     if upgraded == "database":
         MigrationRecorder(connection).record_applied("projects", "9999_later")
     else:

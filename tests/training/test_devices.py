@@ -1,7 +1,10 @@
+import functools
+
 import pytest
 import torch
 
 from training import devices
+from training.deep.descent import Descent
 
 
 @pytest.mark.parametrize(
@@ -10,7 +13,48 @@ from training import devices
 def test_prefers_cuda_then_mps(monkeypatch, cuda, mps, expected):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: cuda)
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    monkeypatch.setattr(devices, "_fault_of", lambda name: "")
     assert devices.best_device().type == expected
+
+
+def test_a_card_that_cannot_compute_is_passed_over_unless_it_is_asked_for(monkeypatch, caplog):
+    def ones(*shape, device, make=torch.ones):
+        if device != "cpu":
+            raise RuntimeError("CUDA error: no kernel image is available\nmore")
+        return make(*shape)
+
+    monkeypatch.setattr(devices, "_fault_of", functools.cache(devices._fault_of.__wrapped__))
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch, "ones", ones)
+    assert devices.best_device() == devices.best_device() == torch.device("cpu")
+    assert caplog.text.count("no kernel image") == 1
+    monkeypatch.setenv("SAMEKIND_DEVICE", "cuda")
+    with pytest.raises(ValueError, match=r"SAMEKIND_DEVICE is cuda.*no kernel image"):
+        devices.best_device()
+    monkeypatch.setenv("SAMEKIND_DEVICE", "CPU")
+    assert devices.best_device().type == "cpu"
+
+
+def test_tf32_is_switched_off_and_back_and_mps_gets_channels_first():
+    with devices.without_tf32():
+        assert not torch.backends.cudnn.allow_tf32
+    assert torch.backends.cudnn.allow_tf32
+    assert devices.training_layout(torch.device("mps")) == torch.contiguous_format
+
+
+def test_a_first_step_that_ran_out_of_memory_can_be_tried_again(monkeypatch):
+    weight, made = torch.nn.Parameter(torch.ones(3)), []
+    descent = Descent(torch.optim.AdamW([weight], fused=True), torch.device("cpu"))
+
+    def zeros_like(*arguments, make=torch.zeros_like, **options):
+        made.append(1)
+        if len(made) == 2:
+            raise torch.OutOfMemoryError
+        return make(*arguments, **options)
+
+    monkeypatch.setattr(torch, "zeros_like", zeros_like)
+    devices.with_smaller_batches(lambda size: descent.step(weight.sum(), 0.1), 8)
+    assert len(made) > 2 and (weight < 1).all()
 
 
 @pytest.mark.parametrize(

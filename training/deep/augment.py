@@ -8,6 +8,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from training.devices import training_layout
+
 
 @dataclass(frozen=True)
 class Augmentation:
@@ -23,7 +25,7 @@ class Augmentation:
     def __call__(self, images: Tensor, rng: np.random.Generator) -> Tensor:
         """[B, C, S, S] in 0..1 to the same, each image changed in its own way."""
         if self == Augmentation():
-            return images
+            return images.contiguous(memory_format=training_layout(images.device))
         matrices = torch.from_numpy(self._matrices(len(images), rng)).to(images)
         grid = functional.affine_grid(matrices, list(images.shape), align_corners=False)
         # MPS has no "border" padding.
@@ -33,7 +35,7 @@ class Augmentation:
             draws = rng.uniform(-self.light, self.light, (2, len(images), 1, 1, 1))
             contrast, brightness = torch.from_numpy(draws).to(images)
             images = ((images - 0.5) * (1 + contrast) + 0.5 + brightness / 2).clamp_(0, 1)
-        return images.contiguous(memory_format=torch.channels_last)
+        return images.contiguous(memory_format=training_layout(images.device))
 
     def _matrices(self, count: int, rng: np.random.Generator) -> np.ndarray:
         """Affine maps [B, 2, 3] from output to input coordinates, which run from -1 to 1."""

@@ -1,10 +1,9 @@
-"""The training subprocess: `python -m training.deep.child FOLDER`. It reports in lines of JSON."""
+"""The training subprocess: `python -m training.deep.child FOLDER PARENT_ID`. It prints JSON."""
 
 import json
 import os
 import signal
 import sys
-import threading
 import time
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,7 @@ from training.deep.task import CANDIDATE, FEATURES, PIXELS, PRESENT, Task
 from training.deep.tuning import tune
 from training.devices import reuse_freed_memory
 from training.embedding import embed
+from training.processes import end_with
 
 CURVE_POINTS = 60
 REPORT_SECONDS = 0.5
@@ -61,11 +61,6 @@ def train_and_embed(folder: Path) -> None:
     np.save(folder / FEATURES, embed(backbone, pixels))
 
 
-def _end_with_parent() -> None:
-    os.read(sys.stdin.fileno(), 1)  # Returns when the parent's end of the pipe closes.
-    os._exit(1)
-
-
 def training_threads() -> int:
     """One core is left for the annotators' requests and the quick rounds."""
     return max(1, min(torch.get_num_threads(), (os.cpu_count() or 1) - 1))
@@ -79,7 +74,7 @@ def configure_process() -> None:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent to act on.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    end_with(int(sys.argv[2]))
     configure_process()
     try:
         train_and_embed(Path(sys.argv[1]))

@@ -34,5 +34,14 @@ class Descent:
             group["lr"] = learning_rate
         self.optimiser.zero_grad()
         self.scaler.scale(loss).backward()
-        self.scaler.step(self.optimiser)
+        first = not self.optimiser.state
+        try:
+            self.scaler.step(self.optimiser)
+        except RuntimeError:
+            # Running out of memory leaves these half made, which would break the next try.
+            if first:
+                self.optimiser.state.clear()
+            for name in ("grad_scale", "found_inf"):
+                vars(self.optimiser).pop(name, None)
+            raise
         self.scaler.update()

@@ -47,9 +47,11 @@ def lower_priority(pid: int, niceness: int = NICENESS) -> None:
 
 def _run_once(folder: Path, watch: Watcher) -> bool:
     # From this package's own root, so that the child imports the same code from any directory.
-    root, pipe = Path(__file__).resolve().parents[2], subprocess.PIPE
-    command = [*COMMAND, os.fspath(folder.resolve())]
-    with subprocess.Popen(command, cwd=root, stdin=pipe, stdout=pipe, text=True) as child:
+    root = Path(__file__).resolve().parents[2]
+    command = [*COMMAND, os.fspath(folder.resolve()), str(os.getpid())]
+    with subprocess.Popen(
+        command, cwd=root, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, text=True
+    ) as child:
         lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         reader = threading.Thread(target=_pass_on, args=[child.stdout, lines], daemon=True)
         try:

@@ -17,7 +17,7 @@ from training.deep.descent import Descent, one_cycle
 from training.deep.known_pairs import KnownPairs
 from training.deep.pairs import PairBatch
 from training.deep.recipes import Tuning
-from training.devices import mixed_precision, with_smaller_batches
+from training.devices import mixed_precision, training_layout, with_smaller_batches
 from training.losses.pairs import ncs
 
 CHECKPOINT_SECONDS = 15
@@ -70,7 +70,7 @@ class _Run:
         self.most_steps = max(
             LEAST_STEPS, recipe.most_epochs * pairs.image_count // self.batch_size
         )
-        backbone.to(memory_format=torch.channels_last)
+        backbone.to(memory_format=training_layout(backbone.device))
         trained = _unfreeze_last(backbone, recipe.trained_share)
         optimiser = torch.optim.AdamW(trained, weight_decay=WEIGHT_DECAY, fused=True)
         self.descent = Descent(optimiser, backbone.device)

@@ -17,7 +17,7 @@ from training.bodies.body import Body
 from training.deep.augment import Augmentation
 from training.deep.descent import Descent, one_cycle
 from training.deep.pairs import Indices, PairBatch, PairSource, shuffled_batches
-from training.devices import mixed_precision
+from training.devices import mixed_precision, training_layout
 from training.losses.labels import LabelLoss, cross_entropy, unbounded_hinge
 from training.losses.pairs import PairLoss, ncs
 
@@ -119,7 +119,7 @@ def _forward(
     """A function from rows to their features, with the whole data set kept on the device."""
     device = _device(body)
     data = torch.tensor(pixels, device=device)
-    body.to(memory_format=torch.channels_last)
+    body.to(memory_format=training_layout(device))
 
     def forward(rows: Indices) -> Tensor:
         images = augmentation(to_unit_range(data[rows]), rng)

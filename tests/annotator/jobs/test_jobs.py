@@ -4,6 +4,7 @@ import pytest
 from django.utils import timezone
 
 from annotator.core.errors import Refusal
+from annotator.jobs import recovery
 from annotator.jobs.kinds import JobKind, Queue
 from annotator.jobs.models import Job
 from annotator.jobs.queueing import cancel, enqueue
@@ -38,6 +39,16 @@ def test_a_message_delivered_twice_runs_the_job_once(project):
     job = enqueue(SAMPLE, project)
     assert [run_job(job.pk), run_job(job.pk)] == [True, False]
     assert (state_of(job), job.done, job.result) == ("done", 2, {"answer": 1})
+
+
+def test_a_worker_that_slept_with_this_machine_keeps_its_job(project, monkeypatch):
+    job = claim(enqueue(SAMPLE, project).pk)
+    Job.objects.update(heartbeat_at=timezone.now() - timedelta(hours=8))
+    recovery.requeue_abandoned()
+    assert state_of(job) == "running"
+    monkeypatch.setattr(recovery, "WAKING_SECONDS", 0)
+    recovery.requeue_abandoned()
+    assert state_of(job) == "queued"
 
 
 def test_requests_coalesce_behind_a_running_job(project):
