@@ -20,7 +20,7 @@ TRIES_FROM_ADDRESS = 100
 
 
 def _name_digest(name: str) -> str:
-    return digest_of(User.normalize_username(name.strip()).casefold())
+    return digest_of(User.normalize_username(name.strip()[:1000]).casefold())
 
 
 def _address(request: HttpRequest) -> str:

@@ -11,7 +11,7 @@ MAX_NAME_LENGTH = 150
 
 
 def _tidy(name: str) -> str:
-    return User.normalize_username(name.strip())
+    return User.normalize_username(name.strip()[: 4 * MAX_NAME_LENGTH])
 
 
 def find_user(name: str) -> User | None:

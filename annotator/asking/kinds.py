@@ -9,8 +9,9 @@ from itertools import combinations
 from random import Random
 from typing import Any, NamedTuple
 
-from rest_framework.fields import BooleanField, CharField, Field, IntegerField, ListField
+from rest_framework.fields import BooleanField, CharField, Field, IntegerField
 
+from annotator.core.bounded import ListField
 from annotator.core.errors import Refusal
 from annotator.projects.access import Access
 from annotator.projects.classes import ensure_classes, find_class

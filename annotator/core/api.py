@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import islice
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
@@ -14,6 +15,8 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
 from annotator.core.errors import Refusal
+
+SHOWN = 20  # complaints about one field
 
 
 class KeysetPagination(CursorPagination):
@@ -58,8 +61,10 @@ def exception_handler(error: Exception, context: dict[str, Any]) -> Response | N
 def _flat(detail: Any) -> dict[str, Any]:
     """`{"detail": "…"}` or `{field: ["…"]}`, however deep in a list the fault lay."""
     if isinstance(detail, dict):
-        return {str(field): list(_messages(faults)) for field, faults in detail.items()}
-    return {"detail": " ".join(_messages(detail))}
+        return {
+            str(field): list(islice(_messages(faults), SHOWN)) for field, faults in detail.items()
+        }
+    return {"detail": " ".join(islice(_messages(detail), SHOWN))}
 
 
 def _messages(faults: Any, place: tuple[str, ...] = ()) -> Iterator[str]:

@@ -4,12 +4,13 @@ from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import status
-from rest_framework.parsers import JSONParser, MultiPartParser
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.core import filestore
 from annotator.core.api import validated
+from annotator.core.bounded import JSONParser
 from annotator.image_imports.estimate import preview_name
 from annotator.image_imports.job_kinds import ESTIMATE, SESSIONS
 from annotator.image_imports.serializers import (

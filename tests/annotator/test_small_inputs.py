@@ -1,0 +1,93 @@
+"""A small input gets a quick result or a quick, clear refusal."""
+
+import io
+import zipfile
+
+import openpyxl
+import pyarrow
+import pyarrow.parquet
+import pytest
+
+from annotator.tables import TableError, read_table
+from tests.capped import capped
+from tests.factories import make_images
+
+SHEET = "xl/worksheets/sheet1.xml"
+
+
+def workbook(old, new):
+    book, plain, changed = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    for row in (["image", "class"], ["a.jpg", "cat"]):
+        book.active.append(row)
+    book.save(plain)
+    with (
+        zipfile.ZipFile(plain) as source,
+        zipfile.ZipFile(changed, "w", zipfile.ZIP_DEFLATED) as to,
+    ):
+        assert old in source.read(SHEET)
+        for name in source.namelist():
+            to.writestr(name, source.read(name).replace(old, new))
+    return changed.getvalue()
+
+
+def test_a_vast_merged_range_is_read():
+    end = b"</sheetData>"
+    content = workbook(end, end + b'<mergeCells><mergeCell ref="A2:XFD1048576"/></mergeCells>')
+    with capped():
+        assert [row.cells for row in read_table(content).rows] == [
+            {"image": "a.jpg", "class": "cat"}
+        ]
+
+
+@pytest.mark.parametrize(
+    ("row", "count", "cause"),
+    [
+        (b"<row>" + b"<c/>" * 1000 + b"</row>", 10_000, "unpacks to over 100 times"),
+        (b'<row><c r="XFD3"><v>1</v></c></row>', 1000, "over 5,000,000 cells"),
+        (b'<row r="2000000000"/>', 1, "over 5,000,000 cells"),
+    ],
+    ids=["many", "wide", "far"],
+)
+def test_a_workbook_of_too_many_cells_is_refused(row, count, cause):
+    content = workbook(b"</sheetData>", row * count + b"</sheetData>")
+    with capped(seconds=20), pytest.raises(TableError, match=cause):
+        read_table(content)
+
+
+def test_other_tables_that_unfold_are_refused():
+    same = pyarrow.table({"image": pyarrow.repeat("a.jpg", 1_900_000)})
+    pyarrow.parquet.write_table(same, parquet := io.BytesIO())
+    for content, cause in ((parquet.getvalue(), "unpacks"), (b"a," * 50_000, "5,000 columns")):
+        with capped(), pytest.raises(TableError, match=cause):
+            read_table(content)
+
+
+def test_json_that_is_deep_or_long_gets_a_short_refusal(project, owner, as_user):
+    make_images(project, 4)
+    client = as_user(owner)
+    (question,) = client.post("/api/v1/projects/fruit/questions/lease/", {"count": 1}).json()[
+        "questions"
+    ]
+    route = f"/api/v1/questions/{question['id']}/answer/"
+    for body, cause in (
+        ("[" * 5000 + "]" * 5000, "nested"),
+        ('{"same": ' + "[" * 300 + "]" * 300 + "}", "nested"),
+        ('{"unusable": [' + '"a",' * 200_000 + "1]}", "over 100,000 values"),
+        ('{"unusable": [' + '"a",' * 90_000 + "1]}", "unusable"),
+    ):
+        with capped(seconds=3):
+            reply = client.put(route, body, content_type="application/json")
+        assert reply.status_code == 400 and cause in reply.text and len(reply.text) < 300
+
+
+def test_a_name_of_a_million_letters_is_nobodys(project, owner, browse, client):
+    name = "a" * 1_000_000
+    with capped():
+        replies = [
+            client.post("/sign-in/", {"username": name, "password": "x"}),
+            browse(owner).post(
+                "/projects/fruit/team/role/", {"username": name, "role": "annotator"}
+            ),
+            browse(owner).delete(f"/api/v1/projects/fruit/members/{name}/"),
+        ]
+    assert [reply.status_code for reply in replies] == [200, 200, 404]
