@@ -7,7 +7,7 @@ os.environ["SAMEKIND_HOME"] = tempfile.mkdtemp(prefix="samekind-tests-")
 atexit.register(shutil.rmtree, os.environ["SAMEKIND_HOME"], ignore_errors=True)
 # Tests reach no server but those that they start, and use nobody's credentials.
 FOREIGN = ("REDIS_URL", "DATABASE_URL", "SAMEKIND_URL", "SAMEKIND_HOST", "SAMEKIND_S3_", "AWS_")
-FOREIGN += ("SAMEKIND_OIDC_", "SAMEKIND_METRICS_")
+FOREIGN += ("SAMEKIND_OIDC_", "SAMEKIND_METRICS_", "SAMEKIND_SOURCE_S3_", "SAMEKIND_CACHE_MB")
 for variable in [name for name in os.environ if name.startswith(FOREIGN)]:
     del os.environ[variable]
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"

@@ -53,7 +53,7 @@ def frame_batches(
                     yield batch
                     batch = []
     except UnreadableImage as error:
-        note = f"{error} The frames before that came in." if paths else str(error)
+        note = f"{error} The frames that could be read came in." if paths else str(error)
         yield [*batch, Skipped(file.path, note)]
         return
     yield batch

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
+from annotator.core.errors import Refusal
 from annotator.images.bulk import in_parts
 from annotator.images.models import Fault, Image, ImageSource, faulty_images
 from annotator.images.storage import FaultyFile
@@ -18,6 +19,13 @@ faults_changed = Signal()
 
 def faulty_ids(project: Project) -> list[int]:
     return list(faulty_images(project).values_list("id", flat=True))
+
+
+def require_sources(project: Project) -> None:
+    """For work that needs pixels again, and would be the worse for lacking a whole source."""
+    away = faulty_images(project).filter(fault=Fault.UNREACHABLE, excluded=False)
+    if place := away.values_list("kept_in__location", flat=True).first():
+        raise Refusal(f"{place} cannot be reached. Wait until it is back, or exclude its images.")
 
 
 @transaction.atomic

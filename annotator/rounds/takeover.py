@@ -9,6 +9,7 @@ from typing import Any
 from django.db import transaction
 
 from annotator.core.errors import Refusal
+from annotator.images.faults import require_sources
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import Run
 from annotator.projects.revisions import lock_tally
@@ -36,6 +37,7 @@ def take_over(body: Body, present: Body, run: Run, **figures: Any) -> ModelVersi
     """
     project = run.project
     get_ready(body, run)
+    require_sources(project)  # Or the new model would lack all the answers about a source.
     run.progress(0, 0, "Switching to the new model")
     run.stop_if_cancelled()  # It saves those words, which would otherwise wait for the fit.
     candidate, version = train_candidate(project, body), None

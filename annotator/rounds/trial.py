@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from annotator.images.faults import faulty_ids
 from annotator.projects.models import Project
 from annotator.rounds.evidence import load_evidence
 from annotator.rounds.features import load_features
@@ -47,6 +48,8 @@ def prepare_trial(
     project, features = present.project, load_features(present)
     if among is not None:
         features = features.among(among)
+    if faulty := faulty_ids(project):  # No other body can see them.
+        features = features.among(np.setdiff1d(features.image_ids, faulty))
     training_set = load_evidence(project, features)
     answers = validation_answers(project)
     held_out = {*answers.labels, *(image for pair in answers.pairs for image in pair[:2])}

@@ -32,7 +32,7 @@ class Frame(NamedTuple):
 def frames_of(
     stream: IO[bytes], rate: float, tick: Callable[[], None] = lambda: None
 ) -> Iterator[Frame]:
-    """Upright, with square pixels. Raises `UnreadableImage`, after any frames that were sound.
+    """Upright, with square pixels. Raises `UnreadableImage`, after all the frames that were sound.
 
     `tick` is called for every frame that is looked at, kept or not.
     """
@@ -66,6 +66,20 @@ def _sampled(stream: IO[bytes], rate: float) -> Iterator[tuple[float, Image.Imag
         raise UnreadableImage(f"The video is damaged or incomplete ({error.strerror}).") from error
 
 
+def _decoded(clip: Any, video: Any) -> Iterator[Any]:
+    """A camera's glitch must not cost the rest of the clip, so it is raised at the end."""
+    import av
+
+    damage = None
+    for packet in clip.demux(video):
+        try:
+            yield from packet.decode()
+        except av.InvalidDataError as error:
+            damage = error
+    if damage:
+        raise damage
+
+
 def _at_rate(clip: Any, video: Any, rate: float) -> Iterator[tuple[float, Image.Image]]:
     if video.codec_context is None:
         raise UnreadableImage("The video's codec cannot be read. Save it as H.264.")
@@ -74,7 +88,7 @@ def _at_rate(clip: Any, video: Any, rate: float) -> Iterator[tuple[float, Image.
     video.codec_context.thread_count = 0  # As many as there are cores.
     step, shape = 1 / float(video.guessed_rate or 25), video.sample_aspect_ratio or 1
     start, seconds, due = None, -step, 0
-    for frame in clip.decode(video):
+    for frame in _decoded(clip, video):
         start = frame.time if start is None else start
         stated = None if frame.time is None else frame.time - start
         # Some cameras' files lack times, or start them again where recordings were joined.

@@ -1,6 +1,7 @@
 """Reading YOLO's labels: a text file for each photo, and perhaps a list of the classes' names."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
 from json import detect_encoding
 from pathlib import Path, PurePosixPath
@@ -26,19 +27,21 @@ from training.imaging.files import storable
 
 YAML = (".yaml", ".yml")
 NAME_LISTS = ("classes.txt", "labels.txt", "_darknet.labels")
-# Darknet and CVAT list their photos in these.
-PHOTO_LISTS = ("train.txt", "val.txt", "valid.txt", "validation.txt", "test.txt")
-PROSE = ("readme", "license", "licence")
+# Lists of photos, and prose. But `train.txt` may be a train's labels, so the content decides.
+MAYBE_OTHER = ("train", "val", "test", "readme", "license", "licence")
 
 
 def _gives_names(path: str) -> bool:
     return suffix_of(path) in (*YAML, ".names") or PurePosixPath(path).name.lower() in NAME_LISTS
 
 
-def _gives_boxes(path: str) -> bool:
-    name = PurePosixPath(path).name.lower()
-    is_other = name in PHOTO_LISTS or name.startswith(PROSE) or _gives_names(path)
-    return name.endswith(".txt") and not is_other
+def _may_give_boxes(path: str) -> bool:
+    return suffix_of(path) == ".txt" and not _gives_names(path)
+
+
+def _is_other(path: str, text: str) -> bool:
+    is_suspect = PurePosixPath(path).name.lower().startswith(MAYBE_OTHER)
+    return is_suspect and not re.match(r"\s*([\d.]+\s+-?[\d.]|$)", text)
 
 
 def pack(place: Path) -> bytes:
@@ -51,7 +54,7 @@ def pack(place: Path) -> bytes:
                 *files,
                 *(() if any(_gives_names(f.path) for f in files) else _near(place)),
             ]:
-                if _gives_boxes(file.path) or _gives_names(file.path):
+                if _may_give_boxes(file.path) or _gives_names(file.path):
                     archive.writestr(file.path, _content(file), ZIP_DEFLATED)
     except UnreadableSource as error:
         raise Refusal(str(error)) from error
@@ -59,22 +62,28 @@ def pack(place: Path) -> bytes:
 
 
 def _near(place: Path) -> Iterator[SourceFile]:
-    """The names lie beside `labels/`, also where the place is `labels/train`."""
-    for folder in (place.resolve(), place.resolve().parent):
-        if folder.name == "labels":
-            for file in sorted(folder.parent.iterdir()):
-                if _gives_names(file.name) and file.is_file():
-                    yield SourceFile(storable(file.name), fetch=file.read_bytes)
+    """The names lie in the data set's folder, above `labels`, `labels/train` or `train/labels`."""
+    place = place.resolve()
+    if "labels" not in (place.name, place.parent.name):
+        return
+    for folder in place.parents[:2]:
+        if found := [file for file in folder.glob("*") if _gives_names(file.name)]:
+            yield from (
+                SourceFile(storable(f.name), fetch=f.read_bytes) for f in found if f.is_file()
+            )
+            return
 
 
 def read_yolo(files: Sequence[SourceFile]) -> BoxFile:
-    labels = [file for file in files if _gives_boxes(file.path)]
+    labels = [file for file in files if _may_give_boxes(file.path)]
     if not labels:
         raise Refusal(f"There are no YOLO labels, ending in .txt, among the boxes. {FORMATS}")
     names, found = _names([file for file in files if _gives_names(file.path)]), BoxFile()
     for file in labels:
         # Digits are the same in every code page, and JSON's test tells Unicode's forms apart.
         text = (content := _content(file)).decode(detect_encoding(content), "replace")
+        if _is_other(file.path, text):
+            continue
         found.boxes[file.path] = []
         for number, line in enumerate(text.splitlines(), 1):
             try:

@@ -11,7 +11,8 @@ import numpy as np
 from django.db import transaction
 
 from annotator.core.errors import Refusal
-from annotator.images.models import Fault, Image
+from annotator.images.faults import require_sources
+from annotator.images.models import Image
 from annotator.images.pixels import model_pixels
 from annotator.jobs.running import Run
 from annotator.projects.models import Project
@@ -70,6 +71,7 @@ class DeepRound:
         self.result: dict[str, Any] = {"device": self.device, "verdicts": [], "version": None}
         run.progress(0, 0, "Waiting for the images to be embedded", self.result)
         embed_now(run.project, first_images(run.project), run.stop_if_cancelled)
+        require_sources(run.project)
         self.present = active_body(run.project)
         run.progress(0, 0, "Gathering the answers", self.result)
         most_images = MOST_IMAGES_ON_CPU if self.device == "cpu" else MOST_IMAGES_ON_GPU
@@ -82,6 +84,7 @@ class DeepRound:
         save_backbone(backbone, self.folder / task.PRESENT)
         size = self.present.image_size
         lost_rows = write_pixels(self.folder / task.PIXELS, self.image_ids, size, self.run)
+        require_sources(self.run.project)
         lost = []
         for number, recipe in enumerate(recipes_for(backbone.spec.name, self.device)):
             features = self._train(recipe, number)
@@ -163,7 +166,5 @@ def write_pixels(path: Path, image_ids: list[int], size: int, run: Run) -> list[
                 zip(*model_pixels(list(Image.objects.filter(pk__in=batch)), size), strict=True)
             )
             lost_rows += [start + n for n, image_id in enumerate(batch) if image_id not in read]
-            if Image.objects.filter(pk__in=batch, fault=Fault.UNREACHABLE).exists():
-                raise Refusal("A source of images cannot be reached. The Import page says why.")
             file.writelines(read.get(image_id, blank).tobytes() for image_id in batch)
     return lost_rows

@@ -160,6 +160,19 @@ def test_yolo_finds_its_names_beside_the_labels(tmp_path, names):
         assert list(matched.boxes) == photos[:1] and only(matched).category == "no"
 
 
+def test_a_train_and_a_licence_plate_keep_their_labels(tmp_path):
+    (labels := tmp_path / "train/labels").mkdir(parents=True)
+    (tmp_path / "data.yaml").write_text("names: [thing]")
+    photos = ["train.jpg", "license_plate.jpg"]
+    for photo in photos:
+        (labels / photo).with_suffix(".txt").write_text("0 0.5 0.5 0.2 0.2")
+    (labels / "test.txt").write_text("data/obj/1.jpg\ndata/obj/2.jpg")
+    matched = match_boxes(boxes_at(labels), photos, 0.2, tmp_path)
+    assert {path: box.category for path, (box,) in matched.boxes.items()} == dict.fromkeys(
+        photos, "thing"
+    )
+
+
 def test_a_classifier_names_the_category():
     box = only(as_json(original((0, 0, 1, 1), classifications=[["0", 0.1], ["3", 0.6]])))
     assert (box.category, box.confidence, box.category_confidence) == ("fox", 0.9, 0.6)

@@ -152,6 +152,8 @@ def test_a_share_that_is_not_mounted_loses_nothing(project, owner, command, fold
     assert project.sources.get().trouble == f"There is nothing in {source}."
     leased = lease(Access(project, owner, Role.OWNER), 5, Random(0))
     assert (leased.questions, leased.notice) == ([], LACKS_FILES)
+    with pytest.raises(CommandError, match="cannot be reached"):
+        command("train", "fruit", "--deep")
 
     source.rmdir()
     (tmp_path / "away").rename(source)

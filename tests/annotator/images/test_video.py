@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import av
 import numpy as np
@@ -30,6 +31,7 @@ def clip(scenes, container="mp4", codec="mpeg4", rotation=0, first_time=0):
     file = io.BytesIO()
     with av.open(file, "w", container) as writer:
         video = writer.add_stream(codec, rate=10, width=160, height=96, bit_rate=2_000_000)
+        video.pix_fmt = "rgb24" if codec == "png" else "yuv420p"
         if rotation:
             video.set_display_rotation(rotation)
         for number, pixels in enumerate(scenes, first_time):
@@ -63,6 +65,17 @@ def test_a_phone_held_upright_gives_upright_frames():
     picture = decode(frame.jpeg)
     assert picture.size == (frame.width, frame.height) == (96, 160)
     assert picture.getpixel((84, 12))[0] > 200  # Turned clockwise, top left becomes top right.
+
+
+def test_a_glitch_costs_only_its_own_frames():
+    data = bytearray(clip(map(scene, range(5)), codec="png"))
+    third = [found.start() for found in re.finditer(b"\x89PNG", data)][2]
+    data[third : third + 40] = bytes(40)
+    seconds = []
+    with pytest.raises(UnreadableImage, match="damaged"):
+        for frame in frames_of(io.BytesIO(data), 10):
+            seconds.append(round(frame.seconds, 3))
+    assert seconds == [0, 0.1, 0.3, 0.4]
 
 
 def test_a_playlist_is_not_followed(tmp_path, monkeypatch):
