@@ -19,7 +19,6 @@ from annotator.images.models import (
     Image,
     ImageRole,
     Labels,
-    has_boxes_in,
     images_for_test,
     import_is_running,
 )
@@ -44,7 +43,7 @@ def statements_about(images: QuerySet[Image]) -> QuerySet[Statement]:
 
 def with_their_photos(project: Project, images: QuerySet[Image]) -> QuerySet[Image]:
     """A box's pixels stay for as long as its photo does, so a photo and its boxes go together."""
-    if not has_boxes_in(project):
+    if not project.boxes.exists():
         return images
     files = images.values_list(Coalesce("box__photo_sha256", "sha256"))
     same_file = Q(sha256__in=files) | Q(box__photo_sha256__in=files)

@@ -205,7 +205,9 @@ class Box(models.Model):
     """Makes its image a part of a photo. The image's hash is of the photo's and of this place."""
 
     image = models.OneToOneField(Image, models.CASCADE, primary_key=True, related_name="box")
-    photo_sha256 = models.CharField(max_length=64, db_index=True)
+    # Its image's, so that finding a project's boxes takes no scan of its images.
+    project = models.ForeignKey(Project, models.CASCADE, related_name="boxes", db_index=False)
+    photo_sha256 = models.CharField(max_length=64)
     # All in pixels of the upright photo. The box's own size is its image's.
     photo_width = models.PositiveIntegerField()
     photo_height = models.PositiveIntegerField()
@@ -216,9 +218,8 @@ class Box(models.Model):
     category = models.TextField(blank=True)
     category_confidence = models.FloatField(null=True)
 
-
-def has_boxes_in(project: Project) -> bool:
-    return Box.objects.exists() and Box.objects.filter(image__project=project).exists()
+    class Meta:
+        indexes = [models.Index(fields=["project", "photo_sha256"], name="boxes_of_photo")]
 
 
 def faulty_images(project: Project) -> models.QuerySet[Image]:

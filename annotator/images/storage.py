@@ -18,7 +18,7 @@ from PIL import Image as Picture
 from annotator.core.errors import Refusal
 from annotator.core.filestore import delete_folder, is_local, project_folder, put, read
 from annotator.images import cache, sources
-from annotator.images.models import Fault, Image, ImageImport, ImageSource
+from annotator.images.models import Box, Fault, Image, ImageImport, ImageSource
 from training.imaging import UnreadableImage, decode
 from training.imaging.limits import MEGA, describe_bytes
 
@@ -136,12 +136,12 @@ def read_original(image: Image) -> bytes:
 
 def delete_files(image: Image) -> None:
     """Remove an image's stored original and everything made from it. A source is left alone."""
-    stored = Image.with_test_set.filter(project=image.project_id, kept_in=None).exclude(pk=image.pk)
-    sha256 = image.file_sha256
-    if not any(
-        stored.filter(**{each: sha256}).exists() for each in ("sha256", "box__photo_sha256")
-    ):
-        default_storage.delete(original_name(image.project_id, sha256))
+    project_id, sha256 = image.project_id, image.file_sha256
+    whole = Image.with_test_set.filter(project=project_id, sha256=sha256, kept_in=None)
+    boxes = Box.objects.filter(project=project_id, photo_sha256=sha256)
+    sharing = (whole, boxes.filter(image__kept_in=None))
+    if not any(others.exclude(pk=image.pk).exists() for others in sharing):
+        default_storage.delete(original_name(project_id, sha256))
     for rendition in (*RENDITIONS, CONTEXT):
         default_storage.delete(rendition_name(image.project_id, image.sha256, rendition))
         if image.file_path:  # It stays in place, or once did.

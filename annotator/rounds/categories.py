@@ -33,8 +33,6 @@ def category_hints(
 ) -> tuple[LazyRows | None, np.ndarray]:
     """[N, K], and [K] a checksum of each class's categories. None unless two classes have one."""
     checksums = np.zeros(len(class_ids), np.int64)
-    if not Box.objects.exists():  # Or every import would cost the next round a scan.
-        return None, checksums
     revision = Tally.objects.values_list("images_revision", flat=True).get(project=project)
     guesses = _guesses(project.pk, project.created_at, revision)
     if not guesses.names:
@@ -57,7 +55,7 @@ def category_hints(
 
 @lru_cache(maxsize=4)
 def _guesses(project_id: int, *revision: object) -> _Guesses:
-    boxes = Box.objects.filter(image__project=project_id).exclude(category="")
+    boxes = Box.objects.filter(project=project_id).exclude(category="")
     rows = sorted(boxes.values_list("pk", "category", "category_confidence").iterator(20_000))
     places = {name: place for place, name in enumerate(sorted({row[1] for row in rows}))}
     return _Guesses(

@@ -8,7 +8,6 @@ from typing import Any
 from annotator.core.errors import Refusal
 from annotator.exchange.exporting.snapshot import Snapshot
 from annotator.images.fragments import file_of
-from annotator.images.models import Box
 from annotator.knowledge.grouping import KnownGroups, load_groups
 from annotator.knowledge.labels import Label
 
@@ -20,7 +19,7 @@ NO_CATEGORY = "unlabelled"
 def write_coco(folder: Path, snapshot: Snapshot) -> dict[str, Any]:
     """Returns what the manifest says."""
     project = snapshot.project
-    boxes = {box.pk: box for box in Box.objects.filter(image__project=project).iterator()}
+    boxes = {box.pk: box for box in project.boxes.iterator()}
     if not boxes:
         raise Refusal(f"{project.name} has no boxes. They come in with `import-images --boxes`.")
     labels, groups = snapshot.labels(), load_groups(project)

@@ -54,6 +54,7 @@ def save_boxes(origin: ImageImport, cuts: dict[int, Cut]) -> None:
     boxes = [
         Box(
             image_id=image_id,
+            project_id=origin.project_id,
             photo_sha256=photo.sha256,
             photo_width=photo.width,
             photo_height=photo.height,

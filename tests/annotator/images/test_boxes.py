@@ -10,6 +10,7 @@ from PIL import Image as Picture
 from pycocotools.coco import COCO
 
 from annotator.backups.files import walk
+from annotator.erasing.images import remove_test_set
 from annotator.image_imports.job_kinds import IMPORT
 from annotator.images import storage
 from annotator.images.models import Box, ImageRole
@@ -165,6 +166,14 @@ def test_erasing_a_box_takes_its_photo(project, owner, browse, command, tmp_path
     assert set(project.images.values_list("subject", flat=True)) == {"site/1.png"}
     assert list(map(storage.read, walk("projects"))) == [(boxes.parent / "site/1.png").read_bytes()]
     assert "0 images added" in command(*arguments)
+
+
+def test_removing_test_images_spares_a_photo_that_boxes_still_use(project, command, tmp_path):
+    boxes = write_scenes(tmp_path / "photos", 1)
+    command("import_images", "fruit", boxes.parent, "--boxes", boxes)
+    command("import_images", "fruit", boxes.parent, "--labels", "test", "--class-level", "1")
+    assert remove_test_set(project) == 1
+    assert len(model_pixels(list(project.images.all()), 8)[0]) == 3
 
 
 def test_boxes_come_with_an_upload(project, owner, as_user, tmp_path):
