@@ -7,7 +7,7 @@ TEAM_TESTS ?= $(addprefix tests/annotator/, backups jobs projects questions imag
 	rounds/test_large_rounds.py knowledge/test_askers.py \
 	images/test_in_place.py images/test_boxes.py) tests/releases
 
-.PHONY: run install test test-team test-faults lint
+.PHONY: run install test test-firefox test-team test-faults lint
 
 # Through the environment, so that spaces and quotes in a folder's name are safe.
 export IMAGES
@@ -18,6 +18,9 @@ install: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses $(JOBS) --dist loadfile $(ARGS)
+
+test-firefox: .venv/installed-dev
+	$(BIN)/pytest --firefox -m firefox tests/browser $(ARGS)
 
 # These two start PostgreSQL, Redis and SeaweedFS, which must be installed.
 test-team: .venv/installed-dev

@@ -2654,6 +2654,9 @@ components:
           allOf:
           - $ref: '#/components/schemas/Job'
           nullable: true
+        outdated:
+          type: boolean
+          description: 'Given where it failed: whether the cause may have passed.'
       required:
       - job
     Delivery:
@@ -4321,37 +4324,37 @@ components:
         hourly_rate:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         reviewer_hourly_rate:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         pair_price:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         label_price:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         grid_price:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         budget:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         label_goal:
@@ -4488,37 +4491,37 @@ components:
         hourly_rate:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         reviewer_hourly_rate:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         pair_price:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         label_price:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         grid_price:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         budget:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         label_goal:
@@ -4635,37 +4638,37 @@ components:
         hourly_rate:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         reviewer_hourly_rate:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         pair_price:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         label_price:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         grid_price:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         budget:
           type: number
           format: double
-          maximum: 1000000000.0
+          maximum: 1000000000
           minimum: 0
           nullable: true
         label_goal:

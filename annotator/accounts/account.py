@@ -10,11 +10,11 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from annotator.accounts.forms import ChangePasswordForm, TokenForm
 from annotator.accounts.passwords import set_password
 from annotator.accounts.tokens import issue_token
+from annotator.core.resending import acts_once
 
 
 def _person(request: HttpRequest) -> User:
@@ -52,6 +52,7 @@ def account(request: HttpRequest) -> HttpResponse:
 
 @never_cache
 @login_required
+@acts_once
 def make_token(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return redirect("accounts:account")
@@ -63,8 +64,8 @@ def make_token(request: HttpRequest) -> HttpResponse:
 
 
 @login_required
-@require_POST
 def revoke_token(request: HttpRequest, id: int) -> HttpResponse:
-    get_object_or_404(_person(request).tokens, pk=id).delete()
-    messages.success(request, "The token is revoked.")
+    if request.method == "POST":
+        get_object_or_404(_person(request).tokens, pk=id).delete()
+        messages.success(request, "The token is revoked.")
     return redirect("accounts:account")

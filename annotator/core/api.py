@@ -6,10 +6,15 @@ from itertools import islice
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.views import defaults
 from rest_framework import status, views
-from rest_framework.exceptions import ValidationError
+from rest_framework.exceptions import (
+    ErrorDetail,
+    NotAuthenticated,
+    PermissionDenied,
+    ValidationError,
+)
 from rest_framework.pagination import CursorPagination
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
@@ -53,6 +58,12 @@ def _shared(serializer: type[Serializer]) -> Serializer:
 def exception_handler(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, Refusal):
         return Response({"detail": str(error)}, status=status.HTTP_400_BAD_REQUEST)
+    if isinstance(error, NotAuthenticated):
+        error.detail = ErrorDetail("You are not signed in, and sent no token.")
+    if isinstance(error, PermissionDenied) and str(error.detail).startswith("CSRF"):
+        error.detail = ErrorDetail("This page has expired, or cookies are off. Reload it.")
+    if isinstance(error, Http404) and str(error).endswith("matches the given query."):
+        error = Http404("There is no such thing here. It may have been removed.")
     if isinstance(error, ValidationError):
         error.detail = _flat(error.detail)
     return views.exception_handler(error, context)

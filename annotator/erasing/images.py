@@ -24,7 +24,7 @@ from annotator.images.models import (
 )
 from annotator.images.storage import delete_files
 from annotator.jobs.kinds import KINDS, Queue
-from annotator.jobs.models import UNFINISHED, JobState
+from annotator.jobs.models import UNFINISHED, Job, JobState
 from annotator.jobs.queueing import cancel, enqueue
 from annotator.knowledge.certified import forget_erased
 from annotator.knowledge.predictions import load_predictions
@@ -66,7 +66,8 @@ def erase_images(access: Access, images: QuerySet[Image]) -> None:
     emptied = _retract_emptied(answer_ids)
     own_count = sum(image.role != ImageRole.TEST for image in doomed)
     raise_revision(project, image_count=-own_count, answer_count=-emptied, classes_revision=1)
-    _stop_long_work(project)
+    for job in long_work(project):
+        cancel(job)
     drop_views_of_images(project)
     exports_of(project).exclude(state=JobState.RUNNING).delete()
     # Before the commit: a crash then leaves a row to erase again, never a file that nothing lists.
@@ -125,12 +126,11 @@ def _retract_emptied(answer_ids: set[int]) -> int:
     return count
 
 
-def _stop_long_work(project: Project) -> None:
-    """A deep round or an export that is under way may hold the images in memory."""
+def long_work(project: Project) -> list[Job]:
+    """Erasing cancels these: a deep round or an export under way may hold the images in memory."""
     slow = [name for name, kind in KINDS.items() if kind.queue == Queue.SLOW]
-    for jobs in (project.jobs.filter(kind__in=slow), exports_of(project)):
-        for job in jobs.filter(state__in=UNFINISHED):
-            cancel(job)
+    both = project.jobs.filter(kind__in=slow), exports_of(project)
+    return [job for jobs in both for job in jobs.filter(state__in=UNFINISHED)]
 
 
 @dataclass(frozen=True)

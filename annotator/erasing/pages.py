@@ -13,12 +13,14 @@ from annotator.core.filestore import delete_folder, project_folder
 from annotator.erasing.images import (
     erase_images,
     lineage_of,
+    long_work,
     remove_test_set,
     statements_about,
     with_their_photos,
 )
 from annotator.erasing.leftovers import delete_leftovers
 from annotator.images.models import Image
+from annotator.jobs.kinds import KINDS
 from annotator.jobs.recovery import stop_jobs
 from annotator.projects.access import Access, project_page, render_page
 from annotator.projects.models import Project, Role
@@ -80,10 +82,13 @@ def _erase(
 ) -> HttpResponse:
     asked_count, images = images.count(), with_their_photos(access.project, images)
     count, lineage = images.count(), lineage_of(access.project, images)
+    stopped = ", ".join(sorted({KINDS[job.kind].label for job in long_work(access.project)}))
     if request.method == "POST":
         erase_images(access, images)
         models = f"That went into {lineage}." if lineage else "No model was trained on that."
         messages.success(request, f"Erased {counted(count, 'image')} for good. {models}")
+        if stopped:
+            messages.warning(request, f"Cancelled by the erasure, to be started again: {stopped}.")
         return redirect("gallery:images", access.project.slug)
     answers = statements_about(images).filter(answer__retracted_at=None).values("answer").distinct()
     return render_page(
@@ -95,6 +100,7 @@ def _erase(
         shown=images.order_by("id")[:THUMBNAILS],
         answer_count=answers.count(),
         lineage=lineage,
+        stopped=stopped,
         **context,
     )
 

@@ -1,5 +1,6 @@
 """The list of classes with their counts, and the page that changes one."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,7 @@ from annotator.images.models import thumbnail_url
 from annotator.knowledge.labels import PREDICTED, load_labelling
 from annotator.knowledge.statements import excluded_ids
 from annotator.projects.access import Access, project_page, render_page
-from annotator.projects.classes import describe_classes, ensure_classes
+from annotator.projects.classes import clean_name, current_names, describe_classes, ensure_classes
 from annotator.projects.models import ImageClass, Project, Role
 from annotator.questions.decisions import merge_classes, remove_class, rename_class
 
@@ -59,6 +60,15 @@ def add_classes(project: Project, lines: str) -> int:
     return len({each.pk for each in ensure_classes(project, names).values()} - before)
 
 
+def _case_twins(project: Project, lines: str) -> str:
+    """Allowed, as a project of letters needs both "a" and "A", but more often a slip."""
+    spellings = defaultdict(list)
+    for name in current_names(project).values():
+        spellings[name.casefold()].append(f"“{name}”")
+    typed = (clean_name(line).casefold() for line in lines.splitlines() if line.strip())
+    return next((" and ".join(spellings[each]) for each in typed if len(spellings[each]) > 1), "")
+
+
 @project_page(Role.REVIEWER)
 @require_http_methods(["GET", "HEAD", "POST"])
 def classes_page(request: HttpRequest, access: Access) -> HttpResponse:
@@ -71,6 +81,9 @@ def classes_page(request: HttpRequest, access: Access) -> HttpResponse:
         else:
             done = f"Added {added} class{pluralize(added, 'es')}."
             messages.success(request, done if added else "The project has those classes already.")
+            if added and (twins := _case_twins(project, request.POST["names"])):
+                merge = "differ only in letter case. If they are one class, merge them."
+                messages.warning(request, f"{twins} {merge}")
             return redirect(request.path)
     retired = project.classes.filter(retired=True).select_related("merged_into").order_by("name")
     context = {"rows": class_rows(project), "retired": retired, "error": error}
@@ -96,6 +109,10 @@ def class_page(request: HttpRequest, access: Access, class_id: int) -> HttpRespo
 
 def _change(access: Access, image_class: ImageClass, posted: QueryDict) -> str:
     action, name = posted.get("action"), image_class.name
+    # The class may have changed since the page was drawn, and an untouched box must not undo that.
+    typed = posted.get("name" if action == "rename" else "description")
+    if "was" in posted and typed == posted["was"]:
+        return "Nothing was edited, so nothing changed."
     if action == "rename":
         rename_class(access, image_class, posted.get("name", ""))
         image_class.refresh_from_db()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Any
 
 from django import forms
@@ -10,6 +11,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
 
@@ -119,6 +121,10 @@ def groups_page(request: HttpRequest, access: Access) -> HttpResponse:
     )
 
 
+class UnconfirmedClass(Exception):
+    """A label names no class, and may be a slip."""
+
+
 class ActionForm(forms.Form):
     action = forms.ChoiceField(choices=[(each, each) for each in ACTIONS])
     name = forms.CharField(required=False)
@@ -136,6 +142,9 @@ class ActionForm(forms.Form):
 @require_POST
 def act(request: HttpRequest, access: Access) -> HttpResponse:
     form = ActionForm(request.POST)
+    back = request.POST.get("next", "")
+    if not (back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None)):
+        back = reverse("gallery:images", args=[access.project.slug])
     try:
         if not form.is_valid():
             raise Refusal("That request was not understood, and nothing was changed.")
@@ -144,12 +153,15 @@ def act(request: HttpRequest, access: Access) -> HttpResponse:
         if asked["everything"]:
             ids = everything_matching(access.project, asked["query"], asked["version"])
         messages.success(request, act_on_images(access, asked["action"], ids, asked["name"]))
+    except UnconfirmedClass:
+        names = {name.casefold(): name for name in current_names(access.project).values()}
+        alike = [names[each] for each in get_close_matches(asked["name"].casefold(), names)]
+        return render_page(
+            request, access, "gallery/new_class.html", asked=asked, alike=alike, back=back
+        )
     except Refusal as refusal:
         messages.error(request, str(refusal))
-    back = request.POST.get("next", "")
-    if back.startswith("/") and url_has_allowed_host_and_scheme(back, allowed_hosts=None):
-        return redirect(back)
-    return redirect("gallery:images", access.project.slug)
+    return redirect(back)
 
 
 def everything_matching(project: Project, query: str, version_id: int | None) -> list[int]:
@@ -175,8 +187,7 @@ def act_on_images(access: Access, action: str, image_ids: Sequence[int], name: s
         raise Refusal("Select at least one image.")
     images = f"{len(ours):,} image{pluralize(len(ours))}"
     if action in ("label", "name"):
-        may_add = action == "name" or access.project.allow_new_classes
-        image_class, is_new = _class_called(access.project, name, may_add)
+        image_class, is_new = _class_called(access.project, name, may_add=action == "name")
         label_images(access, ours, image_class)
         return f"Labelled {images} as “{image_class.name}”{', a new class' if is_new else ''}."
     set_images_excluded(access, ours, excluded=action == "exclude")
@@ -188,6 +199,8 @@ def act_on_images(access: Access, action: str, image_ids: Sequence[int], name: s
 def _class_called(project: Project, name: str, may_add: bool) -> tuple[ImageClass, bool]:
     if known := find_class(project, name):
         return known, False
+    if not may_add and project.allow_new_classes:
+        raise UnconfirmedClass
     if not may_add:
         raise Refusal(f"There is no class called “{name}”. Add it on the Classes page first.")
     return ensure_classes(project, [name])[name], True

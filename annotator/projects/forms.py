@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
+from django.core.validators import MaxValueValidator, MinValueValidator
 
 from annotator.core.errors import Refusal
 from annotator.projects.changes import BODY_SETTINGS, check_body
@@ -34,6 +35,8 @@ class PercentField(forms.FloatField):
         return None if typed is None else round(typed / 100, 12)
 
     def has_changed(self, initial: Any, data: Any) -> bool:
+        if self.show_hidden_initial:  # Then it comes from the page, as a percentage.
+            return super().has_changed(initial, data)
         shown = self.prepare_value(initial)
         return super().has_changed(shown and float(shown), data)
 
@@ -97,6 +100,17 @@ SECTIONS = {
 }
 
 
+def _range_messages(name: str, field: forms.IntegerField) -> dict[str, str]:
+    checks = field.validators
+    if not isinstance(field, PercentField):
+        checks = Project._meta.get_field(name).validators  # type: ignore[union-attr]
+    low, high = (
+        next(each.limit_value for each in checks if isinstance(each, kind))
+        for kind in (MinValueValidator, MaxValueValidator)
+    )
+    return dict.fromkeys(("min_value", "max_value"), f"Give a number from {low:,} to {high:,}.")
+
+
 class SettingsForm(forms.ModelForm):
     purpose = forms.ChoiceField(
         label="What is it for?", choices=Purpose.choices, required=False, widget=forms.RadioSelect
@@ -152,9 +166,11 @@ class SettingsForm(forms.ModelForm):
     def __init__(self, *args: Any, user: User, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.user = user
-        # A stronger body may take over while the page is open, and saving must not undo that.
-        for name in BODY_SETTINGS:
-            self.fields[name].show_hidden_initial = not self.data or f"initial-{name}" in self.data
+        # Another tab, another owner or a stronger body may change things while the page is open.
+        for name, field in self.fields.items():
+            field.show_hidden_initial = not self.data or f"initial-{name}" in self.data
+            if isinstance(field, forms.IntegerField):  # Which a FloatField is too.
+                field.error_messages |= _range_messages(name, field)
 
     def clean_purpose(self) -> str:
         return self.cleaned_data["purpose"] or self.initial["purpose"]
@@ -168,10 +184,28 @@ class SettingsForm(forms.ModelForm):
         for title, names in SECTIONS.items():
             yield title, [self[name] for name in names]
 
+    def shown_choices(self) -> Iterator[str]:
+        """What the lists of choices first showed. Other fields render that themselves."""
+        lists = (each for each in self if each.use_fieldset and each.field.show_hidden_initial)
+        return (each.as_hidden(only_initial=True) for each in lists)
+
     def changes(self) -> dict[str, Any]:
         changed = set(self.changed_data)
         if self.cleaned_data["purpose"] == self.initial["purpose"]:
             changed.discard("purpose")
         if changed & BODY_SETTINGS:  # The owner chose the two as they stood on the page.
             changed |= BODY_SETTINGS
-        return {name: self.cleaned_data[name] for name in changed}
+        changes = {name: self.cleaned_data[name] for name in changed}
+        if "question_kinds" in changes:
+            changes["question_kinds"] = self._kinds_with_edits()
+        return changes
+
+    def _kinds_with_edits(self) -> list[str]:
+        """Each box is a setting of its own, so one that was left alone keeps its present value."""
+        ticked, present = self.cleaned_data["question_kinds"], self.initial["question_kinds"]
+        shown = forms.MultipleHiddenInput().value_from_datadict(
+            self.data, self.files, "initial-question_kinds"
+        )
+        edited = set(ticked) ^ set(shown or present)
+        kinds = [k for k in QuestionKind.values if k in (ticked if k in edited else present)]
+        return kinds or ticked

@@ -65,7 +65,7 @@ def between(low: float, high: float) -> list[MinValueValidator | MaxValueValidat
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
-MONEY = between(0, 1e9)
+MONEY = between(0, 10**9)
 
 
 class Project(models.Model):
@@ -121,6 +121,11 @@ class Project(models.Model):
     def labels_only(self) -> bool:
         kinds = set(self.question_kinds)
         return QuestionKind.LABEL in kinds and (self.label_share >= 1 or len(kinds) == 1)
+
+    @property
+    def asks_annotators_nothing(self) -> bool:
+        closed = self.private or self.labellers == Labellers.REVIEWERS
+        return closed and set(self.question_kinds) == {QuestionKind.LABEL}
 
     def price_of(self, kind: str, seconds: float | None, role: str) -> float | None:
         """What one answer costs now, or None if that is unknown.

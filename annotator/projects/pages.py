@@ -11,6 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from annotator.core.errors import Refusal
+from annotator.core.resending import acts_once
 from annotator.projects.access import Access, project_page, render_page, visible_projects
 from annotator.projects.changes import change_settings
 from annotator.projects.creation import create_project
@@ -33,6 +34,7 @@ def _refused_goal_shown(form: BaseForm) -> Iterator[None]:
 
 
 @login_required
+@acts_once
 def new_project(request: HttpRequest) -> HttpResponse:
     form = NewProjectForm(request.POST if request.method == "POST" else None)
     if form.is_valid():

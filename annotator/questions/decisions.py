@@ -37,8 +37,10 @@ def _decide(access: Access, kind: DecisionKind, **details: Any) -> Decision:
 def rename_class(access: Access, image_class: ImageClass, name: str) -> None:
     name = clean_name(name)
     _decide(access, DecisionKind.RENAME_CLASS, id=image_class.pk, old=image_class.name, new=name)
-    if access.project.classes.current().filter(name=name).exclude(pk=image_class.pk).exists():
-        raise Refusal(f"There is a class called '{name}' already. Merge the two instead.")
+    others = access.project.classes.current().exclude(pk=image_class.pk)
+    for other in others.values_list("name", flat=True):
+        if other.casefold() == name.casefold():
+            raise Refusal(f"There is a class called '{other}' already. Merge the two instead.")
     ImageClass.objects.filter(pk=image_class.pk).update(name=name)
 
 

@@ -30,7 +30,8 @@ from annotator.reports.report import Report
 from annotator.reports.scoring import for_scoring
 from annotator.reports.wording import counted
 from annotator.rounds import pruning
-from annotator.rounds.job_kinds import EMBEDDING, NEW_BODY, QUICK_ROUND
+from annotator.rounds.deep.triggers import is_outdated
+from annotator.rounds.job_kinds import DEEP_ROUND, EMBEDDING, NEW_BODY, QUICK_ROUND
 from annotator.rounds.new_body.short_list import others_listed
 from annotator.rounds.new_body.status import body_comparison, body_status
 from annotator.rounds.versions import latest_version, pin_version, serving_version
@@ -55,6 +56,7 @@ def dashboard(request: HttpRequest, access: Access) -> HttpResponse:
 
 def _dashboard_context(report: Report) -> dict[str, Any]:
     workers, newest = worker_status(report.project), report.newest
+    failures = [job for job in workers.failures if _still_matters(job, report.project)]
     return {
         "report": report,
         "goal": report.goal,
@@ -69,16 +71,18 @@ def _dashboard_context(report: Report) -> dict[str, Any]:
         "workers": workers,
         "body": body_status(report.project),
         "jobs": [(KINDS[job.kind], job) for job in workers.active],
-        "failures": [(KINDS[job.kind], job) for job in workers.failures if _still_matters(job)],
+        "failures": [(KINDS[job.kind], job) for job in failures],
         "axes": Axis.choices,
         "measures": Measure.choices,
     }
 
 
-def _still_matters(failure: Job) -> bool:
+def _still_matters(failure: Job, project: Project) -> bool:
     """Learning stays stopped until it succeeds. Anything else is old news after a while."""
     if failure.kind == NEW_BODY.name:
         return False  # It has a calmer notice of its own, as the present model goes on.
+    if failure.kind == DEEP_ROUND.name and is_outdated(failure, project):
+        return False
     recent = failure.finished_at and timezone.now() - failure.finished_at < FAILURE_SHOWN_FOR
     return bool(recent) or failure.kind in (QUICK_ROUND.name, EMBEDDING.name)
 

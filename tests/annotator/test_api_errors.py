@@ -27,3 +27,13 @@ def test_a_crash_is_told_in_json_without_its_details(owner, as_user, monkeypatch
     reply = client.get("/api/v1/projects/")
     assert reply.status_code == 500
     assert reply.json() == {"detail": "The server failed. Its log says why."}
+
+
+def test_refusals_are_in_the_products_own_words(project, owner, client, as_user):
+    assert "not signed in" in client.get("/api/v1/projects/").json()["detail"]
+    signed_in = as_user(owner)
+    assert "no such thing" in signed_in.get("/api/v1/projects/fruit/models/9/").json()["detail"]
+    too_much = signed_in.patch("/api/v1/projects/fruit/", {"budget": 2e9}).json()["budget"]
+    assert too_much[0].endswith(" 1000000000.")
+    signed_in.handler.enforce_csrf_checks = True
+    assert "has expired" in signed_in.post("/api/v1/projects/", {}).json()["detail"]

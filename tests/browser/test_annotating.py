@@ -197,6 +197,7 @@ def test_answers_wait_for_their_author_to_sign_in_again(
     Session.objects.all().delete()
     screen.on(0, "s")
     expect(page.get_by_role("link", name="Sign in again")).to_be_visible()
+    expect(page.locator("#trouble")).to_contain_text("Your sign-in has ended.")
     sign_in(reviewer)
     expect(page.locator("#trouble")).to_contain_text("Somebody else")
     sign_in(annotator)

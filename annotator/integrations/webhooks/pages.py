@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.cache import never_cache
 
 from annotator.core.errors import Refusal
+from annotator.core.resending import acts_once
 from annotator.integrations.models import Event
 from annotator.integrations.webhooks.managing import add_webhook, send_again, send_test
 from annotator.projects.access import Access, project_page, render_page
@@ -41,6 +42,7 @@ class WebhookForm(forms.Form):
 
 @never_cache
 @project_page(Role.OWNER)
+@acts_once
 def webhooks(request: HttpRequest, access: Access) -> HttpResponse:
     data = request.POST if request.method == "POST" else None
     form = WebhookForm(data, administrator=access.user.is_superuser)

@@ -53,6 +53,7 @@ def run_deep_round(run: Run) -> dict[str, Any]:
     except NotEnoughAnswers as error:
         if run.params.get("automatic"):  # Nobody asked, so nothing has failed.
             return {"summary": str(error), "version": None}
+        run.job.result = {"too_few_answers": True}
         raise Refusal(str(error)) from error
     except TrainingFailed as error:
         raise Refusal(f"{error} The present model stays in use.") from error

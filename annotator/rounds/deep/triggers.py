@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotator.jobs.api import JobSerializer
-from annotator.jobs.models import UNFINISHED, Job
+from annotator.jobs.models import UNFINISHED, Job, JobState
 from annotator.jobs.queueing import enqueue, latest_job
 from annotator.projects.access import ProjectAPIView
 from annotator.projects.models import Project, Role, Tally
@@ -16,6 +16,7 @@ from annotator.rounds.models import ModelVersion, VersionKind
 
 FIRST_ANSWERS = 200
 GROWTH = 1.5
+SETTINGS = ("body", "image_size", "deep_minutes")
 
 
 def current_round(project: Project) -> Job | None:
@@ -30,8 +31,21 @@ def request_deep_round(project: Project, user: User | None = None, automatic: bo
     if job and not job.finished and not job.cancel_requested:
         return job
     answer_count = Tally.objects.get(project=project).answer_count
-    params = {"answer_count": answer_count, "automatic": automatic}
+    params = {"answer_count": answer_count, "automatic": automatic, "settings": _settings(project)}
     return enqueue(DEEP_ROUND, project, params, user=user)
+
+
+def _settings(project: Project) -> list[object]:
+    return [getattr(project, name) for name in SETTINGS]
+
+
+def is_outdated(job: Job, project: Project) -> bool:
+    """Whether a failed round's cause may have passed, or another round has followed it."""
+    if job.params.get("settings", _settings(project)) != _settings(project):
+        return True
+    answer_count = Tally.objects.get(project=project).answer_count
+    answered_since = answer_count > job.params.get("answer_count", 0)
+    return (answered_since and "too_few_answers" in job.result) or job != current_round(project)
 
 
 def consider_deep_round(version: ModelVersion) -> None:
@@ -46,6 +60,9 @@ def consider_deep_round(version: ModelVersion) -> None:
 
 class DeepRoundSerializer(serializers.Serializer):
     job = JobSerializer(allow_null=True)
+    outdated = serializers.BooleanField(
+        required=False, help_text="Given where it failed: whether the cause may have passed."
+    )
 
 
 class DeepRoundView(ProjectAPIView):
@@ -54,7 +71,11 @@ class DeepRoundView(ProjectAPIView):
 
     def get(self, request: Request, slug: str) -> Response:
         """The deep round that is under way, or else the last one."""
-        return Response(DeepRoundSerializer({"job": current_round(self.access.project)}).data)
+        job = current_round(self.access.project)
+        reply: dict[str, object] = {"job": job}
+        if job and job.state == JobState.FAILED:
+            reply["outdated"] = is_outdated(job, self.access.project)
+        return Response(DeepRoundSerializer(reply).data)
 
     @extend_schema(request=None, responses={202: DeepRoundSerializer})
     def post(self, request: Request, slug: str) -> Response:

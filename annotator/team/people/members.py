@@ -32,9 +32,21 @@ def _step_down(project: Project, leaving: User) -> None:
 
 
 @transaction.atomic
-def set_role(project: Project, user: User, role: str) -> tuple[Membership, bool]:
-    """Add a member or change their role. Also returns whether they are new."""
+def set_role(
+    project: Project, user: User, role: str, was: str | None = None
+) -> tuple[Membership, bool]:
+    """Add a member or change their role. Also returns whether they are new.
+
+    `was` is the role that the asker takes them to have, or "" for none.
+    """
     lock_tally(project)
+    present = project.memberships.filter(user=user).values_list("role", flat=True).first() or ""
+    if was is not None and present not in (was, role):
+        raise Refusal(
+            f"{user.username} has the {present} role, and keeps it. To change it, press Manage."
+            if present
+            else f"{user.username} has been removed meanwhile, and was not added again."
+        )
     if role != Role.OWNER:
         _step_down(project, user)
     return Membership.objects.update_or_create(project=project, user=user, defaults={"role": role})

@@ -14,6 +14,7 @@ from django.views.decorators.cache import never_cache
 from annotator.accounts.address import reachable_by_others, shared_url
 from annotator.accounts.users import existing_user
 from annotator.core.errors import Refusal
+from annotator.core.resending import acts_once
 from annotator.projects.access import Access, View, project_page, render_page, role_of
 from annotator.projects.models import Role
 from annotator.team.pay import pay_context
@@ -33,6 +34,8 @@ class InvitationForm(forms.Form):
 class MemberForm(forms.Form):
     username = forms.CharField(label="Their name here", max_length=150)
     role = forms.ChoiceField(choices=Role.choices)
+    # The role that the page showed: none, for somebody who is to be added.
+    was = forms.CharField(required=False, widget=forms.HiddenInput)
 
 
 def _page(request: HttpRequest, access: Access, **context: Any) -> HttpResponse:
@@ -40,6 +43,7 @@ def _page(request: HttpRequest, access: Access, **context: Any) -> HttpResponse:
     usual: dict[str, Any] = {
         "people": people,
         "flagged": [each for each in people if each.flag and not each.excluded],
+        "any_flag": any(each.flag for each in people),
         "checked": sum(each.checked for each in people),
         "resettable": [each.user for each in people if may_reset(access.user, each.user)],
         "roles": Role,
@@ -63,6 +67,7 @@ def owner_action(act: Callable[..., HttpResponse | str]) -> View:
 
     @never_cache
     @project_page(Role.OWNER)
+    @acts_once
     @wraps(act)
     def view(request: HttpRequest, access: Access, **parts: Any) -> HttpResponse:
         if request.method == "POST":
@@ -108,15 +113,21 @@ def give_role(request: HttpRequest, access: Access) -> HttpResponse | str:
     if not form.is_valid():
         return _page(request, access, member_form=form)
     user, role = existing_user(form.cleaned_data["username"]), form.cleaned_data["role"]
-    set_role(access.project, user, role)
-    return f"{user.username} now has the {role} role."
+    set_role(access.project, user, role, was=request.POST.get("was"))
+    return f"{user.username} now has the {role} role.{_still_an_owner(user)}"
+
+
+def _still_an_owner(user: User) -> str:
+    rights = " As an administrator of this server, they can still do all that an owner can."
+    return rights if user.is_superuser else ""
 
 
 @owner_action
 def remove(request: HttpRequest, access: Access, user_id: int) -> str:
     user = _member(access, user_id)
     remove_member(access.project, user)
-    return f"{user.username} is no longer a member. Their answers are kept."
+    gone = "off the list of members" if user.is_superuser else "no longer a member"
+    return f"{user.username} is {gone}. Their answers are kept.{_still_an_owner(user)}"
 
 
 @owner_action
@@ -131,4 +142,9 @@ def reset(request: HttpRequest, access: Access, user_id: int) -> HttpResponse:
 def exclude(request: HttpRequest, access: Access, user_id: int) -> str:
     excluded = request.POST.get("excluded") == "yes"
     user = set_answers_excluded(access, User.objects.filter(pk=user_id).first(), excluded)
-    return f"The next model learns {'without' if excluded else 'from'} {user.username}'s answers."
+    if excluded:
+        return (
+            f"The next model learns without {user.username}'s answers. They get no questions, "
+            "and earn nothing more, until you bring their answers back."
+        )
+    return f"The next model learns from {user.username}'s answers, and they get questions again."

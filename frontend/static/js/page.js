@@ -3,6 +3,9 @@
 import { find } from "./dom.js";
 import { watchJob } from "./job.js";
 
+/** After this long with no new page, a second press is meant. */
+const SEND_AGAIN_MS = 10_000;
+
 document.addEventListener("click", (event) => {
   if (!(event.target instanceof Element)) return;
   closeMenus(event.target);
@@ -23,6 +26,20 @@ document.addEventListener("submit", (event) => {
     event.submitter?.dataset.confirm ?? /** @type {HTMLElement} */ (event.target).dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
+
+// A double click would send a form twice. This listener comes last, after any that calls it off.
+let sent = { form: /** @type {EventTarget | null} */ (null), at: 0 };
+addEventListener("submit", (event) => {
+  const form = event.target;
+  if (event.defaultPrevented || !(form instanceof HTMLFormElement)) return;
+  if (form.getAttribute("method") !== "post") return;
+  if (form === sent.form && event.timeStamp - sent.at < SEND_AGAIN_MS) event.preventDefault();
+  else sent = { form, at: event.timeStamp };
+});
+addEventListener("pageshow", (event) => event.persisted && (sent.form = null));
+
+// So that a reload fetches the page, and does not send the form that led to it.
+if ("posted" in document.body.dataset) history.replaceState(history.state, "", location.href);
 
 for (const container of document.querySelectorAll("[data-job]")) {
   if (!(container instanceof HTMLElement) || !container.dataset.job) continue;

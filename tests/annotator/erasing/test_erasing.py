@@ -229,3 +229,12 @@ def test_a_project_is_not_erased_under_a_running_job(project, owner, browse, url
     job = claim(Job.objects.create(project=project, kind=SCRUB.name).pk)
     assert "still stopping" in browse(owner).post(url("project"), {"slug": "fruit"}).text
     assert Job.objects.get(pk=job.pk).cancel_requested
+
+
+def test_the_owner_is_told_before_and_after_what_an_erasure_cancels(project, owner, browse, url):
+    client, address = browse(owner), url("image", make_images(project, 1)[0].pk)
+    assert "cancels" not in client.get(address).text
+    deep = Job.objects.create(project=project, kind=DEEP_ROUND.name)
+    assert "again afterwards: Deep training" in client.get(address).text
+    assert "started again: Deep training" in client.post(address, follow=True).text
+    assert Job.objects.get(pk=deep.pk).state == JobState.CANCELLED

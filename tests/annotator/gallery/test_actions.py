@@ -30,10 +30,13 @@ def test_a_label_overrules_an_earlier_one_and_deletes_nothing(
     assert earlier.statements.get().overruled_by is not None
 
 
-def test_a_new_name_makes_a_class_only_where_allowed(project, act):
+def test_a_new_name_makes_a_class_only_where_allowed_and_confirmed(project, client, act):
     images = make_images(project, 1)
     Project.objects.update(allow_new_classes=True)
-    assert "a new class" in act("label", images, name="fig")
+    form = {"action": "label", "images": [images[0].pk], "name": "fig"}
+    assert "Make the class “fig”" in client.post(f"{GALLERY}act/", form, format="multipart").text
+    assert (Answer.objects.count(), project.classes.count()) == (0, 3)
+    assert "a new class" in act("name", images, name="fig")
     Project.objects.update(allow_new_classes=False)
     assert "There is no class called “date”" in act("label", images, name="date")
     assert project.classes.count() == 4

@@ -56,3 +56,14 @@ def test_bad_changes_are_explained_and_keep_what_was_typed(post, classes):
         assert response.status_code == 400
         assert words in response.text
     assert list(counts(post(names="lime"))) == list(classes)
+
+
+def test_a_name_that_differs_only_in_case_is_refused_or_pointed_out(project, client):
+    def post(address, **form):
+        return client.post(address, form, format="multipart", follow=True).text
+
+    page = "/projects/fruit/classes/"
+    apple, lime = (f"{page}{each.pk}/" for each in project.classes.current()[:2])
+    assert "Renamed" in post(lime, action="rename", name="Lime")
+    assert "Merge the two instead" in post(apple, action="rename", name="lime")
+    assert "“plum” and “PLUM” differ only in letter case" in post(page, names="fig\nPLUM")

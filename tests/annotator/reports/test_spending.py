@@ -1,10 +1,12 @@
 import pytest
 from django.db import connection
 
+from annotator.projects.models import Project
 from annotator.questions.models import Reason
 from annotator.questions.recording import retract
 from annotator.reports.spending import Ledger
 from tests.annotator.reports.scenes import add_version, change, spend
+from tests.factories import give_pair, make_images
 from tests.query_cost import grow, work_of
 
 
@@ -108,3 +110,13 @@ def test_each_kind_is_measured_on_the_questions_that_were_answered(project, owne
     (pair,) = Ledger(project).by_kind.values()
     assert (pair.count, pair.seconds, pair.unsure_rate) == (4, 3, 0.25)
     assert pair.cost == pytest.approx(0.15)
+
+
+def test_the_cost_tile_adds_up_when_answers_predate_the_price(project, owner, as_user):
+    images = make_images(project, 2)
+    give_pair(owner, *images, True)
+    give_pair(owner, *images, True, cost=10)
+    Project.objects.update(pair_price=10, budget=50)
+    page = as_user(owner).get("/projects/fruit/").text
+    assert "$10.00 from the budget, and an estimated $10.00 from before the price" in page
+    assert "$40.00 left of $50.00" in page

@@ -150,3 +150,21 @@ def test_progress_shows_a_persons_own_work_alone(project, annotator, reviewer, b
     work = page.context["work"]
     assert (work.answer_count, work.seconds_each, work.money_spent) == (2, 4, 0.5)
     assert "$0.50" in page.text and "rita" not in page.text
+
+
+def test_an_administrator_is_never_said_to_be_out(project, owner, admin, browse, url):
+    client, member = browse(owner), {"username": "ada", "role": "annotator"}
+    for address in (url("give-role"), url("remove", admin.pk)):
+        page = client.post(address, member, follow=True).text
+        assert "they can still do all that an owner can" in page
+        assert "no longer a member" not in page
+
+
+def test_a_form_that_is_sent_again_makes_nothing_more(project, owner, browse, url):
+    client = browse(owner)
+    for drawing in ("first", "first", "second"):
+        form = {"csrfmiddlewaretoken": drawing, "role": "annotator", "name": "Birds"}
+        for address in (url("invite"), "/account/tokens/", "/new-project/"):
+            assert client.post(address, form, follow=True).status_code == 200
+    made = project.invitations, owner.tokens, owner.memberships.exclude(project=project)
+    assert [each.count() for each in made] == [2, 2, 2]

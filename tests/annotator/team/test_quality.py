@@ -23,6 +23,9 @@ def test_someone_who_always_says_same_is_flagged(project, owner, annotator, as_u
     assert andy["accuracy_low"] < 0.35 < andy["accuracy"] < 0.65 < andy["accuracy_high"]
     assert (olive["flag"], olive["accuracy"], olive["same_error_rate"]) == (None, None, None)
     assert "Always says same" in as_user(owner).get(url("members")).text
+    as_user(owner).put(f"{QUALITY}andy/exclusion/")
+    page = as_user(owner).get(url("members")).text
+    assert "Always says same" in page and "Nobody is flagged" not in page
 
 
 def test_second_opinions_give_agreement_and_a_reviewers_marks(
@@ -41,7 +44,7 @@ def test_second_opinions_give_agreement_and_a_reviewers_marks(
 def test_answers_are_excluded_and_brought_back(project, owner, annotator, as_user, browse, url):
     give_pair(annotator, *make_images(project, 2), True)
     page = browse(owner).post(url("exclude", annotator.pk), {"excluded": "yes"}, follow=True)
-    assert "Answers excluded" in page.text
+    assert "Answers excluded" in page.text and "They get no questions" in page.text
     assert not in_force(project).exists()
     assert as_user(owner).delete(f"{QUALITY}andy/exclusion/").status_code == 204
     assert in_force(project).count() == 1

@@ -46,10 +46,8 @@ export class Status {
 
     const error = outbox.size ? outbox.error : null;
     const keeping = outbox.durable ? "are kept in this browser" : "are lost if you close this tab";
-    say(
-      "#trouble",
-      error ? `${error.message} Unsaved answers ${keeping}, and are sent as soon as possible.` : "",
-    );
+    const why = error?.status === 401 ? "Your sign-in has ended." : error?.message;
+    say("#trouble", why ? `${why} Unsaved answers ${keeping}, and are sent as soon as possible.` : "");
     find("#trouble a").hidden = !error || stateAfter(error) !== "signed_out";
   }
 

@@ -93,7 +93,11 @@ const showError = (error) => notify(describe(error), "error");
 
 function watch() {
   stopPolling();
-  stopPolling = poll(async () => show((await get(route)).job), isActive(shown) ? ACTIVE_MS : IDLE_MS, showError);
+  const look = async () => {
+    const { job, outdated } = await get(route);
+    show(outdated ? null : job);
+  };
+  stopPolling = poll(look, isActive(shown) ? ACTIVE_MS : IDLE_MS, showError);
 }
 
 startButton?.addEventListener("click", () => post(route, {}).then((reply) => show(reply.job), showError));

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import pytest
 import torch
 
@@ -8,7 +10,8 @@ from annotator.rounds.deep import job
 from annotator.rounds.deep.triggers import consider_deep_round
 from annotator.rounds.job_kinds import DEEP_ROUND, GPU_CHECK, QUICK_ROUND
 from annotator.rounds.models import ModelVersion
-from tests.factories import run_jobs
+from tests.factories import give_pair, make_images, run_jobs
+from training.deep.trial import NotEnoughAnswers
 
 ROUTE = "/api/v1/projects/fruit/deep-round/"
 
@@ -51,3 +54,25 @@ def test_a_new_version_prompts_the_check(striped, monkeypatch):
     raise_revision(striped)
     run_jobs(QUICK_ROUND)
     assert striped.jobs.filter(kind=GPU_CHECK.name).exists()
+
+
+@pytest.mark.parametrize(
+    ("fault", "outlives_answers"), [(NotEnoughAnswers, False), (job.TrainingFailed, True)]
+)
+def test_a_failure_is_shown_until_its_cause_changes(
+    project, owner, as_user, monkeypatch, fault, outlives_answers
+):
+    def shown():
+        on_dashboard = "Deep training failed" in client.get("/projects/fruit/").text
+        assert client.get(ROUTE).json()["outdated"] != on_dashboard
+        return on_dashboard
+
+    monkeypatch.setattr(job, "DeepRound", Mock(side_effect=fault("It cannot be done.")))
+    client, images = as_user(owner), make_images(project, 2)
+    client.post(ROUTE)
+    run_jobs(DEEP_ROUND)
+    assert shown()
+    give_pair(owner, *images, True)
+    assert shown() == outlives_answers
+    client.patch("/api/v1/projects/fruit/", {"image_size": 16})
+    assert not shown()
