@@ -4,10 +4,22 @@ from playwright.sync_api import expect
 
 from annotator.questions.models import Statement
 
+# In the page, as Playwright cannot pass on a Firefox request's body. A cookie reaches every tab.
+FAULTY_FETCH = """{
+  const sound = (window.soundFetch ??= fetch.bind(window));
+  window.fetch = async (url, options) => {
+    const [, trouble, path] = /trouble=(\\w+):(\\w*)/.exec(document.cookie) ?? [];
+    if (!trouble || !String(url).includes(path)) return sound(url, options);
+    if (trouble === "replies") await sound(url, options);
+    throw new TypeError("The connection dropped.");
+  };
+}"""
+
 
 class Screen:
     def __init__(self, page, questions):
         self.page, self.questions = page, questions
+        page.add_init_script(FAULTY_FETCH)
         page.goto("/projects/fruit/annotate/")
 
     def showing(self, number):
@@ -24,6 +36,14 @@ class Screen:
     def says(self, text):
         expect(self.page.locator("#stage")).to_contain_text(text)
 
+    def lose(self, what, path=""):
+        """From now on the "requests" whose address holds `path` are lost, or their "replies"."""
+        self.page.evaluate("(cookie) => { document.cookie = cookie; }", f"trouble={what}:{path}")
+
+    def reconnect(self):
+        self.lose("")
+        self.page.evaluate("dispatchEvent(new Event('online'))")
+
     def unsaved(self, count):
         expect(self.page.locator("#saved")).to_have_attribute("data-unsaved", str(count))
 
@@ -39,8 +59,3 @@ class Screen:
             else (each.claim, question.image_ids.index(each.other_id or each.image_id))
             for each in statements.order_by("id")
         ]
-
-
-def lose_the_reply(route):
-    route.fetch()
-    route.abort()

@@ -5,14 +5,14 @@ from urllib.parse import urlsplit
 import pytest
 from django.contrib.sessions.models import Session
 from django.test import Client
-from playwright.sync_api import expect
+from playwright.sync_api import Locator, expect
 
 from annotator.images.models import screen_url
 from annotator.jobs.models import Job
 from annotator.projects.classes import ensure_classes
 from annotator.projects.models import Project
 from annotator.questions.models import Answer
-from tests.browser.screen import Screen, lose_the_reply
+from tests.browser.screen import Screen
 
 pytestmark = pytest.mark.firefox
 
@@ -137,17 +137,19 @@ def test_typing_among_500_classes_and_a_refused_answer(queue, project, page_as, 
 def test_every_kind_by_touch_on_a_phone(queue, page_as, annotator, assert_accessible):
     screen = Screen(page_as(annotator, **PHONE), queue("grid", "pair", "label"))
     page = screen.page
+    # Playwright has no touch for Firefox.
+    tap = Locator.click if page.context.browser.browser_type.name == "firefox" else Locator.tap
     screen.on(0, "4", "7", "4")
-    page.get_by_role("button", name="Image 2").tap()
+    tap(page.get_by_role("button", name="Image 2"))
     assert_accessible(page)
     controls = page.locator(".controls").bounding_box()
-    page.get_by_role("button", name="2 are the same").tap()
+    tap(page.get_by_role("button", name="2 are the same"))
     screen.showing(1)
     assert page.locator(".controls").bounding_box() == controls
     assert page.locator(".frame img").first.bounding_box()["height"] > 250
-    page.get_by_role("button", name="Can’t tell").tap()
+    tap(page.get_by_role("button", name="Can’t tell"))
     screen.showing(2)
-    page.get_by_role("option", name="plum").tap()
+    tap(page.get_by_role("option", name="plum"))
 
     assert [place for claim, place in screen.said(0) if claim == "same"] == [2, 7]
     assert len(screen.said(0)) == 9
@@ -160,7 +162,7 @@ def test_answers_outlast_an_outage_a_reload_and_a_second_tab(queue, page_as, ann
     questions = queue(*["pair"] * 4)
     screen, other = Screen(page, questions), Screen(page.context.new_page(), questions)
 
-    page.context.route("**/answer/", lose_the_reply)
+    screen.lose("replies", "answer")
     screen.on(0, "s")
     screen.on(1, "s")
     screen.on(2, "u")
@@ -174,8 +176,7 @@ def test_answers_outlast_an_outage_a_reload_and_a_second_tab(queue, page_as, ann
     screen.showing(2)
     screen.unsaved(4)
 
-    page.context.unroute_all(behavior="ignoreErrors")
-    page.evaluate("dispatchEvent(new Event('online'))")
+    screen.reconnect()
     assert [screen.said(0), screen.said(1)] == [[("same", 1)], [("different", 1)]]
     assert (Answer.objects.count(), Answer.objects.live().count()) == (3, 2)
     assert page.evaluate("localStorage.length") == 0

@@ -7,14 +7,13 @@ from playwright.sync_api import expect
 
 from annotator.projects.models import Project
 from annotator.questions.models import Answer
-from tests.browser.screen import Screen, lose_the_reply
+from tests.browser.screen import Screen
 
 pytestmark = pytest.mark.firefox
 
 STEPS = 60
 # Between them they hold every command's letter, and none is the start of another.
 NAMES = ["Cherry", "ugli fruit", "Pineapple", "apple", "kiwano", "Xigua", "ziziphus", "/50 cent"]
-NETWORKS = {"drops": lambda route: route.abort(), "loses replies": lose_the_reply}
 
 
 class Person:
@@ -24,15 +23,10 @@ class Person:
         self.screen, self.page, self.rng = screen, screen.page, rng
         self.places = {question.pk: place for place, question in enumerate(screen.questions)}
         self.meant, self.undoable, self.ticks = {}, [], {}
-        self.trouble = None
-        self.page.context.route("**/api/v1/**", self.carry)
-
-    def carry(self, route):
-        NETWORKS.get(self.trouble, lambda route: route.continue_())(route)
 
     def step(self):
         if self.page.locator("#stage .message").count():
-            self.reconnect()
+            self.screen.reconnect()
         stage = self.page.wait_for_selector("#stage[data-question]")
         self.place = self.places[int(stage.get_attribute("data-question"))]
         acts = [self.answer, self.wander, self.undo, self.change_network, self.reload]
@@ -112,16 +106,12 @@ class Person:
             self.screen.showing(place)
 
     def change_network(self):
-        self.reconnect()
-        self.trouble = self.rng.choice([None, *NETWORKS])
-
-    def reconnect(self):
-        self.trouble = None
-        self.page.evaluate("dispatchEvent(new Event('online'))")
+        self.screen.reconnect()
+        self.screen.lose(self.rng.choice(["", "requests", "replies"]))
 
     def reload(self):
         self.page.reload()
-        self.reconnect()
+        self.screen.reconnect()
         self.undoable, self.ticks = [], {}
 
 
@@ -135,7 +125,7 @@ def test_the_stored_answers_are_those_that_the_screen_said(queue, page_as, annot
     person = Person(screen, rng)
     for _ in range(STEPS):
         person.step()
-    person.reconnect()
+    screen.reconnect()
 
     expect(screen.page.locator("#saved")).to_have_text("All saved")
     outcomes = Answer.objects.filter(retracted_at=None).values_list("question", "outcome")
@@ -146,4 +136,3 @@ def test_the_stored_answers_are_those_that_the_screen_said(queue, page_as, annot
     assert Answer.objects.exclude(retracted_at=None).exists()
     counted = sum(outcome != "skipped" for outcome, _ in stored.values())
     expect(screen.page.locator("#answered")).to_have_text(f"{counted} answers")
-    screen.page.context.unroute_all(behavior="ignoreErrors")

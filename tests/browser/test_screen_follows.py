@@ -45,13 +45,13 @@ def test_two_tabs_count_alike_and_close_on_a_removed_person(queue, project, page
     for each in (screen, other):
         expect(each.page.locator("#answered")).to_have_text("2 answers")
 
-    page.context.route("**/lease/", lambda route: route.abort())  # So that the refusal comes first.
+    screen.lose("requests", "lease")  # So that the refusal comes first.
     remove_member(project, annotator)
     screen.on(3, "s")
     for each in (screen, other):
         expect(each.page.locator("#saved")).to_have_text("1 not saved")
         expect(each.page.locator("#answered")).to_have_text("2 answers")
-    page.context.unroute_all(behavior="ignoreErrors")
+    screen.reconnect()
     screen.says("no longer open to you")
     expect(page.locator("#undo")).to_be_disabled()
 
