@@ -16,6 +16,8 @@ def is_spent(project: Project, money_spent: float) -> bool:
 def pays(access: Access, money_spent: float) -> bool:
     """Whether the person's next answer is paid. Each is paid for one answer over the budget."""
     project = access.project
+    if project.excluded_people.filter(user=access.user).exists():
+        return False
     if project.budget is None or not is_spent(project, money_spent):
         return True
     last = project.answers.filter(author=access.user, cost__gt=0).order_by("-id").first()

@@ -7,10 +7,16 @@ from annotator.questions.models import Statement
 # In the page, as Playwright cannot pass on a Firefox request's body. A cookie reaches every tab.
 FAULTY_FETCH = """{
   const sound = (window.soundFetch ??= fetch.bind(window));
+  window.underWay = new Set();
   window.fetch = async (url, options) => {
     const [, trouble, path] = /trouble=(\\w+):(\\w*)/.exec(document.cookie) ?? [];
-    if (!trouble || !String(url).includes(path)) return sound(url, options);
-    if (trouble === "replies") await sound(url, options);
+    const lost = String(url).includes(path) && trouble;
+    if (lost !== "requests") {
+      const reply = sound(url, options);
+      underWay.add(reply);
+      await reply.finally(() => underWay.delete(reply));
+      if (!lost) return reply;
+    }
     throw new TypeError("The connection dropped.");
   };
 }"""
@@ -39,6 +45,9 @@ class Screen:
     def lose(self, what, path=""):
         """From now on the "requests" whose address holds `path` are lost, or their "replies"."""
         self.page.evaluate("(cookie) => { document.cookie = cookie; }", f"trouble={what}:{path}")
+
+    def await_replies(self):
+        self.page.evaluate("Promise.allSettled(underWay).then(() => null)")
 
     def reconnect(self):
         self.lose("")

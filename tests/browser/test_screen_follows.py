@@ -46,6 +46,8 @@ def test_two_tabs_count_alike_and_close_on_a_removed_person(queue, project, page
         expect(each.page.locator("#answered")).to_have_text("2 answers")
 
     screen.lose("requests", "lease")  # So that the refusal comes first.
+    for each in (screen, other):
+        each.await_replies()
     remove_member(project, annotator)
     screen.on(3, "s")
     for each in (screen, other):

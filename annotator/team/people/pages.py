@@ -145,6 +145,6 @@ def exclude(request: HttpRequest, access: Access, user_id: int) -> str:
     if excluded:
         return (
             f"The next model learns without {user.username}'s answers. They get no questions, "
-            "and earn nothing more, until you bring their answers back."
+            "and are paid for none, until you bring their answers back."
         )
     return f"The next model learns from {user.username}'s answers, and they get questions again."

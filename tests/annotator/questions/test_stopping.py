@@ -2,7 +2,9 @@
 
 import pytest
 
-from annotator.projects.models import Tally
+from annotator.projects.access import Access
+from annotator.projects.models import Role, Tally
+from annotator.review.walls import answer_wall
 
 pytestmark = pytest.mark.usefixtures("pool")
 EXCLUSION = "/api/v1/projects/fruit/quality/andy/exclusion/"
@@ -70,3 +72,17 @@ def test_somebody_with_no_kind_of_question_is_told_so(desk_of, annotator, config
     configure(question_kinds=["label"], **closed)
     reply = desk_of(annotator).lease_reply()
     assert (reply["state"], reply["gives_labels"]) == ("not_for_role", False)
+
+
+def test_walls_are_paid_by_the_same_rule(desk, project, reviewer, pool, configure):
+    def confirm(image):
+        access = Access(project, reviewer, Role.REVIEWER)
+        answer_wall(access, project.classes.first().pk, [image.pk], [], seconds=5)
+
+    configure(grid_price=1, budget=1)
+    for image in pool[:3]:
+        confirm(image)
+    configure(budget=None)
+    desk.client.put(EXCLUSION.replace("andy", "rita"))
+    confirm(pool[3])
+    assert costs(reviewer) == [1, 1, 0, 0]
