@@ -144,7 +144,9 @@ def main() -> None:
                 if done < total:
                     break
                 if total in options.deep_at:
-                    print(product.run("train", slug, "--deep").stderr.strip()[-300:], flush=True)
+                    product.run("train", slug, "--deep")
+                    job = client.call("GET", f"projects/{slug}/deep-round/")["job"]
+                    print(job["result"]["summary"], flush=True)
             if options.test:
                 report_matches(product, client, slug, options.test)
 

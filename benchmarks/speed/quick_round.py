@@ -93,6 +93,7 @@ def run_rounds(home: Path, count: int) -> list[Round]:
     from annotator.core.commands import prepare_data_folder
     from annotator.jobs.queueing import enqueue
     from annotator.jobs.waiting import run_and_wait
+    from annotator.knowledge.grouping import load_groups
     from annotator.knowledge.labels import load_labelling
     from annotator.projects.models import Project
     from annotator.rounds.job_kinds import QUICK_ROUND
@@ -112,7 +113,8 @@ def run_rounds(home: Path, count: int) -> list[Round]:
         this.seconds = time.perf_counter() - began[0]
         this.processor_seconds = time.process_time() - began[1]
         stopwatch.round = Round()
-        group = load_labelling(project).group
+        known = load_groups(project)
+        group = known.members.group if known else load_labelling(project).group
         this.largest_group = int(np.bincount(group[group >= 0]).max())
         unit = 1 if sys.platform == "darwin" else 1024
         this.peak_bytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit
