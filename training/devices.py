@@ -25,8 +25,8 @@ def best_device() -> torch.device:
         if fault := _fault_of(name):
             raise ValueError(f"SAMEKIND_DEVICE is {name}, which does not work here. {fault}")
         return torch.device(name)
-    present = {"cuda": torch.cuda.is_available, "mps": torch.backends.mps.is_available}
-    working = (name for name, there in present.items() if there() and not _fault_of(name))
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available()}
+    working = (name for name, there in present.items() if there and not _fault_of(name))
     return torch.device(next(working, "cpu"))
 
 

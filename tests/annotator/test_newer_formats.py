@@ -25,6 +25,7 @@ ON_THE_DATABASE = [
     *("add-user ann", "token olive", "train fruit", "predict fruit photos", "export fruit out"),
     *("import-images fruit photos", "import-answers fruit table.csv"),
     *("import-subjects fruit table.csv", "import-references fruit table.csv"),
+    *("match fruit photos", "sources fruit"),
     *("backup backup.zip", "restore backup.zip --replace"),
 ]
 ON_THE_FOLDER = [*ON_THE_DATABASE, "simulate photos photos --strategy pairs --seconds 9"]

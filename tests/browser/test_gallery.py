@@ -149,7 +149,7 @@ def test_browsing_and_changing_a_trained_project(
     expect(page.locator(".tile")).to_have_count(7)
     assert project.images.filter(excluded=True).count() == 3
 
-    page.get_by_role("link", name="Unnamed groups").click()
+    page.get_by_role("link", name="Groups").first.click()
     assert_accessible(page)
     page.get_by_label("Class of group 1").fill("damson")
     page.keyboard.press("Enter")

@@ -233,7 +233,8 @@ def test_a_snapshot_neither_blocks_nor_sees_a_later_answer(
 def test_only_an_earlier_export_is_overwritten(project, export):
     folder = export()
     run("export", project.slug, folder, "--format", "jsonl")
-    assert {file.name for file in folder.iterdir()} == {"pairs.jsonl", "samekind-export.json"}
+    kept = {file.name for file in folder.iterdir()}
+    assert kept == {"pairs.jsonl", "croissant.json", "samekind-export.json"}
     (folder / "notes.txt").write_text("mine")
     with pytest.raises(CommandError, match="not empty"):
         run("export", project.slug, folder)
@@ -284,5 +285,6 @@ def test_what_a_killed_export_left_does_not_block_the_next(project, tmp_path):
     run("export", project.slug, tmp_path / "out")
     assert {file.name for file in (tmp_path / "out").iterdir()} == {
         "pairs.csv",
+        "croissant.json",
         "samekind-export.json",
     }

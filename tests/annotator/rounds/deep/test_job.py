@@ -72,7 +72,8 @@ def test_a_lost_file_does_not_stop_a_round(striped, winning):
 
 
 def test_a_body_that_is_no_better_is_dropped(striped, in_process, monkeypatch):
-    monkeypatch.setattr(child, "embed", lambda backbone, pixels: pixels[:, 0, 0] * 0.0 + 1)
+    present, embed = deep_job.open_backbone(active_body(striped)), child.embed
+    monkeypatch.setattr(child, "embed", lambda backbone, pixels: embed(present, pixels))
     before, job = latest_version(striped), run_round(striped)
     assert (job.state, job.result["version"]) == ("done", None)
     assert "The present model stays" in job.result["summary"]
