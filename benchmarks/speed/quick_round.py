@@ -77,9 +77,9 @@ class Stopwatch:
         return timed
 
     def _execute(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
-        """Every transaction is `IMMEDIATE`, so it holds the write lock until it commits."""
+        """An `IMMEDIATE` transaction holds the write lock until it commits."""
         result = execute(sql, *rest)
-        if sql.startswith("BEGIN"):
+        if sql == "BEGIN IMMEDIATE":
             began = time.perf_counter()
             rest[-1]["connection"].run_on_commit.append((set(), lambda: self._held(began), False))
         return result

@@ -76,7 +76,8 @@ class Said:
 
     def objects_to(self, group: np.ndarray) -> np.ndarray:
         """[N] whether something that was said of an image goes against these groups."""
-        answers = Links(*self.pairs.images.T, np.where(self.pairs.same, 1.0, -1.0))
+        first, second = self.pairs.images.T
+        answers = Links(first, second, np.where(self.pairs.same, 1.0, -1.0))
         links = Links.joined(answers, self.ties())
         denied = links.take((group[links.first] == group[links.second]) != (links.support > 0))
         namesakes = Links.through(np.where(self.names < 0, -1, group), 0)

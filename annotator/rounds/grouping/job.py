@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from annotator.core.frozen import frozen_reads
+from annotator.core.ids import rows_in
 from annotator.knowledge.grouping import (
     NO_CLASS,
     KnownGroups,
@@ -55,7 +56,7 @@ def regroup_project(project: Project, body: Body, all_embedded: bool) -> bool:
 
     counters = {"last_edit_id": np.array([last_edit_id]), "learnt_from": np.array([learnt_from])}
     # No file is kept that holds an image which has gone, as it may have been erased.
-    none_gone = bool(known and np.isin(known.members.image_ids, reading.present_ids).all())
+    none_gone = bool(known and (rows_in(reading.present_ids, known.members.image_ids) >= 0).all())
     saved = storing.save(
         project,
         storing.arrays_of(outcome, reading, known) | counters,

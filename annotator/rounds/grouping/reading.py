@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from annotator.core import sql
-from annotator.core.ids import id_array, rows_in
+from annotator.core.ids import rows_in
 from annotator.knowledge.consensus import agreed_labels, agreed_pairs, unusable_rows
 from annotator.knowledge.grouping import NO_CLASS, live_edits
 from annotator.knowledge.pairs import pair_keys
@@ -14,11 +13,11 @@ from annotator.knowledge.statements import REASONS, RULING, Votes, read_votes
 from annotator.projects.models import Project
 from annotator.questions.models import Outcome, Reason
 from annotator.rounds.features import Features
+from annotator.rounds.listing import list_images
 from training.constants import RULING_ERROR, UNJUDGED_ERROR
 from training.evidence import Pairs, Source
 from training.grouping.said import Said
 
-_IMAGES = "SELECT id FROM images_image WHERE project_id = %s AND role IN (%s) AND NOT excluded"
 VALIDATION, CHECK = REASONS.index(Reason.VALIDATION), REASONS.index(Reason.CHECK)
 
 
@@ -52,15 +51,13 @@ class Reading:
 
 
 def read_project(project: Project, features: Features) -> Reading:
-    pool, held_out = (
-        id_array(pk for (pk,) in sql.run(_IMAGES, project.pk, roles))
-        for roles in (["pool"], ["validation", "audit"])
-    )
-    present, votes = np.sort(np.append(pool, held_out)), read_votes(project)
-    unusable = votes.image_ids[unusable_rows(votes)]
-    image_ids = features.image_ids[
-        np.isin(features.image_ids, np.setdiff1d(present, unusable, True))
-    ]
+    listing, votes = list_images(project), read_votes(project)
+    present, unusable = listing.ids[~listing.excluded], votes.image_ids[unusable_rows(votes)]
+    usable = np.flatnonzero(~listing.excluded & (rows_in(np.sort(unusable), listing.ids) < 0))
+    listed = np.full(len(features.image_ids) + 1, -1)  # The last takes those with no features.
+    listed[features.rows(listing.ids[usable])] = usable
+    listed = listed[:-1][listed[:-1] >= 0]
+    image_ids, teaches = listing.ids[listed], listing.in_pool[listed]
     order = np.argsort(image_ids)
 
     def rows(ids: np.ndarray) -> np.ndarray:
@@ -88,7 +85,6 @@ def read_project(project: Project, features: Features) -> Reading:
     for place, edit in enumerate(live_edits(project)):
         kept = edit.changes[edit.changes["kept"] > 0]
         bundles[rows(kept["image"])] = place << 32 | kept["kept"]
-    teaches = ~np.isin(image_ids, held_out)
     return Reading(
         present_ids=present,
         unusable_ids=unusable,
