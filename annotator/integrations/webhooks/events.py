@@ -19,6 +19,7 @@ from annotator.integrations.models import Delivery, Event, Webhook
 from annotator.jobs.models import JobState
 from annotator.knowledge.models import Attempt
 from annotator.projects.models import Project
+from annotator.questions.budget import is_spent
 from annotator.questions.models import QuestionState, Stage
 from annotator.reports.goal import record_of
 from annotator.reports.report import Report
@@ -77,7 +78,7 @@ def _certificates(report: Report, last: int | None) -> tuple[int, list[Data]]:
 
 def _budget(report: Report, last: float | None) -> tuple[float | None, list[Data]]:
     project, spent = report.project, report.tally.money_spent
-    mark = project.budget if project.budget is not None and spent >= project.budget else None
+    mark = project.budget if is_spent(project, spent) else None
     data = {"budget": project.budget, "spent": spent, "currency": project.currency}
     return mark, [data] if mark is not None and mark != last else []
 
