@@ -20,9 +20,16 @@ const commands = {
   Z: () => stage.zoom.toggle(),
   W: () => toggleContext(stage.element),
   P: () => stage.element.classList.toggle("pixelated"),
-  I: () => find("#instructions", HTMLDialogElement).showModal(),
-  "?": () => find("#keys", HTMLDialogElement).showModal(),
+  I: () => openGuide("#instructions"),
+  "?": () => openGuide("#keys"),
 };
+
+/** @param {string} selector */
+function openGuide(selector) {
+  // After a click on Close, Chromium would give the field its focus back, but not its caret.
+  stage.view?.entry?.field.blur();
+  find(selector, HTMLDialogElement).showModal();
+}
 
 for (const [key, run] of Object.entries(commands)) {
   document
