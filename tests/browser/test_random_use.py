@@ -115,7 +115,7 @@ class Person:
         self.undoable, self.ticks = [], {}
 
 
-@pytest.mark.parametrize("seed", [1])
+@pytest.mark.parametrize("seed", [7])
 def test_the_stored_answers_are_those_that_the_screen_said(queue, page_as, annotator, seed):
     rng = Random(seed)
     Project.objects.update(allow_new_classes=True)
