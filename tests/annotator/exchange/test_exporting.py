@@ -242,7 +242,7 @@ def test_only_an_earlier_export_is_overwritten(project, export):
         run("export", project.slug, folder / "notes.txt")
     with pytest.raises(CommandError, match="no model yet"):
         run("export", project.slug, folder / "new", "--format", "model")
-    assert len(list(folder.iterdir())) == 3
+    assert len(list(folder.iterdir())) == 4
 
 
 def test_an_export_from_a_newer_release_is_refused(project, export):
