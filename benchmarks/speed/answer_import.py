@@ -1,6 +1,6 @@
 """How long an import of answers holds the lock that annotators wait for.
 
-    python -m benchmarks.speed.answer_import [--images 20000] [--answers 100000]
+python -m benchmarks.speed.answer_import [--images 20000] [--answers 100000]
 """
 
 import argparse
