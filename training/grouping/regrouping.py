@@ -99,10 +99,12 @@ def _look_at(
         links = Links.joined(own, local.ties())
         found = cluster(space.finish(reduced[rows]), links, local.names, likeness)
         clues = found.clues(own)
-        # A region holds few of the answers, so it builds on what the others taught.
-        prior = replace(Likeness.usual(), scale=found.likeness.scale) if whole else found.likeness
-        likeness = prior.fitted(clues[teaching], own.support[teaching])
-        group[rows] = found.of + 1 if whole else group[rows]
+        likeness = found.likeness
+        # A region holds the "same" answers but few "different" ones, and would learn to join all.
+        if whole:
+            prior = replace(Likeness.usual(), scale=likeness.scale)
+            likeness = prior.fitted(clues[teaching], own.support[teaching])
+            group[rows] = found.of + 1
     found = replace(found, likeness=likeness)
 
     before, outside = placing.group[rows], np.delete(placing.group, rows)

@@ -85,7 +85,7 @@ def test_a_large_project_is_grouped_by_regions(looked_at):
 
 
 def test_a_first_round_looks_only_where_answers_go_against_looks(looked_at):
-    features, truth = individuals([10] * 100, spread=0.2)
+    features, _ = individuals([10] * 100, spread=0.2)
     answers = [(row, row + 1, True, 0) for row in range(0, 1000, 10)] + [(5, 995, True, 0)] * 3
     space, names = Space.learn(features), np.full(1000, -1)
     names[[500, 509]] = 1, 2
@@ -94,6 +94,15 @@ def test_a_first_round_looks_only_where_answers_go_against_looks(looked_at):
         Grouping.start(space, 1000), space.reduce(features), said
     ).grouping.placing.group
     assert group[5] == group[995] and group[500] != group[509] and len(looked_at) <= 5
+
+
+def test_regions_full_of_same_answers_do_not_swallow_their_neighbours(looked_at):
+    features, truth = individuals([10] * 150, spread=0.6)
+    answers = [(row, row + 1, True, 0) for row in range(0, 1500, 5)]
+    answers += [(row, row + 750, True, 0) for row in range(3, 750, 50)]
+    space, said = Space.learn(features), Said.of(Pairs.of(answers), 1500)
+    outcome = regroup(Grouping.start(space, 1500), space.reduce(features), said)
+    assert adjusted_rand_score(truth, outcome.grouping.placing.group) > 0.8
 
 
 @pytest.mark.parametrize("features", [np.ones((2, 4)), np.ones((30, 4)), np.eye(3)])
