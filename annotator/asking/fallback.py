@@ -41,14 +41,19 @@ class Fallback:
         self.project = project
         self.rng = rng
         self._holds_whole_pool = False
+        # Kinds that a search has found no more of. A lease would search again for every question.
+        self._used_up: set[str] = set()
 
     def draw(self, kind: str, reason: Reason = Reason.FALLBACK) -> Draft | None:
+        if kind in self._used_up:
+            return None
         for _ in range(MAX_WINDOWS):
             if shown := self._first_unasked(KINDS[kind].fallbacks(self._window, self.rng)):
                 return Draft(kind, shown, reason)
             if self._holds_whole_pool:
                 break
             del self._window
+        self._used_up.add(kind)
         return None
 
     @cached_property

@@ -23,9 +23,9 @@ from training.imaging import (
     UnreadableImage,
     UnreadableSource,
     decode_with_details,
-    folder_classes,
     open_source,
 )
+from training.imaging.class_folders import Layout
 
 # Wraps a long loop, given what it is for, as `tqdm` does.
 Track = Callable[[Iterable[Any], str], Iterable[Any]]
@@ -107,7 +107,9 @@ def _check_places(source: Path, out: Path, labels_file: Path | None) -> None:
 
 def _survey(files: list[SourceFile], track: Track) -> tuple[list[Picture], dict[str, str]]:
     """Each readable image once, and why the other files are left out."""
-    class_of = folder_classes(file.path for file in files)
+    layout = Layout(file.path for file in files)
+    if not (class_of := layout.classes()):
+        raise Refusal(f"This needs a folder for each class, but {layout.why_no_classes()}.")
     pictures: dict[bytes, Picture] = {}
     clashing, skipped = set(), {}
     for file in track(files, "Reading"):

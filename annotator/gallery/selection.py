@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 from django import forms
-from django.db.models import F
+from django.db.models import F, Q
 from django.http import QueryDict
 
 from annotator.core.ids import id_array
 from annotator.gallery.search import MAX_TEXT_LENGTH, Ranking
 from annotator.images.bulk import in_parts
-from annotator.images.models import ID_LIMIT, Image, ImageRole
+from annotator.images.models import ID_LIMIT, Image, ImagePath, ImageRole
 from annotator.knowledge.labels import NONE, SOURCES, Labelling, ModelView, load_labelling
 from annotator.knowledge.statements import excluded_ids
 from annotator.projects.classes import current_names
@@ -205,7 +205,11 @@ class Selection:
         # Adding 0 keeps SQLite off the project's indexes. They visit rows in the ids' random
         # order, which takes nine times as long as reading the table straight through.
         ours = Image.objects.alias(home=F("project") + 0).filter(home=self.project.pk)
-        images = ours.filter(**{"excluded": False} | self._stored_conditions())
+        conditions: dict[str, Any] = {"excluded": False} | self._stored_conditions()
+        if text := conditions.pop("path__icontains", None):
+            copies = ImagePath.objects.filter(path__icontains=text).values("image_id")
+            ours = ours.filter(Q(path__icontains=text) | Q(pk__in=copies))
+        images = ours.filter(**conditions)
         return np.sort(id_array(images.values_list("id", flat=True)))
 
     def _sort_keys(self) -> np.ndarray:

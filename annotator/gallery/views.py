@@ -92,6 +92,7 @@ def image_page(request: HttpRequest, access: Access, image_id: int) -> HttpRespo
     context = {
         "tile": tile,
         "url": screen_url(image.pk),
+        "other_paths": sorted(image.paths.exclude(path=image.path).values_list("path", flat=True)),
         "names": current_names(project),
         "true_class": names.get(image.true_class_id or 0),
         "history": history_of(image, model),

@@ -87,7 +87,7 @@ class FilesView(OneImportView):
 class EstimateView(OneImportView):
     @extend_schema(request=TotalsSerializer, responses=STARTED)
     def post(self, request: Request, slug: str, id: int) -> Response:
-        """Work out the disk and time that the import will take. The job's result has them."""
+        """A dry run. The job's result has the import's disk, time and `classes`."""
         origin = self.origin()
         _require_administrator(self.access, origin.source)
         params = job_params(origin) | validated(TotalsSerializer, request.data)

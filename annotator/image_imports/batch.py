@@ -8,9 +8,15 @@ from django.db import transaction
 from annotator.image_imports.boxes.cutting import save_boxes
 from annotator.image_imports.examining import Found, Skipped
 from annotator.image_imports.files import fingerprint
-from annotator.image_imports.labels import give_classes, given_class, show_as_examples
+from annotator.image_imports.labels import (
+    give_classes,
+    given_class,
+    show_as_examples,
+    take_back_classes,
+)
 from annotator.image_imports.naming import Names
 from annotator.image_imports.roles import make_references, save_with_roles
+from annotator.image_imports.summary import COPY
 from annotator.images.bulk import in_parts, insert_images, save_images, save_paths
 from annotator.images.faults import set_faults
 from annotator.images.fragments import file_of
@@ -158,6 +164,9 @@ class _Batch:
             for found, image in self.files
             if found.was_read
         )
+        for found, image in self.files:
+            if found.path != image.path:
+                self.note(image, found.path, f"{COPY}“{image.path}”.")
 
     def _fingerprint(self, found: Found) -> int:
         return fingerprint(self.project.pk, found.file, UNFINISHED_CLIP if found.is_frame else "")
@@ -171,18 +180,30 @@ class _Batch:
             for pk, path in paths.values_list("image_id", "path")
         }
         named: dict[int, tuple[Image, str]] = {}
+        mistaken: dict[int, tuple[Image, str]] = {}
         for found, image in self.files:
             name = classes.get(found.file.path)
             given = given_class(self.origin, image, today)
             kept = given if given and (image.pk, given) in offered else None
-            if name is None:
+            if name is None and given and not kept and self._is_mistaken(image, found, given):
+                mistaken[image.pk] = (image, given)
+            elif name is None:
                 self.note(image, found.file.path, NO_CLASS)
             elif kept is None and image.pk not in named:
                 named[image.pk] = (image, name)
-            elif found.was_read and name != (kept := kept or named[image.pk][1]):
+            elif name != (kept := kept or named[image.pk][1]):
                 self.note(image, found.file.path, f"The same image has the class “{kept}” already.")
         for image, name in map(named.__getitem__, give_classes(self.origin, list(named.values()))):
             self.note(image, image.path, f"“{name}” replaces the class from an earlier import.")
+        taken_back = [each for pk, each in mistaken.items() if pk not in named]
+        take_back_classes(self.origin, [image for image, _ in taken_back])
+        for image, name in taken_back:
+            self.note(
+                image, image.path, f"“{name}” is no class, so its earlier label is taken back."
+            )
+
+    def _is_mistaken(self, image: Image, found: Found, given: str) -> bool:
+        return not image.is_reference and given in self.names.no_classes(found.file.path)
 
     def save_references(self) -> None:
         classes = self.names.classes

@@ -3,20 +3,26 @@
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from annotator.core import filestore
+from annotator.core import filestore, home
 from annotator.core.errors import Refusal
+from annotator.image_imports.boxes.matching import match_boxes
+from annotator.image_imports.classes import makes_classes, planned_classes
 from annotator.image_imports.files import open_files
 from annotator.image_imports.in_place.checking import unknown_files
 from annotator.image_imports.sessions import read_captures
-from annotator.image_imports.summary import counted
+from annotator.image_imports.starting import boxes_name
+from annotator.image_imports.summary import CLASSES_SHOWN, counted, describe_classes
 from annotator.images import storage
 from annotator.images.models import ImageImport
 from annotator.images.renditions import render
 from annotator.images.storage import room
 from annotator.jobs.running import Run
+from annotator.jobs.scratch import scratch_folder
 from training.imaging import SourceFile, UnreadableImage, decode
 from training.imaging.limits import MEGA, describe_bytes
 from training.imaging.sources import is_archive_name
@@ -42,6 +48,8 @@ class Estimate:
     room_bytes: int | None
     # Whether any file of the sample records when it was taken.
     has_capture_times: bool = False
+    # The number of files in each, if the import makes classes and all its paths are known.
+    classes: dict[str, int] | None = None
 
     @property
     def is_large(self) -> bool:
@@ -58,10 +66,24 @@ class Estimate:
         return f"{counted(self.files, 'new file')} will take {disk} and {_duration(self.seconds)}."
 
 
-def estimate_import(origin: ImageImport) -> Estimate:
+def estimate_import(origin: ImageImport, boxes: bytes | None = None) -> Estimate:
     """For a path or a bucket. It changes nothing, so `origin` need not be saved."""
     with open_files(origin) as files:
-        return _extrapolate(origin, _new_files(origin, files))
+        estimate = _extrapolate(origin, _new_files(origin, files))
+        return replace(estimate, classes=_classes(origin, files, boxes))
+
+
+def _classes(
+    origin: ImageImport, files: Sequence[SourceFile], boxes: bytes | None
+) -> dict[str, int] | None:
+    if not makes_classes(origin):
+        return None
+    if boxes is None:
+        return planned_classes(origin, files, None)
+    with TemporaryDirectory(dir=home.create() / "tmp") as scratch:
+        paths = [file.path for file in files]
+        matched = match_boxes(boxes, paths, origin.min_confidence, Path(scratch))
+    return planned_classes(origin, files, matched)
 
 
 def run_estimate(run: Run) -> dict[str, Any]:
@@ -70,14 +92,22 @@ def run_estimate(run: Run) -> dict[str, Any]:
     if origin is None:
         raise Refusal("This import was cancelled.")
     run.progress(0, message="Listing the files")
-    with open_files(origin) as files:
+    totals = run.params.get("totals")
+    with (
+        scratch_folder(run.job) as scratch,
+        open_files(origin, None if totals else scratch) as files,
+    ):
         new = _new_files(origin, files)
-        estimate = _extrapolate(origin, new, run.params.get("totals"))
+        estimate = _extrapolate(origin, new, totals)
+        if not (totals or (origin.has_boxes and origin.job_id)):  # Its boxes may be gone by now.
+            boxes = filestore.read(boxes_name(origin)) if origin.has_boxes else None
+            estimate = replace(estimate, classes=_classes(origin, files, boxes))
         previews = _keep_previews(origin, new) if estimate.is_large else 0
+    named = f" {describe_classes(estimate.classes, CLASSES_SHOWN)}" if estimate.classes else ""
     return asdict(estimate) | {
         "is_large": estimate.is_large,
         "fits": estimate.fits,
-        "sentence": estimate.sentence(),
+        "sentence": estimate.sentence() + named,
         "previews": previews,
     }
 

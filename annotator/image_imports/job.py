@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from annotator.core import filestore
 from annotator.core.errors import Refusal
 from annotator.image_imports.batch import IS_OWN, IS_TEST, MORE_PAGES, save_batch
 from annotator.image_imports.boxes.cutting import cut, known_photos
-from annotator.image_imports.boxes.matching import USUAL_CONFIDENCE, Matched, match_boxes
+from annotator.image_imports.boxes.matching import Matched, match_boxes
+from annotator.image_imports.classes import ClassCounter, makes_classes
 from annotator.image_imports.clips import frame_batches
 from annotator.image_imports.examining import Found, Skipped, examine
 from annotator.image_imports.files import known_hashes, open_files
@@ -19,7 +21,7 @@ from annotator.image_imports.in_place.checking import (
     forget_unused_sources,
     unknown_files,
 )
-from annotator.image_imports.naming import Names, as_project_spells, read_names
+from annotator.image_imports.naming import Names, as_project_spells, read_names, spellings_of
 from annotator.image_imports.starting import ONLY_NEW, boxes_name, require_video_support
 from annotator.image_imports.summary import counts_of
 from annotator.images import storage
@@ -48,11 +50,12 @@ KEPT_ASIDE = (
 )
 
 
-def run_import(run: Run) -> dict[str, int]:
+def run_import(run: Run) -> dict[str, Any]:
     origin = ImageImport.objects.select_related("project").get(pk=run.params["import"])
     only_new = run.params.get(ONLY_NEW, False)
     if origin.frame_rate:
         require_video_support()
+    classes = ClassCounter(origin) if makes_classes(origin) else None
     run.progress(0, message="Listing the files")
     with scratch_folder(run.job) as scratch, open_files(origin, scratch) as files:
         boxes = _boxes(origin, files, scratch) if origin.has_boxes else None
@@ -67,6 +70,8 @@ def run_import(run: Run) -> dict[str, int]:
         for results in _batches(origin, names, wanted, boxes, run):
             save_batch(origin, names, results)
             count += len(results)
+            if classes:
+                classes.add(results)
     origin.file_count = count
     origin.save(update_fields=["file_count"])
     if origin.labels == Labels.FOLDERS:
@@ -80,13 +85,12 @@ def run_import(run: Run) -> dict[str, int]:
         outcome = "could be imported from" if refused else "was found in"
         raise Refusal(f"No image {outcome} {origin.name}.{example}")
     storage.delete_waiting_files(origin)
-    return counts
+    return {**counts, "classes": classes.counts()} if classes else counts
 
 
 def _boxes(origin: ImageImport, files: list[SourceFile], scratch: Path) -> Matched:
-    least = USUAL_CONFIDENCE if origin.min_confidence is None else origin.min_confidence
     paths = [file.path for file in files]
-    matched = match_boxes(filestore.read(boxes_name(origin)), paths, least, scratch)
+    matched = match_boxes(filestore.read(boxes_name(origin)), paths, origin.min_confidence, scratch)
     origin.photos_without_boxes = sum(has_image_suffix(p) and p not in matched.boxes for p in paths)
     return matched
 
@@ -111,7 +115,7 @@ def _prepare(
         likely = {name for path, name in names.classes.items() if has_image_suffix(path)}
     if boxes and origin.categories == Categories.CLASSES:
         categories = {box.category for some in boxes.boxes.values() for box in some}
-        likely.update(as_project_spells(origin.project, {c: c for c in categories}).values())
+        likely.update(as_project_spells(spellings_of(origin), {c: c for c in categories}).values())
     if likely:
         ensure_classes(origin.project, sorted(likely))
 

@@ -48,12 +48,31 @@ def _give_test_classes(project: Project, named: Sequence[tuple[Image, str]]) -> 
     return corrected
 
 
+def take_back_classes(origin: ImageImport, images: Sequence[Image]) -> None:
+    """Those that earlier imports of folders gave. What people and tables said stays."""
+    if not images:
+        return
+    field = "true_class" if origin.labels == Labels.TRUTH else "named_class"
+    for image in images:
+        setattr(image, field, None)
+    save_images(images, [f"{field}_id"])
+    raise_revision(origin.project)
+    if origin.labels == Labels.FOLDERS:
+        given = origin.project.answers.filter(
+            origin__image_import__labels=Labels.FOLDERS, statements__image__in=images
+        )
+        replace_answers(_answer_import(origin), list(given.values_list("id", flat=True)))
+
+
+def _answer_import(origin: ImageImport) -> AnswerImport:
+    fields = {"project": origin.project, "name": origin.name, "created_by": origin.created_by}
+    rate = REFERENCE_NOISE_RATE if origin.labels == Labels.REFERENCES else None
+    return AnswerImport.objects.get_or_create(fields | {"noise_rate": rate}, image_import=origin)[0]
+
+
 def _record_labels(origin: ImageImport, named: Sequence[tuple[Image, str]]) -> set[int]:
     project, references = origin.project, origin.labels == Labels.REFERENCES
-    fields = {"project": project, "name": origin.name, "created_by": origin.created_by}
-    source, _ = AnswerImport.objects.get_or_create(
-        fields | {"noise_rate": REFERENCE_NOISE_RATE if references else None}, image_import=origin
-    )
+    source = _answer_import(origin)
     said = (Said(frozenset([i.pk]), "", Claim.ONE_OF, frozenset([name])) for i, name in named)
     corrected = corrections(project, said, references)
     replace_answers(source, [pk for ids in corrected.values() for pk in ids])

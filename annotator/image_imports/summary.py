@@ -1,8 +1,21 @@
 """What an import brought in, in numbers and in words."""
 
+from django.db.models import QuerySet
 from django.template.defaultfilters import pluralize
 
-from annotator.images.models import Fault, Image, ImageImport, Labels
+from annotator.images.models import Fault, FileNote, Image, ImageImport, Labels
+
+# How the note on a copy begins. It is no warning.
+COPY = "It is the same image as "
+CLASSES_SHOWN = 30
+
+
+def copies_in(origin: ImageImport) -> QuerySet[FileNote]:
+    return origin.notes.filter(text__startswith=COPY).exclude(image=None)
+
+
+def warnings_in(origin: ImageImport) -> QuerySet[FileNote]:
+    return origin.notes.exclude(image=None).exclude(text__startswith=COPY)
 
 
 def counts_of(origin: ImageImport) -> dict[str, int]:
@@ -14,7 +27,7 @@ def counts_of(origin: ImageImport) -> dict[str, int]:
         "added": added,
         "known": max(0, origin.file_count - added - skipped),
         "skipped": skipped,
-        "warnings": origin.notes.exclude(image=None).count(),
+        "warnings": warnings_in(origin).count(),
     } | ({"without_boxes": origin.photos_without_boxes} if origin.has_boxes else {})
 
 
@@ -30,6 +43,14 @@ def describe(counts: dict[str, int], labels: str = Labels.NONE) -> str:
     if counts["warnings"]:
         parts.append(counted(counts["warnings"], "warning"))
     return ", ".join(parts) + "."
+
+
+def describe_classes(counts: dict[str, int], most: int | None = None) -> str:
+    if not counts:
+        return "No image has a class."
+    named = [f"{name} ({counts[name]:,})" for name in sorted(counts, key=str.casefold)[:most]]
+    more = f" and {len(counts) - len(named):,} more" if len(named) < len(counts) else ""
+    return f"{len(counts):,} class{pluralize(len(counts), 'es')}: {', '.join(named)}{more}."
 
 
 def describe_source(counts: dict[str, int], watch_minutes: float | None) -> str:

@@ -14,7 +14,15 @@ from annotator.image_imports.estimate import LARGE_BYTES, LARGE_FILES, PREVIEWS
 from annotator.image_imports.in_place.changing import fault_counts, faulty_files
 from annotator.image_imports.roles import imbalance, shared_subjects
 from annotator.image_imports.sessions import USUAL_GAP_MINUTES, without_subject
-from annotator.image_imports.summary import counts_of, describe, describe_source
+from annotator.image_imports.summary import (
+    CLASSES_SHOWN,
+    copies_in,
+    counts_of,
+    describe,
+    describe_classes,
+    describe_source,
+    warnings_in,
+)
 from annotator.images.models import (
     Categories,
     FileNote,
@@ -41,6 +49,10 @@ class PastImport:
     summary: str
     notes: list[FileNote]
     more_notes: int
+    copies: list[FileNote]
+    more_copies: int
+    classes: str
+    all_classes: str  # Empty where `classes` has them all.
 
     @classmethod
     def of(cls, origin: ImageImport) -> "PastImport":
@@ -48,9 +60,20 @@ class PastImport:
         if not origin.job or origin.job.state != JobState.DONE:
             counts["known"] = 0
         skipped = origin.notes.filter(image=None).order_by("path")[:NOTES_SHOWN]
-        notes = [*skipped, *origin.notes.exclude(image=None).order_by("path")[:NOTES_SHOWN]]
+        notes = [*skipped, *warnings_in(origin).order_by("path")[:NOTES_SHOWN]]
         more = counts["skipped"] + counts["warnings"] - len(notes)
-        return cls(origin, describe(counts, origin.labels), notes, more)
+        copies = list(copies_in(origin).order_by("text", "path")[:NOTES_SHOWN])
+        classes = origin.job.result.get("classes", {}) if origin.job else {}
+        return cls(
+            origin,
+            describe(counts, origin.labels),
+            notes,
+            more,
+            copies=copies,
+            more_copies=copies_in(origin).count() - len(copies),
+            classes=describe_classes(classes, CLASSES_SHOWN) if classes else "",
+            all_classes=describe_classes(classes) if len(classes) > CLASSES_SHOWN else "",
+        )
 
 
 @project_page(Role.OWNER)

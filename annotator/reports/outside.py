@@ -10,6 +10,7 @@ from annotator.images.models import images_for_test
 from annotator.knowledge.statements import follow_merges
 from annotator.projects.classes import current_class_ids, current_names
 from annotator.projects.models import Project
+from annotator.questions.former_names import class_spellings
 from annotator.reports.scoring import NOT_PREDICTED
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.testing import predictions_for_test
@@ -64,7 +65,7 @@ def load_outside_set(project: Project) -> OutsideSet:
     rows = list(images.values_list("id", "true_class_id", "test_class", "subject"))
     today, names = (current_class_ids(project), current_names(project)) if rows else ({}, {})
     by_name = {name: name for _, class_id, name, _ in rows if class_id not in today}
-    spelt = as_project_spells(project, by_name) if by_name else {}
+    spelt = as_project_spells(class_spellings(project), by_name) if by_name else {}
     numbers = {name: class_id for class_id, name in names.items()}
     for place, name in enumerate(sorted(set(spelt.values()) - numbers.keys())):
         numbers[name] = FIRST_LACKING - place

@@ -7,10 +7,15 @@ import openpyxl
 import pyarrow
 import pyarrow.parquet
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
+from annotator.core.errors import Refusal
+from annotator.image_imports.boxes.matching import match_boxes
 from annotator.tables import TableError, read_table
+from benchmarks.fuzzing.spoiling import zipped
 from tests.capped import capped
-from tests.factories import make_images
+from tests.factories import CLASSES, give_label, make_images
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -91,3 +96,18 @@ def test_a_name_of_a_million_letters_is_nobodys(project, owner, browse, client):
             browse(owner).delete(f"/api/v1/projects/fruit/members/{name}/"),
         ]
     assert [reply.status_code for reply in replies] == [200, 200, 404]
+
+
+def test_a_long_lease_is_quick_where_nearly_all_is_labelled(project, owner, as_user):
+    for number, image in enumerate(make_images(project, 113)[:110]):
+        give_label(owner, image, CLASSES[number % 2])
+    with capped(seconds=3), CaptureQueriesContext(connection) as queries:
+        reply = as_user(owner).post("/api/v1/projects/fruit/questions/lease/", {"count": 200})
+    assert len(reply.json()["questions"]) == 200
+    assert len(queries) < 2000
+
+
+def test_labels_of_boxes_that_unfold_are_refused(tmp_path):
+    content = zipped({"a.txt": b"0 .5 .5 .1 .1\n" * 2_000_000})
+    with capped(), pytest.raises(Refusal, match="over 100 times"):
+        match_boxes(content, ["a.jpg"], None, tmp_path)

@@ -27,12 +27,13 @@ from training.imaging.limits import current_limits, describe_bytes
 from training.imaging.zip_names import zip_names
 
 _ENCRYPTED = 0x1
+_SMALL_STEP = 64
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 
 
 def zip_files(path: Path, stack: ExitStack) -> Iterator[SourceFile]:
     archive = stack.enter_context(zipfile.ZipFile(path))
-    entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+    entries = [entry for entry in archive.infolist() if entry.filename[-1:] not in ("", "/")]
     _check_expansion(sum(entry.file_size for entry in entries), path)
     if entries and all(entry.flag_bits & _ENCRYPTED for entry in entries):
         raise UnreadableSource(f"{path.name} has a password. Unpack it and import the folder.")
@@ -49,8 +50,13 @@ def zip_files(path: Path, stack: ExitStack) -> Iterator[SourceFile]:
 
 
 def _read_zip_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """An entry can hold far more than it declares."""
     with archive.open(entry) as stream:
-        return stream.read(entry.file_size)  # An entry can hold far more than it declares.
+        if entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            return stream.read(entry.file_size)
+        # With the other methods, `zipfile` unpacks all that it has read, however much that makes.
+        stream.MIN_READ_SIZE = _SMALL_STEP  # type: ignore[attr-defined]
+        return b"".join(iter(partial(stream.read, _SMALL_STEP), b""))
 
 
 def _refusal(entry: zipfile.ZipInfo, name: str) -> str | None:
@@ -70,6 +76,8 @@ def tar_files(path: Path, stack: ExitStack, scratch: Path | None) -> Iterator[So
     links = []
     total = 0
     for member in archive:
+        if member.size < 0:  # It would send the reader back, for ever.
+            raise tarfile.ReadError("an entry's size is negative")
         total += member.size + tarfile.BLOCKSIZE
         _check_expansion(total, path)
         name = tidy_path(member.name)

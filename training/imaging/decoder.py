@@ -16,7 +16,15 @@ from training.imaging import advice
 from training.imaging.capture import Capture, capture_of
 from training.imaging.colour import NARROW_SPAN, to_eight_bits, to_rgb
 from training.imaging.errors import UnreadableImage
-from training.imaging.limits import MEGA, current_limits
+from training.imaging.limits import (
+    ALWAYS_READ_PIXELS,
+    LONGEST_SIDE,
+    MEGA,
+    PIXELS_A_BYTE,
+    current_limits,
+    describe_bytes,
+)
+from training.imaging.png_rows import lacks_rows
 
 ImageSource = bytes | str | os.PathLike[str]
 
@@ -132,12 +140,33 @@ def _open(data: bytes) -> ImageFile.ImageFile:
     opened = Image.open(io.BytesIO(data), formats=FORMATS)
     if opened.width * opened.height > limit:  # Pillow itself refuses only at twice its limit.
         raise Image.DecompressionBombError
+    width, height = opened.size
+    if max(width, height) > LONGEST_SIDE:
+        raise UnreadableImage(
+            f"The image is {width:,} × {height:,} pixels, and a side may have {LONGEST_SIDE:,} at "
+            "most. Cut it into parts."
+        )
+    if max(width * height, _tile_pixels(opened)) > max(
+        ALWAYS_READ_PIXELS, PIXELS_A_BYTE * len(data)
+    ):
+        raise UnreadableImage(
+            f"{_DAMAGED}, or nearly blank: it claims far more pixels than its "
+            f"{describe_bytes(len(data))} usually hold. If it is whole, save it smaller."
+        )
     return opened
+
+
+def _tile_pixels(opened: ImageFile.ImageFile) -> int:
+    """A TIFF's tile is unpacked whole, even if it is larger than the picture."""
+    tags = getattr(opened, "tag_v2", {})
+    return int(tags.get(ExifTags.Base.TileWidth, 0)) * int(tags.get(ExifTags.Base.TileLength, 0))
 
 
 def _load(opened: ImageFile.ImageFile, data: bytes) -> Image.Image:
     stored_as = _raw_mode(opened.tile[0].args) if opened.tile else ""
     opened.load()
+    if opened.format == "PNG" and lacks_rows(data, opened):
+        raise UnreadableImage(f"{_DAMAGED} (its last rows are missing).")
     if stored_as in ("L;2", "L;4") and "transparency" in opened.info:
         # Pillow scales the pixels to eight bits, but not the grey that is marked clear.
         opened.info["transparency"] *= 85 if stored_as == "L;2" else 17

@@ -4,6 +4,13 @@ import os
 from dataclasses import dataclass
 
 MEGA = 1_000_000
+# Each row and column costs memory of its own, whatever the number of pixels.
+LONGEST_SIDE = MEGA
+# A large picture needs a file in proportion: a few bytes must not claim gigabytes.
+ALWAYS_READ_PIXELS = 25 * MEGA
+PIXELS_A_BYTE = 2000
+# For a video's frames, above 8K. JPEG holds no longer side.
+FRAME_PIXELS, FRAME_SIDE = 40 * MEGA, 65_500
 
 
 @dataclass(frozen=True)

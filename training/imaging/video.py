@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from training.imaging.errors import UnreadableImage
-from training.imaging.limits import current_limits
+from training.imaging.limits import FRAME_PIXELS, FRAME_SIDE, MEGA, current_limits
 
 # FFmpeg knows many more, among them playlists that would make it open other files and addresses.
 CONTAINERS = "mov,avi,matroska,asf,mpeg,mpegts,mpegvideo,flv"
@@ -80,11 +80,22 @@ def _decoded(clip: Any, video: Any) -> Iterator[Any]:
         raise damage
 
 
+def _check_size(width: int, height: int) -> None:
+    if width * height > current_limits().pixels:
+        raise UnreadableImage("Its frames are larger than SAMEKIND_MAX_MEGAPIXELS allows.")
+    if width * height > FRAME_PIXELS or max(width, height) > FRAME_SIDE:
+        raise UnreadableImage(
+            f"Its frames are {width:,} × {height:,} pixels. Shrink them to {FRAME_PIXELS // MEGA} "
+            f"megapixels, with no side over {FRAME_SIDE:,}."
+        )
+
+
 def _at_rate(clip: Any, video: Any, rate: float) -> Iterator[tuple[float, Image.Image]]:
     if video.codec_context is None:
         raise UnreadableImage("The video's codec cannot be read. Save it as H.264.")
-    if video.width * video.height > current_limits().pixels:
-        raise UnreadableImage("Its frames are larger than SAMEKIND_MAX_MEGAPIXELS allows.")
+    _check_size(video.width, video.height)
+    # A clip can change its size halfway. FFmpeg counts the padding of its rows too.
+    video.codec_context.options = {"max_pixels": str(2 * FRAME_PIXELS)}
     video.codec_context.thread_count = 0  # As many as there are cores.
     step, shape = 1 / float(video.guessed_rate or 25), video.sample_aspect_ratio or 1
     start, seconds, due = None, -step, 0
@@ -96,5 +107,6 @@ def _at_rate(clip: Any, video: Any, rate: float) -> Iterator[tuple[float, Image.
         if (seconds + TIME_SLACK) * rate >= due:
             due = math.floor((seconds + TIME_SLACK) * rate) + 1
             width = round(frame.width * shape) if 0.25 <= shape <= 4 else frame.width
-            picture = frame.to_image(width=width)
+            _check_size(max(width, frame.width), frame.height)
+            picture = frame.to_image(width=max(width, 1))
             yield seconds, picture.rotate(90 * round(frame.rotation / 90), expand=True)

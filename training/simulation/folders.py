@@ -3,16 +3,19 @@
 import hashlib
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 from tqdm import tqdm
 
-from training.imaging import UnreadableImage, decode_square, folder_classes, open_source
+from training.imaging import UnreadableImage, decode_square, open_source
+from training.imaging.class_folders import Layout
+from training.imaging.folder_names import name_key
 
 CHUNK = 256
 
@@ -30,7 +33,8 @@ class ClassFolders:
     def read(cls, source: Path, image_size: int) -> Self:
         """Files that are not images are reported on stderr and left out."""
         with open_source(source) as files:
-            named = folder_classes([file.path for file in files])
+            layout = Layout(file.path for file in files)
+            named = layout.classes()
             paths: list[str] = []
             pixels = np.empty((len(named), image_size, image_size, 3), dtype=np.uint8)
             for file in tqdm(
@@ -42,8 +46,16 @@ class ClassFolders:
                 except UnreadableImage as error:
                     tqdm.write(f"Left out {file.path}: {error}", file=sys.stderr)
         if not paths:
-            raise ValueError(f"{source} has no class folders with images in them.")
+            cause = "" if named else f": {layout.why_no_classes()}"
+            raise ValueError(f"{source} has no class folders with images in them{cause}.")
         return cls(paths, [named[path] for path in paths], pixels[: len(paths)])
+
+    def spelt_like(self, other: Self) -> Self:
+        """`lemon` here is `Lemon` there, unless letter case tells two classes apart in either."""
+        ours, theirs = set(self.classes), set(other.classes)
+        here, there = Counter(map(name_key, ours)), Counter(map(name_key, theirs))
+        usual = {name_key(n): n for n in theirs if here[name_key(n)] == there[name_key(n)] == 1}
+        return replace(self, classes=[usual.get(name_key(name), name) for name in self.classes])
 
     def features(
         self, body: str, embed: Callable[[np.ndarray], np.ndarray], cache: Path

@@ -75,6 +75,7 @@ class Study:
 
     def _read_folders(self) -> tuple[Dataset, ClassFolders, ClassFolders, Callable[[], Backbone]]:
         train, test = (ClassFolders.read(part, self.image_size) for part in (self.train, self.test))
+        test = test.spelt_like(train)
         backbone = cache(partial(load_backbone, self.body, self.image_size))
         return self._dataset(train, test, backbone), train, test, backbone
 

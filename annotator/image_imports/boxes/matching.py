@@ -10,6 +10,7 @@ from annotator.image_imports.boxes.geometry import Detection
 from annotator.image_imports.boxes.json_files import BoxFile, read_json
 from annotator.tables import PathMatcher, TableError
 from annotator.tables.paths import NoSuchImage, path_parts
+from annotator.tables.table import ALWAYS_READ_BYTES, MAX_PACKING
 from training.imaging import UnreadableSource, open_source
 from training.imaging.advice import suffix_of
 from training.imaging.decoder import has_image_suffix
@@ -46,8 +47,11 @@ def boxes_at(place: Path) -> bytes:
         raise Refusal(f"Cannot read {storable(str(place))}: {error.strerror}.") from error
 
 
-def match_boxes(content: bytes, paths: Sequence[str], least: float, scratch: Path) -> Matched:
+def match_boxes(
+    content: bytes, paths: Sequence[str], least: float | None, scratch: Path
+) -> Matched:
     """Those with at least this confidence. A box that states none is kept."""
+    least = USUAL_CONFIDENCE if least is None else least
     is_yolo = content.startswith(b"PK")
     found = _unpacked(content, scratch) if is_yolo else read_json(content)
     if not any(found.boxes.values()):
@@ -74,6 +78,11 @@ def _unpacked(content: bytes, scratch: Path) -> BoxFile:
     (archive := scratch / "boxes.zip").write_bytes(content)
     try:
         with open_source(archive, scratch) as files:
+            if sum(f.size for f in files) > max(ALWAYS_READ_BYTES, MAX_PACKING * len(content)):
+                raise Refusal(
+                    f"The labels unpack to over {MAX_PACKING} times their size, as if they were "
+                    "mostly repeated lines."
+                )
             return yolo.read_yolo(files)
     except UnreadableSource as error:
         raise Refusal(str(error)) from error

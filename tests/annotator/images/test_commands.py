@@ -15,8 +15,12 @@ def test_import_images_makes_the_project_and_lists_what_it_skipped(folder, capsy
     source = folder({"dog/1.png": 1, "cat/1.png": 2, "cat/copy.png": 2, "cat/bad.png": b""})
     call_command("import_images", "My pets", str(source), "--labels", "truth")
 
-    assert capsys.readouterr().out.splitlines() == [
+    lines = capsys.readouterr().out.splitlines()
+    (copy,) = (line for line in lines if line.startswith("Copy: "))
+    assert "cat/1.png" in copy and "cat/copy.png" in copy
+    assert [line for line in lines if line != copy] == [
         "Skipped: cat/bad.png: The file is empty.",
+        "2 classes: cat (1), dog (1).",
         "my-pets: 2 images added, 1 already there, 1 file skipped.",
     ]
     assert [each.name for each in Project.objects.get().classes.current()] == ["cat", "dog"]

@@ -143,7 +143,8 @@ def test_an_interrupted_import_resumes(project, folder, run_import, monkeypatch,
     run_job(resumed.pk)
 
     resumed.refresh_from_db()
-    assert resumed.result == {"files": 21, "added": 20, "known": 0, "skipped": 1, "warnings": 0}
+    counts = {"files": 21, "added": 20, "known": 0, "skipped": 1, "warnings": 0}
+    assert resumed.result == counts | {"classes": {"apple": 20}}
     assert not early & set(reads)
     assert len(labels(project)) == Tally.objects.get().image_count == 20
 

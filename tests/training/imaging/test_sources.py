@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from training.imaging import UnreadableImage, UnreadableSource, folder_classes, open_source
+from training.imaging import UnreadableImage, UnreadableSource, open_source
 
 FILES = {
     "a/1.JPG": b"one",
@@ -184,26 +184,3 @@ def test_other_kinds_of_source_get_advice(tmp_path, name, reason):
     (tmp_path / name).write_bytes(b"something")
     with pytest.raises(UnreadableSource, match=reason):
         contents(tmp_path / name)
-
-
-@pytest.mark.parametrize(
-    "classes",
-    [
-        {"cat/1.jpg": "cat", "dog/indoors/1.jpg": "dog", "loose.jpg": None, "no_label/1.jpg": None},
-        {"photos/cat/1.jpg": "cat", "photos/dog/1.jpg": "dog", "photos/README": None},
-        {"set/train/cat/1.jpg": "cat", "set/test/dog/1.jpg": "dog"},
-        {"train/cat/1.jpg": "cat", "train/dog/1.jpg": "dog", "test/1.jpg": None},
-        {"train/1.jpg": "train", "bus/1.jpg": "bus"},
-        {"train/train/1.jpg": "train", "test/bus/1.jpg": "bus"},
-        {"photos/cat/1.jpg": "cat", "photos/cat/2.jpg": "cat"},
-        {"cafe\u0301/1.jpg": "café"},
-    ],
-)
-def test_which_folder_names_the_class(classes):
-    assert folder_classes(classes) == {path: name for path, name in classes.items() if name}
-
-
-def test_the_class_level_can_be_chosen():
-    paths = ["fruit/apple/1.jpg", "fruit/2.jpg"]
-    assert folder_classes(paths, level=2) == {"fruit/apple/1.jpg": "apple"}
-    assert folder_classes(paths, level=-1) == {"fruit/apple/1.jpg": "apple", "fruit/2.jpg": "fruit"}

@@ -21,7 +21,7 @@ from annotator.image_imports.management.reporting import printable, source_lines
 from annotator.image_imports.roles import imbalance, shared_subjects
 from annotator.image_imports.sessions import USUAL_GAP_MINUTES
 from annotator.image_imports.starting import start_import
-from annotator.image_imports.summary import describe
+from annotator.image_imports.summary import COPY, describe, describe_classes
 from annotator.images.models import Categories, FileNote, Image, ImageImport, Labels
 from annotator.jobs.models import Job
 from annotator.jobs.waiting import run_and_wait
@@ -31,6 +31,7 @@ from annotator.projects.models import Project
 USUAL_WATCH_MINUTES = 5
 LEVELS = "1 is the outermost folder, and -1 holds the file"
 AS_GIVEN = ("in_place", "boxes", "min_confidence", "categories", "frame_rate")
+FOR_CLASSES = ("labels", "class_level", "subject_level", "min_confidence", "categories")
 CAPTURE_OFFER = (
     "These files record when they were taken. With --subjects-from-capture, photos that one camera "
     "took together stay together, so that accuracy is measured on other occasions."
@@ -103,21 +104,23 @@ class Command(SameKindCommand):
             "--restore-erased", action="store_true", help="let the project's erased images back in"
         )
         parser.add_argument(
-            "--dry-run", action="store_true", help="only state the disk and time it would take"
+            "--dry-run", action="store_true", help="only state its classes, disk and time"
         )
 
     def handle(self, *, project: str, source: str, dry_run: bool, **options: Any) -> None:
         existing = find_project(project.strip())
         source = (location_to_keep if options["in_place"] else location_of)(source)
         options["boxes"] = options["boxes"] and boxes_at(options["boxes"])
-        reading = {name: options[name] for name in ("in_place", "frame_rate")}
-        planned = ImageImport(project=existing, source=source, **reading)
-        estimate = estimate_import(planned)
+        asked = ("in_place", "frame_rate", *(FOR_CLASSES if dry_run else ()))
+        planned = ImageImport(project=existing, source=source, **{n: options[n] for n in asked})
+        estimate = estimate_import(planned, options["boxes"])
         given = ("subject_level", "subjects", "subjects_from_capture")
         if estimate.has_capture_times and not any(options[name] for name in given):
             self.stderr.write(CAPTURE_OFFER)
         if dry_run:
             self.stdout.write(estimate.sentence())
+            if estimate.classes is not None:
+                self.stdout.write(describe_classes(estimate.classes))
             return
         if estimate.is_large:
             self.stderr.write(estimate.sentence())
@@ -151,10 +154,13 @@ class Command(SameKindCommand):
     def report(self, job: Job, labels: str) -> None:
         for note in FileNote.objects.filter(origin__job=job).order_by("path").iterator():
             kind = "Warning" if note.image_id else "Skipped"
-            self.stdout.write(f"{kind}: {printable(note.path)}: {note.text}")
+            kind = "Copy" if note.text.startswith(COPY) else kind
+            self.stdout.write(f"{kind}: {printable(note.path)}: {printable(note.text)}")
         imported = job.project.imports.filter(job=job, in_place=True).values("source")
         for source in job.project.sources.filter(location__in=imported):
             self.stdout.write("\n".join(source_lines(source)))
         for warning in filter(None, (imbalance(job.project), shared_subjects(job.project))):
             self.stdout.write(f"Warning: {warning}")
+        if "classes" in job.result:
+            self.stdout.write(describe_classes(job.result["classes"]))
         self.stdout.write(f"{job.project.slug}: {describe(job.result, labels)}")

@@ -1,0 +1,1 @@
+"""Seeded fuzzing of the readers that this project wrote. The tests run the first few seeds."""
