@@ -886,8 +886,7 @@ paths:
   /api/v1/projects/{slug}/image-imports/{id}/estimate/:
     post:
       operationId: projects_image_imports_estimate_create
-      description: Work out the disk and time that the import will take. The job's
-        result has them.
+      description: A dry run. The job's result has the import's disk, time and `classes`.
       parameters:
       - in: path
         name: id
