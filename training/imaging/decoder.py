@@ -88,7 +88,7 @@ def decode_with_details(source: ImageSource, at_least: int | None = None) -> Dec
     except MemoryError:
         raise UnreadableImage("The image is too large for this machine's memory.") from None
     except Exception as error:  # Damaged files raise nearly every type there is.
-        raise UnreadableImage(f"{_DAMAGED} ({str(error).strip()[:120]}).") from error
+        raise UnreadableImage(f"{_DAMAGED}.") from error
 
 
 def read_capture(data: bytes) -> Capture | None:

@@ -40,7 +40,7 @@ def open_source(
         except FileNotFoundError:
             raise UnreadableSource(f"There is no folder or file at {path}.") from None
         except ARCHIVE_ERRORS as error:
-            cause = getattr(error, "strerror", None) or f"it is damaged or incomplete ({error})"
+            cause = getattr(error, "strerror", None) or "it is damaged or incomplete"
             raise UnreadableSource(f"{path.name} cannot be read: {cause}.") from error
         yield sorted(files, key=lambda file: file.path)
 

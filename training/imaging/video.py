@@ -63,7 +63,7 @@ def _sampled(stream: IO[bytes], rate: float) -> Iterator[tuple[float, Image.Imag
                 raise UnreadableImage("The file holds no video.")
             yield from _at_rate(clip, video, rate)
     except (av.FFmpegError, OSError) as error:
-        raise UnreadableImage(f"The video is damaged or incomplete ({error.strerror}).") from error
+        raise UnreadableImage("The video is damaged or incomplete.") from error
 
 
 def _decoded(clip: Any, video: Any) -> Iterator[Any]:

@@ -89,7 +89,7 @@ def test_frames_keep_their_clip_and_time(project, owner, command, folder, tmp_pa
     good = clip([scene(0), scene(0), scene(1)])
     source = folder({"=site/a.MP4": good, "cut.mp4": good[:200], "photo.png": 1})
     said = command("import_images", "fruit", source, "--frame-rate", "10")
-    assert "Skipped: cut.mp4: The video is damaged" in said
+    assert "Skipped: cut.mp4: The video is damaged or incomplete." in said
     assert "3 images added, 1 file skipped." in said
     assert dict(project.images.values_list("path", "subject")) == {
         "=site/a.MP4#t=0.000": "=site/a.MP4",

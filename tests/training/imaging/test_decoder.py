@@ -202,7 +202,7 @@ NOISE = np.random.default_rng(0).integers(0, 256, (64, 64, 3), np.uint8)
     [
         (b"", "empty"),
         (b"Dear diary", "Not a JPEG"),
-        (encoded(NOISE, "JPEG")[:1500], "damaged or incomplete"),
+        (encoded(NOISE, "JPEG")[:1500], "damaged or incomplete.$"),
         (encoded(NOISE)[:1500], "damaged or incomplete"),
         (b"\xff\xd8\xff\xe0", "damaged or incomplete"),
         (b"\0\0\0\x18ftypmp42" + bytes(40), "ffmpeg"),

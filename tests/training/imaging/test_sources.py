@@ -171,7 +171,7 @@ def test_a_cut_off_archive_is_refused(folder, tmp_path, packing):
     (folder / "a" / "noise.jpg").write_bytes(os.urandom(100_000))
     archive = shutil.make_archive(tmp_path / "cut", packing, folder)
     os.truncate(archive, 50_000)
-    with pytest.raises(UnreadableSource, match="damaged or incomplete"):
+    with pytest.raises(UnreadableSource, match=r"damaged or incomplete[^(]*$"):
         contents(archive)
 
 
