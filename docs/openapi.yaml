@@ -3604,6 +3604,10 @@ components:
             to pay for.
         state:
           $ref: '#/components/schemas/LeaseStateEnum'
+        not_for_role:
+          type: boolean
+          description: There is no question, and the project asks no kind that you
+            may answer.
         gives_labels:
           type: boolean
           description: Whether you may name images now.
@@ -3624,6 +3628,7 @@ components:
       - answered
       - classes_revision
       - gives_labels
+      - not_for_role
       - notice
       - payable
       - questions
@@ -3651,7 +3656,6 @@ components:
       - paused
       - finished
       - excluded
-      - not_for_role
       type: string
       description: |-
         * `open` - open
@@ -3662,7 +3666,6 @@ components:
         * `paused` - paused
         * `finished` - finished
         * `excluded` - excluded
-        * `not_for_role` - not_for_role
     Loss:
       type: object
       properties:
@@ -4881,7 +4884,6 @@ components:
             * `paused` - paused
             * `finished` - finished
             * `excluded` - excluded
-            * `not_for_role` - not_for_role
         gives_labels:
           type: boolean
           description: Whether you may name images now.

@@ -66,6 +66,7 @@ class LeaseView(AnnotatorView):
                 "questions": questions,
                 "payable": leased.payable,
                 "state": leased.state,
+                "not_for_role": leased.not_for_role,
                 "gives_labels": self.access.gives_labels,
                 "notice": leased.notice or None,
                 "answered": answered,

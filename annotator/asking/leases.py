@@ -35,7 +35,9 @@ class QueueState(StrEnum):
     PAUSED = "paused"
     FINISHED = "finished"
     EXCLUDED = "excluded"
-    NOT_FOR_ROLE = "not_for_role"
+
+
+OUT_OF_QUESTIONS = (QueueState.HELD_BY_OTHERS, QueueState.PLANNING, QueueState.FINISHED)
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Lease:
     notice: str
     classes_revision: int
     payable: int = 0
+    not_for_role: bool = False
 
 
 def state_for(access: Access, money_spent: float) -> QueueState:
@@ -86,7 +89,9 @@ def lease(access: Access, count: int, rng: Random) -> Lease:
     payable = _count_payable(access, questions, tally.money_spent)
     lacks_files = state == QueueState.FINISHED and faulty_images(project).exists()
     notice = LACKS_FILES if lacks_files else rota.notice
-    return Lease(questions, revisions, state, notice, tally.classes_revision, payable)
+    # No state of its own, as programs wait for `finished`.
+    not_for_role = not dealer.kinds and state in OUT_OF_QUESTIONS
+    return Lease(questions, revisions, state, notice, tally.classes_revision, payable, not_for_role)
 
 
 def _count_payable(access: Access, questions: list[Question], money_spent: float) -> int:
@@ -167,8 +172,6 @@ def _why_none(dealer: Dealer, tally: Tally) -> QueueState:
         return QueueState.IMPORTING
     if not tally.image_count:
         return QueueState.NO_IMAGES
-    if not dealer.kinds:
-        return QueueState.NOT_FOR_ROLE
     if access.project.questions.filter(state=QuestionState.LEASED).exists():
         return QueueState.HELD_BY_OTHERS
     # The plan is older than some answer, decision or setting, which may raise new questions.

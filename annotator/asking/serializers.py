@@ -49,6 +49,9 @@ class LeaseSerializer(serializers.Serializer):
         help_text="How many of the questions, from the first, the budget is expected to pay for."
     )
     state = serializers.ChoiceField(STATES)
+    not_for_role = serializers.BooleanField(
+        help_text="There is no question, and the project asks no kind that you may answer."
+    )
     gives_labels = serializers.BooleanField(help_text=GIVES_LABELS)
     notice = serializers.CharField(allow_null=True)
     answered = serializers.IntegerField(

@@ -71,7 +71,8 @@ def test_an_excluded_person_is_neither_asked_nor_paid(desk, desk_of, annotator, 
 def test_somebody_with_no_kind_of_question_is_told_so(desk_of, annotator, configure, closed):
     configure(question_kinds=["label"], **closed)
     reply = desk_of(annotator).lease_reply()
-    assert (reply["state"], reply["gives_labels"]) == ("not_for_role", False)
+    assert (reply["not_for_role"], reply["gives_labels"]) == (True, False)
+    assert reply["state"] == "finished"  # Programs written for 0.1.0 stop at that.
 
 
 def test_walls_are_paid_by_the_same_rule(desk, project, reviewer, pool, configure):

@@ -159,6 +159,7 @@ export class Screen {
     if (question && !kind) return "unknown_kind";
     if (!question || (kind?.needsClasses && !classes)) {
       if (error) return stateAfter(error);
+      if (!question && lease?.not_for_role) return "not_for_role";
       return !question && lease && lease.state !== "open" ? lease.state : "loading";
     }
     if (question.pictures.every((picture) => picture.loaded)) return question;

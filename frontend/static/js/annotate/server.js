@@ -4,12 +4,13 @@ import { getAll, request } from "../api.js";
 
 /**
  * @typedef {"open" | "no_images" | "importing" | "held_by_others" | "planning" | "paused"
- *   | "excluded" | "not_for_role" | "finished"} State
+ *   | "excluded" | "finished"} State
  *
  * @typedef {object} Lease
  * @property {import("./types.js").LeasedQuestion[]} questions
  * @property {number} payable How many of them, from the first, the budget pays for.
  * @property {State} state
+ * @property {boolean} not_for_role
  * @property {boolean} gives_labels
  * @property {string | null} notice
  * @property {number | null} answered
