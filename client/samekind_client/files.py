@@ -19,22 +19,23 @@ class Piece(NamedTuple):
 
 
 def files_in(source: Source) -> list[tuple[str, Path]]:
-    """Each file with its name: the path inside a folder, or else the path as it was given."""
-    given = [source] if isinstance(source, str | os.PathLike) else list(source)
+    """Each file with its name, which keeps the folders that tell it from the others."""
+    listed = [source] if isinstance(source, str | os.PathLike) else list(source)
+    given = [Path(each).expanduser() for each in listed]
+    whole = [Path(os.path.normpath(path.absolute())) for path in given]  # Links keep their names.
+    shared = os.path.commonpath([path.parent for path in whole] or ["."])
     found = []
-    for path in (Path(each).expanduser() for each in given):
+    for path, place in zip(given, (each.relative_to(shared) for each in whole), strict=True):
         if path.is_dir():
-            inside = (each for each in sorted(path.rglob("*")) if each.is_file())
-            names = (
-                (each.relative_to(path if len(given) == 1 else path.parent), each)
-                for each in inside
-            )
+            inside = (each.relative_to(path) for each in sorted(path.rglob("*")) if each.is_file())
             found += [
-                (n.as_posix(), f) for n, f in names if not any(p.startswith(".") for p in n.parts)
+                ((name if len(given) == 1 else place / name).as_posix(), path / name)
+                for name in inside
+                if not any(part.startswith(".") for part in name.parts)
             ]
         elif path.is_file():
-            plain = len(given) > 1 and not path.is_absolute() and ".." not in path.parts
-            found.append((path.as_posix() if plain else path.name, path))
+            plain = not isinstance(source, str | os.PathLike) and not path.is_absolute()
+            found.append(((path if plain and ".." not in path.parts else place).as_posix(), path))
         else:
             raise Refused(f"There is no file or folder {path}.")
     if not found:

@@ -119,3 +119,15 @@ def test_only_what_is_safe_is_sent_twice(receiver):
         with pytest.raises(sk.Unreachable):
             http.send("POST", "projects/", json={}, repeatable=repeatable)
         assert len(receiver.received) == times
+
+
+def test_listed_files_keep_the_folders_that_tell_them_apart(tmp_path, monkeypatch):
+    names = ["cat/img/1.png", "dog/img/1.png"]
+    for name in names:
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    monkeypatch.chdir(tmp_path)
+    whole = [tmp_path / name for name in names]
+    for source in (tmp_path, ".", names, whole, [each.parent for each in whole]):
+        assert [name for name, _ in files.files_in(source)] == names
+    assert [files.files_in(one)[0][0] for one in (names[:1], whole[0])] == [names[0], "1.png"]
