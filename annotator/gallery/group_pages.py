@@ -108,6 +108,9 @@ def change_groups(request: HttpRequest, access: Access) -> HttpResponse:
     try:
         if not form.is_valid():
             raise Refusal("Nothing was changed. Tick what you mean, or give a group number.")
+        # The group may have been named since the page was drawn.
+        if "was" in request.POST and request.POST.get("name") == request.POST["was"]:
+            raise Refusal("Nothing was edited, so nothing changed.")
         messages.success(request, make_edit(access, form.validated_data).words)
     except Refusal as refusal:
         messages.error(request, str(refusal))

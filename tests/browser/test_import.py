@@ -84,6 +84,10 @@ def test_boxes_stay_in_place_and_show_their_photo(
     moved = boxes.parent.rename(tmp_path / "moved")
     (moved / "site/5.png").unlink()
     page.get_by_text("It has moved").click()
+    with page.expect_request("**/image-sources/**") as untouched:
+        page.get_by_role("button", name="Point to it").click()
+    assert untouched.value.url.endswith("/check/")  # It would undo another tab's move.
+    untouched.value.response()
     page.get_by_label("Where it is now").fill(str(moved))
     with page.expect_response("**/check/"):
         page.get_by_role("button", name="Point to it").click()

@@ -32,6 +32,17 @@ def test_a_merge_keeps_the_named_group_and_can_be_undone(sorted_team, project, o
     team.edit("undo", 400, edit=merge["id"])
 
 
+def test_an_untouched_name_on_a_stale_page_undoes_no_naming(sorted_team):
+    team = sorted_team
+    plums = team.groups()[team.of("plum")[0]]
+    assert 'name="was" value=""' in team.client.get(f"/projects/fruit/groups/{plums}/").text
+    team.edit("name", group=plums, name="Victoria")
+    for typed, stands in (("", "Victoria"), ("Opal", "Opal")):
+        form = {"action": "name", "group": plums, "was": "", "name": typed}
+        team.client.post("/projects/fruit/groups/change/", form, format="multipart")
+        assert team.names()[plums] == stands
+
+
 def test_a_number_leads_on_through_several_merges(sorted_team):
     team, before = sorted_team, sorted_team.groups()
     first, second, last = (before[team.of(name)[0]] for name in ("apple", "lime", "plum"))

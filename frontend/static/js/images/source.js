@@ -1,7 +1,7 @@
 /** The controls of a source whose images stay in place. */
 
 import { describe, post, request } from "../api.js";
-import { el, fill } from "../dom.js";
+import { el, fill, find } from "../dom.js";
 import { watchJob } from "../job.js";
 
 /**
@@ -34,6 +34,8 @@ export function manageSource(row, slug, refresh) {
   const form = row.querySelector("form");
   form?.addEventListener("submit", (event) => {
     event.preventDefault();
-    check({ path: new FormData(form).get("path") });
+    // Left as it was, the box must not undo a move made since the page was drawn.
+    const { value, defaultValue } = find("input", HTMLInputElement, form);
+    check(value === defaultValue ? undefined : { path: value });
   });
 }
