@@ -87,6 +87,11 @@ class ResetPasswordForm(NewPasswordForm):
         help_text="Otherwise they are revoked. Do not keep them if somebody else may have got in.",
         required=False,
     )
+    disconnect = forms.BooleanField(
+        label="Disconnect company sign-in",
+        help_text="Do so if somebody else may have got in, as they could have connected theirs.",
+        required=False,
+    )
 
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         # A first password is no reset.
@@ -95,6 +100,8 @@ class ResetPasswordForm(NewPasswordForm):
         )
         if not user.tokens.exists():
             del self.fields["keep_tokens"]
+        if not user.company_identities.exists():
+            del self.fields["disconnect"]
 
 
 class ChangePasswordForm(NewPasswordForm):

@@ -70,6 +70,8 @@ def open_password_link(request: HttpRequest, secret: str) -> HttpResponse:
         set_password(link.user, form.cleaned_data["password"])
         if not form.cleaned_data.get("keep_tokens"):
             link.user.tokens.all().delete()
+        if form.cleaned_data.get("disconnect"):
+            link.user.company_identities.all().delete()
     login(request, link.user)
     messages.success(request, "Your password is set.")
     return onward(request.GET.get("next", ""))

@@ -109,6 +109,16 @@ def test_a_password_link_is_spent_by_the_form_and_ends_other_sessions(client, us
     assert elsewhere.get("/account/").status_code == 302
 
 
+@pytest.mark.parametrize(("ticked", "left"), [({}, 1), ({"disconnect": "on"}, 0)])
+def test_a_reset_can_shut_out_whoever_connected_a_company_account(client, user, ticked, left):
+    link = password_link(user)
+    assert "Disconnect" not in client.get(link).text
+    user.company_identities.create(issuer="https://login.example.org", subject="7")
+    assert "Disconnect" in client.get(link).text
+    client.post(link, NEW | ticked)
+    assert user.company_identities.count() == left
+
+
 @pytest.mark.parametrize(("ticked", "left"), [({}, 0), ({"keep_tokens": "on"}, 1)])
 def test_a_reset_revokes_tokens_unless_they_are_kept(client, user, ticked, left):
     issue_token(user)
