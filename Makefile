@@ -5,7 +5,8 @@ INPUTS := pyproject.toml requirements.txt
 TEAM_TESTS ?= $(addprefix tests/annotator/, backups jobs projects questions images/test_uploads.py \
 	rounds/test_lanes.py rounds/test_quick_rounds.py erasing/test_erasing.py \
 	rounds/test_large_rounds.py knowledge/test_askers.py \
-	images/test_in_place.py images/test_boxes.py) tests/releases
+	images/test_in_place.py images/test_boxes.py \
+	exchange/test_importing.py team/test_pay.py integrations) tests/releases
 
 .PHONY: run install test test-firefox test-team test-faults lint
 

@@ -5,13 +5,14 @@ from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from annotator.core.errors import Refusal
 from annotator.exchange.importing.importer import import_answers
 from annotator.exchange.importing.sources import table_in
 from annotator.exchange.job_kinds import IMPORT_ANSWERS
 from annotator.exchange.parsing.options import Ambiguous, Options
-from annotator.jobs.models import Job
+from annotator.jobs.models import Job, JobState
 from annotator.jobs.queueing import enqueue
 from annotator.jobs.running import Run
 from annotator.jobs.uploads import keep_uploads, read_upload
@@ -36,7 +37,15 @@ def read_again(access: Access, earlier: Job, preview: bool, **changes: object) -
 
 
 def import_jobs(project: Project) -> QuerySet[Job]:
-    return project.jobs.filter(kind=IMPORT_ANSWERS.name)
+    """Those that have an upload."""
+    return project.jobs.filter(kind=IMPORT_ANSWERS.name, params__has_key="stored")
+
+
+def record_import(project: Project, report: dict[str, Any]) -> None:
+    """One that a command has done by itself. Webhooks learn of imports from their jobs."""
+    project.jobs.create(
+        kind=IMPORT_ANSWERS.name, state=JobState.DONE, result=report, finished_at=timezone.now()
+    )
 
 
 def run_import(run: Run) -> dict[str, Any]:

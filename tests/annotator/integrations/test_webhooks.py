@@ -1,6 +1,7 @@
 from ipaddress import ip_address
 
 import pytest
+from django.core.management import call_command
 from django.utils import timezone
 from standardwebhooks import Webhook as Verifier
 
@@ -11,7 +12,7 @@ from annotator.integrations.webhooks.addresses import is_public
 from annotator.integrations.webhooks.sending import WAITS, send_what_is_due
 from annotator.projects.changes import change_settings
 from tests.annotator.goal.studio import Studio
-from tests.factories import run_jobs, write_photos
+from tests.factories import make_images, run_jobs, write_photos
 
 URL = "/api/v1/projects/fruit/webhooks/"
 
@@ -80,6 +81,19 @@ def test_an_import_is_told_but_not_one_from_before(project, api, receiver, tmp_p
     send_what_is_due()
     assert len(receiver.received) == 1
     assert receiver.events()["import.done"]["added"] == 6
+
+
+def test_the_command_that_imports_answers_is_told_too(project, api, receiver, tmp_path):
+    api.post(URL, {"url": receiver.url, "allow_private": True, "events": ["import.done"]})
+    (table := tmp_path / "labels.csv").write_text(
+        f"path,class\n{make_images(project, 1)[0].path},lime"
+    )
+    for flags in (["--dry-run"], []):
+        call_command("import_answers", project.slug, table, *flags)
+    send_what_is_due()
+    assert len(receiver.received) == 1
+    told = receiver.events()["import.done"]
+    assert (told["of"], told["state"], told["added"]) == ("answers", "done", 1)
 
 
 @pytest.mark.parametrize("status", [500, 302])

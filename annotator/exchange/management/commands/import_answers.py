@@ -8,6 +8,7 @@ from annotator.core.errors import Refusal
 from annotator.exchange.importing.importer import import_answers
 from annotator.exchange.importing.reports import describe
 from annotator.exchange.importing.sources import table_at
+from annotator.exchange.importing.uploads import record_import
 from annotator.exchange.parsing.options import Ambiguous, Options, Use
 from annotator.projects.creation import existing_project
 from annotator.tables import TableError
@@ -43,6 +44,8 @@ class Command(SameKindCommand):
             raise Refusal(f"Nothing was imported.\n{doubt}\n{advice}") from doubt
         except TableError as error:
             raise Refusal(f"Nothing was imported.\n{error}") from error
+        if not dry_run:
+            record_import(found, report)
         self.stdout.write("\n".join(describe(report)))
         if dry_run:
             self.stderr.write("That was a dry run. Nothing was imported.")
