@@ -23,7 +23,7 @@ def files_in(source: Source) -> list[tuple[str, Path]]:
     listed = [source] if isinstance(source, str | os.PathLike) else list(source)
     given = [Path(each).expanduser() for each in listed]
     whole = [Path(os.path.normpath(path.absolute())) for path in given]  # Links keep their names.
-    shared = os.path.commonpath([path.parent for path in whole] or ["."])
+    shared = os.path.commonpath([path.parent for path in whole] or [Path()])
     found = []
     for path, place in zip(given, (each.relative_to(shared) for each in whole), strict=True):
         if path.is_dir():
