@@ -66,6 +66,10 @@ def _top_row(grid: Grid, known: Set[str]) -> int:
         return counts.index(max(counts))
     widths = [len(_filled(cells)) for cells in rows]
     if data is not None:
+        # A row of units may follow the header, with nothing above the images.
+        has_units = data > 1 and counts[-2] and not counts[-1] and not tidy(rows[data - 1][0])
+        if has_units and widths[data - 2] >= widths[data]:
+            return data - 2
         # A header is about as wide as its data; a title is not.
         return (
             data - 1 if data and (counts[-1] or widths[data - 1] >= min(2, widths[data])) else data

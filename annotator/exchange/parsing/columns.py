@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import islice
 
-from annotator.exchange.parsing.one_hot import holds_marks, is_one_hot, several_classes
+from annotator.exchange.parsing.one_hot import columns_of_marks, is_one_hot, several_classes
 from annotator.exchange.parsing.options import Ambiguous, Options, Use
 from annotator.exchange.parsing.words import is_verdict
 from annotator.tables import PATH_HEADINGS, PathMatcher, Table, TableError, fold
@@ -207,8 +207,7 @@ def _one_hot_columns(table: Table, images: tuple[str, ...], options: Options) ->
     if table.find_all((*CLASSES, *TRUTH, *NOT_CLASSES)):
         return ()
     others = _other_columns(table, images)
-    marks = [h for h in table.headings if h in others or fold(h) in NOUNS]
-    marks = [heading for heading in marks if holds_marks(table, heading)]
+    marks = columns_of_marks(table, [h for h in table.headings if h in others or fold(h) in NOUNS])
     if len(marks) < 2 or table.find_all(OUTCOMES):
         return ()
     if options.answer_column:

@@ -15,9 +15,17 @@ SAMPLE_ROWS = 2000
 MOSTLY = 0.8
 
 
-def holds_marks(table: Table, heading: str) -> bool:
-    cells = {row[heading] for row in table.rows[:SAMPLE_ROWS]}
-    return bool(cells - {""}) and all(word_in(cell) in MARKS for cell in cells)
+def columns_of_marks(table: Table, headings: Sequence[str]) -> list[str]:
+    """A slip or a row of totals must not make a one-hot table pass for one with classes 1 and 0."""
+    shares = {heading: _share_of_marks(table, heading) for heading in headings}
+    nearly = [heading for heading in headings if shares[heading] >= MOSTLY]
+    return nearly if is_one_hot(table, nearly) else [h for h in nearly if shares[h] == 1]
+
+
+def _share_of_marks(table: Table, heading: str) -> float:
+    cells = Counter(row[heading] for row in table.rows[:SAMPLE_ROWS])
+    marks = [cell for cell in cells if word_in(cell) in MARKS]
+    return sum(cells[cell] for cell in marks) / cells.total() if any(marks) else 0
 
 
 def is_one_hot(table: Table, headings: Sequence[str]) -> bool:

@@ -29,7 +29,7 @@ MAX_NAME_LENGTH = 200
 @lru_cache(maxsize=1000)
 def word_in(cell: str) -> str:
     word = fold(" ".join(choices_in(cell) or [cell]).replace("_", " "))
-    return re.sub(r"^(-?[01])[.,]0+$", r"\1", word)
+    return re.sub(r"^(-?[01])([.,]0+)?(e[+-]?0+)?$", r"\1", word)
 
 
 def is_verdict(cell: str) -> bool:

@@ -90,6 +90,8 @@ def test_following_a_refusals_advice_reads_the_file_right(text, option, answer, 
     [
         ("image,hat,beard\n0.png,1,1\n1.png,1,-1", "Row 2: it marks several classes"),
         ("filename,class,xmin,ymin,xmax,ymax\n0.png,a,0,0,1,1\n0.png,b,1,1,2,2", "--boxes"),
+        ("image,a,b\n" + "0.png,1,0\n1.png,0,1\n" * 3 + "Total,3,3", "Row 8: “3” under “a”"),
+        ("image,a,b\n2.png,#REF!,0\n" + "0.png,1,0\n1.png,0,1\n" * 3, "Row 2: “#REF!” under “a”"),
         ("ImageId,Class\nZ_1,cat", "No column names the project's images, such as “img/A_0001"),
         ("A\t1\t2\nC\t1\t2", "Row 2: the project has no image “C_0001”"),
     ],
@@ -97,6 +99,13 @@ def test_following_a_refusals_advice_reads_the_file_right(text, option, answer, 
 def test_a_refusal_names_the_cause(text, cause):
     with pytest.raises(TableError, match=cause):
         parse(text)
+
+
+@pytest.mark.parametrize(
+    "rows", [",-,-\n0.png,1,0\n1.png,0,1", "0.png,1.00e+00,0.00e+00\n1.png,0E+00,1E+00"]
+)
+def test_marks_under_a_row_of_units_or_with_exponents(rows):
+    assert [each.classes for each in parse(f"filename,a,b\n{rows}").entries] == [("a",), ("b",)]
 
 
 def test_what_cannot_be_read_in_an_optional_column_is_a_note():
