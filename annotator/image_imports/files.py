@@ -49,9 +49,9 @@ def open_files(origin: ImageImport, scratch: Path | None = None) -> Iterator[lis
 
 def _without_data_folder(files: list[SourceFile], source: Path) -> list[SourceFile]:
     """Where the data folder lies inside the source, an import would find its own copies."""
-    if not home.location().is_relative_to(source):
+    if not (ours := home.location().resolve()).is_relative_to(source):
         return files
-    inside = home.location().relative_to(source).as_posix() + "/"
+    inside = ours.relative_to(source).as_posix() + "/"
     return [file for file in files if not file.path.startswith(inside)]
 
 

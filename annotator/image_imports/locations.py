@@ -45,7 +45,7 @@ def location_to_keep(source: str | Path) -> str:
     elif not Path(location).is_dir():
         raise Refusal(f"Only a folder or a bucket can stay in place, and {location} is a file.")
     else:
-        is_ours = Path(location).is_relative_to(home.location())
+        is_ours = Path(location).is_relative_to(home.location().resolve())
     if is_ours:
         raise Refusal(f"{location} is among SameKind's own files. Keep the images somewhere else.")
     return location

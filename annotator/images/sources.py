@@ -6,6 +6,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from annotator.core.errors import Refusal
+from training.imaging.limits import current_limits
 
 S3 = "s3://"
 
@@ -51,6 +52,8 @@ def read_file(location: str, path: str) -> bytes:
             return buckets.read(location, path)
         if not (file := Path(location, path)).is_file():
             raise FileNotFoundError(path)
+        if file.stat().st_size > current_limits().file_bytes:
+            raise OSError(f"{path} has grown too large to be the image")
         return file.read_bytes()
     except OSError:
         require_reachable(location)

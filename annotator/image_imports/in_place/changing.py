@@ -64,6 +64,8 @@ def move(source: ImageSource, given: str) -> ImageSource:
         imports.update(source=location)
         if twin := project.sources.filter(location=location).exclude(pk=source.pk).first():
             source.all_images().update(kept_in=twin)
+            twin.watch_minutes = twin.watch_minutes or source.watch_minutes
+            twin.save(update_fields=["watch_minutes"])
             source.delete()
             return twin
         source.location = location

@@ -28,6 +28,7 @@ from annotator.questions.models import Lane, QuestionState, Reason
 from annotator.questions.queue import Draft, add_questions
 from annotator.rounds.features import active_body, load_features
 from benchmarks.product import wait_for
+from tests.capped import capped
 from tests.factories import give_label, run_jobs, write_photos
 from training.imaging import sources
 
@@ -292,3 +293,19 @@ def test_only_an_administrator_names_a_place(project, owner, admin, as_user, fol
     assert changes.items() <= as_admin.patch(route, changes, "json").json().items()
     run_jobs(CHECK)
     assert faults(project) == {}
+
+
+def test_the_data_folder_is_known_behind_a_link(project, command, folder, tmp_path, monkeypatch):
+    source = folder({"a.png": 1, "data/b.png": 2})
+    (link := tmp_path / "link").symlink_to(source / "data")
+    monkeypatch.setattr(home, "location", lambda: link)
+    with pytest.raises(CommandError, match="among SameKind's own files"):
+        command("import_images", "fruit", source / "data", "--in-place")
+
+
+def test_a_file_that_has_grown_vast_is_not_read(project, command, folder):
+    source = folder({"a.png": 1})
+    command("import_images", "fruit", source, "--in-place")
+    os.truncate(source / "a.png", 3 * 10**9)
+    with capped(), pytest.raises(storage.FaultyFile):
+        storage.read_file(project.images.get())

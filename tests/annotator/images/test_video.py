@@ -128,3 +128,9 @@ def test_video_says_what_it_needs(project, command, folder, monkeypatch):
     monkeypatch.setattr(starting, "find_spec", lambda name: None)
     with pytest.raises(CommandError, match=r"pip install '\.\[video\]'"):
         command("import_images", "fruit", source, "--frame-rate", "1")
+
+
+def test_vast_frames_are_refused(monkeypatch):
+    monkeypatch.setattr("training.imaging.video.FRAME_PIXELS", 160 * 95)
+    with pytest.raises(UnreadableImage, match="160 × 96 pixels"):
+        times(clip([scene(0)]), 1)

@@ -57,3 +57,11 @@ def test_whole_pictures_that_are_thin_or_end_in_black_are_read():
         assert decode(png(1, 8, b"\0a" * 8, interlaced=1)).size == (1, 8)
         for data in (png(1, 10**6, b"\0a" * 10**6), png(10**6, 1, b"\0" + b"a" * 10**6)):
             assert (decode_square(data, 224) == ord("a")).all()
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM"])
+def test_a_file_that_is_cut_short_is_refused(kind):
+    Image.effect_noise((64, 64), 60).convert("RGB").save(saved := io.BytesIO(), kind)
+    for share in (0.02, 0.5, 0.9):
+        with pytest.raises(UnreadableImage):
+            decode(saved.getvalue()[: int(share * saved.tell())])

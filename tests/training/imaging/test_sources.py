@@ -184,3 +184,11 @@ def test_other_kinds_of_source_get_advice(tmp_path, name, reason):
     (tmp_path / name).write_bytes(b"something")
     with pytest.raises(UnreadableSource, match=reason):
         contents(tmp_path / name)
+
+
+def test_a_zip_entry_with_no_name_is_passed_over(tmp_path):
+    with zipfile.ZipFile(archive := tmp_path / "set.zip", "w") as packed:
+        packed.writestr("nameless", b"one")
+        packed.writestr("a.jpg", b"two")
+    archive.write_bytes(archive.read_bytes().replace(b"nameless", b"\0ameless"))
+    assert contents(archive) == {"a.jpg": b"two"}
