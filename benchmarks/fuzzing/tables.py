@@ -60,7 +60,7 @@ def _saved(rng: Random, rows: list[list[Any]]) -> bytes:
         return _workbook(rng, rows)
     if form == 1:
         return _text(rng, [json.dumps(dict(zip(rows[0], row, strict=True))) for row in rows[1:]])
-    quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    quoting: Any = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
     csv.writer(text := io.StringIO(), delimiter=rng.choice(",;\t"), quoting=quoting).writerows(rows)
     return _text(rng, text.getvalue().splitlines())
 
@@ -73,7 +73,7 @@ def labels(rng: Random) -> Sample:
     paths, _, given = _labelled(rng)
     header = rng.choice([["image", "class"], ["filename", "Label"], ["image_id", "breed"]])
     written = [path.rpartition(".")[0] for path in paths] if rng.random() < 0.3 else paths
-    rows = [header, *map(list, zip(written, given, strict=True))]
+    rows: list[Any] = [header, *map(list, zip(written, given, strict=True))]
     return _labels(_saved(rng, rows), paths, given)
 
 

@@ -32,7 +32,9 @@ def test_a_dropped_folder_is_imported(project, owner, page_as, tmp_path, assert_
 
     summary = page.get_by_text("3 images added, 120 already there, 1 file skipped.")
     expect(summary).to_be_visible()
-    expect(page.locator(".notes")).to_contain_text("fruit/lime/<b>clip.mp4 This is a video")
+    notes = page.locator(".notes")
+    expect(notes.first).to_contain_text("fruit/lime/<b>clip.mp4 This is a video")
+    expect(notes.last).to_contain_text("It is the same image as “fruit/plum/")
     assert project.images.get(path="fruit/lime/lime-000.png").true_class.name == "lime"
     expect(page.locator(".model-pixels").first).to_have_js_property("naturalWidth", 32)
     assert_accessible(page)

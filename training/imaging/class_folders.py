@@ -257,7 +257,7 @@ def _spellings(counts: Counter[Place], apart: Collection[str]) -> dict[Place, st
     alike = defaultdict(list)
     for place in sorted(counts):
         alike[name_key(place[-1])].append(place)
-    spelt = {}
+    spelt: dict[Place, str] = {}
     for places in alike.values():
         votes: Counter[str] = Counter()
         for place in places:
