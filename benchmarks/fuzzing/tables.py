@@ -79,7 +79,7 @@ def labels(rng: Random) -> Sample:
 
 def merged_workbook(rng: Random) -> Sample:
     paths, _, given = _labelled(rng)
-    rows = [["image", "class"], *map(list, zip(paths, sorted(given), strict=True))]
+    rows: list[Any] = [["image", "class"], *map(list, zip(paths, sorted(given), strict=True))]
     return _labels(_workbook(rng, rows, merges=True), paths, sorted(given))
 
 
@@ -87,7 +87,10 @@ def one_hot(rng: Random) -> Sample:
     paths, classes, given = _labelled(rng)
     yes, no = rng.choice([(1, 0), (" 1", " 0"), ("1.0", "0.0"), (True, False), ("x", "")])
     marks = [[yes if each == name else no for each in classes] for name in given]
-    rows = [["filename", *classes], *([p, *row] for p, row in zip(paths, marks, strict=True))]
+    rows: list[Any] = [
+        ["filename", *classes],
+        *([p, *row] for p, row in zip(paths, marks, strict=True)),
+    ]
     return _labels(_saved(rng, rows), paths, given)
 
 
