@@ -20,6 +20,7 @@ urlpatterns = [
     path("", include("annotator.team.urls")),
     path("", include("annotator.review.urls")),
     path("", include("annotator.erasing.urls")),
+    path("", include("annotator.guide.urls")),
     path("", include("annotator.demo.urls")),
     path("", include("annotator.integrations.urls")),
     path("", include("annotator.server.urls")),

@@ -5,9 +5,7 @@ from django import forms
 from django.contrib.auth.models import User
 from django.core.validators import MaxValueValidator, MinValueValidator
 
-from annotator.core.errors import Refusal
 from annotator.projects.changes import BODY_SETTINGS, check_body
-from annotator.projects.classes import clean_name
 from annotator.projects.models import PRICE_FIELDS, Project, Purpose, QuestionKind
 
 INSTRUCTIONS_HELP = "What counts as the same class? Annotators can read this at any time."
@@ -41,8 +39,8 @@ class PercentField(forms.FloatField):
         return super().has_changed(shown and float(shown), data)
 
 
-def goal_field() -> PercentField:
-    return PercentField(
+def goal_field(initial: float | None = None) -> PercentField:
+    field = PercentField(
         "Goal for the labels",
         "How many of the labels must be right, such as 98. SameKind works to this, proves it on a "
         "random sample, and stops. Leave it empty to go on until every image is settled.",
@@ -50,39 +48,8 @@ def goal_field() -> PercentField:
         high=99.99,
         required=False,
     )
-
-
-class NewProjectForm(forms.Form):
-    name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
-    purpose = forms.ChoiceField(
-        label="What is it for?",
-        choices=Purpose.choices,
-        initial=Purpose.CLASSES,
-        required=False,
-        widget=forms.RadioSelect,
-    )
-    classes = forms.CharField(
-        required=False,
-        widget=forms.Textarea({"rows": 6}),
-        help_text="One on each line. Leave it empty to name classes as you meet them.",
-    )
-    label_goal = goal_field()
-    instructions = forms.CharField(
-        required=False,
-        max_length=10_000,
-        widget=forms.Textarea({"rows": 3}),
-        help_text=INSTRUCTIONS_HELP,
-    )
-
-    def clean_purpose(self) -> str:
-        return self.cleaned_data["purpose"] or Purpose.CLASSES
-
-    def clean_classes(self) -> list[str]:
-        lines = self.cleaned_data["classes"].splitlines()
-        try:
-            return [clean_name(line) for line in lines if line.strip()]
-        except Refusal as refusal:
-            raise forms.ValidationError(str(refusal)) from None
+    field.initial = initial
+    return field
 
 
 SECTIONS = {

@@ -11,11 +11,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from annotator.core.errors import Refusal
-from annotator.core.resending import acts_once
 from annotator.projects.access import Access, project_page, render_page, visible_projects
 from annotator.projects.changes import change_settings
-from annotator.projects.creation import create_project
-from annotator.projects.forms import NewProjectForm, SettingsForm
+from annotator.projects.forms import SettingsForm
 from annotator.projects.models import Role
 
 
@@ -31,17 +29,6 @@ def _refused_goal_shown(form: BaseForm) -> Iterator[None]:
         yield
     except Refusal as refusal:
         form.add_error("label_goal", str(refusal))
-
-
-@login_required
-@acts_once
-def new_project(request: HttpRequest) -> HttpResponse:
-    form = NewProjectForm(request.POST if request.method == "POST" else None)
-    if form.is_valid():
-        with _refused_goal_shown(form):
-            project = create_project(owner=cast(User, request.user), **form.cleaned_data)
-            return redirect("image_imports:import", project.slug)
-    return render(request, "projects/new.html", {"form": form})
 
 
 @project_page(Role.OWNER)

@@ -25,6 +25,7 @@ from annotator.reports.audit import Audit, load_audit
 from annotator.reports.breakdown import Breakdown
 from annotator.reports.comparison import Axis
 from annotator.reports.groups import groups_context
+from annotator.reports.next_step import next_step
 from annotator.reports.refresh import request_refresh
 from annotator.reports.report import Report
 from annotator.reports.scoring import for_scoring
@@ -51,6 +52,7 @@ def dashboard(request: HttpRequest, access: Access) -> HttpResponse:
     request_refresh(report)
     template = "groups/dashboard.html" if project.of_individuals else "reports/dashboard.html"
     context = _dashboard_context(report) | groups_context(project)
+    context["next_step"] = next_step(report, access)
     return render_page(request, access, template, **context)
 
 

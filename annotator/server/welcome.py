@@ -9,6 +9,7 @@ from django.urls import reverse
 from annotator.accounts.links import sign_in_link
 from annotator.accounts.users import create_user, find_user
 from annotator.demo.digits import open_demo
+from annotator.guide.pages import is_set_up
 from annotator.image_imports.starting import start_import
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project
@@ -18,7 +19,9 @@ def prepare_welcome(folder: Path | None, demo: bool) -> str:
     """Queue any import, and return the path of a link that signs the administrator in."""
     user = first_administrator()
     if folder:
-        page = reverse("questions:annotate", args=[open_folder(folder, user).slug])
+        project = open_folder(folder, user)
+        is_begun = is_set_up(project) or project.answers.exists()
+        page = reverse("questions:annotate" if is_begun else "guide:set-up", args=[project.slug])
     elif demo or not Project.objects.filter(is_demo=False).exists():
         page = reverse("reports:dashboard", args=[open_demo(user).slug])
     else:

@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.annotator.goal.studio import Studio
@@ -18,8 +20,12 @@ def test_the_dashboard_leads_from_a_goal_to_a_certificate(
     dashboard_says("The goal is 90% of the labels right")
     studio.work(until="checking")
     dashboard_says("The labels are frozen")
+    expect(page.locator("#next-step a")).to_have_text("Check labels")
     studio.work()
     dashboard_says("no more questions are asked")
+    page.get_by_role("link", name="Download the labels").click()
+    expect(page).to_have_url(re.compile(r"/export/\?format=labels$"))
+    page.go_back()
     page.get_by_role("link", name="Certificate").last.click()
     expect(page.get_by_role("link", name="Export the labels")).to_be_visible()
     assert_accessible(page)
@@ -32,3 +38,4 @@ def test_the_dashboard_leads_from_a_goal_to_a_certificate(
     expect(page.get_by_role("button", name="Stop asking")).to_be_visible()
     studio.add(20)
     dashboard_says("The certificate is out of date")
+    expect(page.locator("#next-step a")).to_have_text("Annotate")

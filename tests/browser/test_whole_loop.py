@@ -56,6 +56,11 @@ def test_a_folder_goes_in_and_a_model_and_the_answered_pairs_come_out(new_page, 
         page = new_page()
         page.set_default_timeout(PATIENCE_MS)
         page.goto(product.link)
+        expect(page.get_by_label("Classes", exact=True)).to_have_value("apple\nlime\nplum")
+        page.get_by_label("I don’t know them").check()
+        page.get_by_label("Goal for the labels").fill("")
+        page.get_by_role("button", name="Save and go on").click()
+        page.get_by_role("link", name="Start annotating").click()
         page.wait_for_selector("#stage[data-question]")
         api = f"{product.address}/api/v1/projects/snaps/"
         wait_for(lambda: page.request.get(api).json()["image_count"] == 120)

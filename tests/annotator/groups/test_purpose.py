@@ -15,16 +15,17 @@ def test_a_project_is_of_classes_unless_it_says_otherwise(as_user, owner):
 
 
 def test_the_form_offers_individuals(browse, owner):
-    browse(owner).post(reverse("projects:new"), {"name": "Lions", "purpose": "individuals"})
-    assert Project.objects.get(slug="lions").of_individuals
+    hidden = {"label_goal": 95, "classes": "lion"}
+    browse(owner).post(reverse("guide:new"), {"name": "Lions", "purpose": "individuals"} | hidden)
+    made = Project.objects.get(slug="lions")
+    assert (made.of_individuals, made.label_goal, made.classes.count()) == (True, None, 0)
 
 
-def test_individuals_take_no_goal_for_the_labels(as_user, browse, owner, project):
+def test_individuals_take_no_goal_for_the_labels(as_user, owner, project):
     asked = {"name": "Lions", "purpose": "individuals"}
     replies = [
         as_user(owner).post("/api/v1/projects/", asked | {"label_goal": 0.9}, "json"),
         as_user(owner).patch("/api/v1/projects/fruit/", {"label_goal": 0.9}, "json"),
-        browse(owner).post(reverse("projects:new"), asked | {"label_goal": 90}),
     ]
     assert all(b"takes no goal" in reply.content for reply in replies)
     assert Project.objects.get().label_goal is None
