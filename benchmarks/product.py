@@ -89,6 +89,7 @@ class Product:
     @contextmanager
     def started(self, *arguments: object) -> Iterator[None]:
         command = [*self.program, "start", "--no-browser", "--port", "0", *map(str, arguments)]
+        # With its output in a pipe, `start` opens the demo on digits, and downloads no photos.
         with subprocess.Popen(
             command, env=self.environment, stdout=subprocess.PIPE, text=True
         ) as self.process:

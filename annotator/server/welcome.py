@@ -8,14 +8,16 @@ from django.urls import reverse
 
 from annotator.accounts.links import sign_in_link
 from annotator.accounts.users import create_user, find_user
-from annotator.demo.digits import open_demo
+from annotator.demo.project import open_demo
 from annotator.guide.pages import is_set_up
 from annotator.image_imports.starting import start_import
 from annotator.projects.creation import create_project
 from annotator.projects.models import Project
 
 
-def prepare_welcome(folder: Path | None, demo: bool) -> str:
+def prepare_welcome(
+    folder: Path | None, demo: bool, demo_images: str | None = None, may_download: bool = False
+) -> str:
     """Queue any import, and return the path of a link that signs the administrator in."""
     user = first_administrator()
     if folder:
@@ -23,7 +25,8 @@ def prepare_welcome(folder: Path | None, demo: bool) -> str:
         is_begun = is_set_up(project) or project.answers.exists()
         page = reverse("questions:annotate" if is_begun else "guide:set-up", args=[project.slug])
     elif demo or not Project.objects.filter(is_demo=False).exists():
-        page = reverse("reports:dashboard", args=[open_demo(user).slug])
+        project = open_demo(user, demo_images, may_download=may_download)
+        page = reverse("reports:dashboard", args=[project.slug])
     else:
         page = reverse("projects:list")
     return sign_in_link(user, page)

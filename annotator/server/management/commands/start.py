@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.management import CommandParser
 
 from annotator.core.commands import SameKindCommand
+from annotator.demo.project import DIGITS, PHOTOS
 from annotator.jobs.kinds import Queue
 from annotator.rounds.triggers import catch_up
 from annotator.server import web
@@ -27,6 +28,12 @@ class Command(SameKindCommand):
             action="store_true",
             help="Open the demo, as happens anyway when there is no folder and no project.",
         )
+        parser.add_argument(
+            "--demo-images",
+            choices=[PHOTOS, DIGITS],
+            help="What the demo shows. The photos are a download of about 100 MB. A first demo "
+            "has them when the link is printed to a terminal, and otherwise has digits.",
+        )
         web.add_address_arguments(parser)
         parser.add_argument("--no-browser", action="store_true", help="Only print the link.")
 
@@ -35,7 +42,13 @@ class Command(SameKindCommand):
         with web.listen(host, port) as trial:
             port = trial.getsockname()[1]
         address = web.base_url(host, port)
-        link = address + prepare_welcome(options["folder"], options["demo"])
+        # A program that reads the link waits for no download, and finds the demo that it knows.
+        link = address + prepare_welcome(
+            options["folder"],
+            options["demo"],
+            options["demo_images"],
+            may_download=self.stdout.isatty(),
+        )
         catch_up()
         with Supervisor() as supervisor:
             supervisor.add("serve", "--host", host, "--port", str(port))
