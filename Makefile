@@ -44,7 +44,7 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: $(INPUTS) | $(BIN)/python
-	$(BIN)/python -m pip install --editable .
+	@sh install.sh $(BIN)/python
 	@touch $@
 
 # Without Chromium or Node, the tests that need them are skipped and say so.
