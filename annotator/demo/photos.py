@@ -36,7 +36,7 @@ def fetch_photos(archive: Path) -> list[str]:
         with ZipFile(archive, "w") as files:
             for code, name in names.items():
                 for photo in sorted(Path(folder).glob(f"*/val/{code}/*"))[:PER_CLASS]:
-                    files.write(photo, f"{name}/{photo.name}")
+                    files.writestr(f"{name}/{photo.name}", photo.read_bytes())
     return list(names.values())
 
 

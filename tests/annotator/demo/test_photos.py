@@ -1,6 +1,7 @@
 """The demo's download, with torchvision pointed at a stand-in on the loopback address."""
 
 import hashlib
+import os
 import shutil
 import socket
 import threading
@@ -25,7 +26,7 @@ def point_at(photos, tmp_path, monkeypatch):
     for name, code in FOLDERS.items():
         shutil.copytree(photos / name, tmp_path / "imagenette2-160/val" / code)
     for photo in list(tmp_path.rglob("*.png")):
-        photo.rename(photo.with_suffix(".JPEG"))
+        os.utime(photo.rename(photo.with_suffix(".JPEG")), (0, 0))  # A zip cannot hold this date.
     packed = shutil.make_archive(tmp_path / "packed", "gztar", tmp_path, "imagenette2-160")
     md5 = hashlib.md5((tmp_path / packed).rename(tmp_path / ARCHIVE).read_bytes()).hexdigest()
     monkeypatch.setenv("no_proxy", "127.0.0.1")
