@@ -15,6 +15,7 @@ from training.planning.request import GRID_SIZE, Question, Rules
 
 MOST_NAMES, MOST_TRIES, MOST_COMPARISONS = 2, 2, 4  # for one image; tries are with one class
 LEAST_DOUBT = 1e-4
+LEAST_GROUP = 3
 MEMBERS = 8
 SUGGESTIONS = 3
 STEPS = 30
@@ -110,14 +111,21 @@ class Mender:
 
     @cached_property
     def unconfirmed(self) -> list[int]:
-        """A typical image of each class that has labels but no named image, largest first."""
+        """A typical image of each class that has labels but no named image, largest first.
+
+        A group that fits no class counts as one, as only a name gives its images labels.
+        """
         survey, fit = self.survey, self.survey.fit
         if not self.rules.allows("label"):
             return []
-        labels, pool = survey.labels, slice(len(fit.pool))
+        labels, pool = survey.labels.copy(), slice(len(fit.pool))
+        unnamed = np.flatnonzero((labels[pool] < 0) & (fit.group >= fit.class_count))
+        unnamed = unnamed[np.bincount(fit.group[unnamed])[fit.group[unnamed]] >= LEAST_GROUP]
+        labels[unnamed] = fit.group[unnamed]
         lacking = ~np.isin(labels, labels[self.shown.named & survey.counted]) & (labels >= 0)
         rows = np.flatnonzero((lacking & survey.counted & (self.shown.names == 0))[pool])
-        merit = (1 - survey.doubt[rows]) * (1 + fit.pool.typicality[rows] + (fit.group[rows] >= 0))
+        sureness = np.where(survey.labels[rows] < 0, 1, 1 - survey.doubt[rows])
+        merit = sureness * (1 + fit.pool.typicality[rows] + (fit.group[rows] >= 0))
         rows = rows[np.argsort(-merit)]
         _, first, sizes = np.unique(labels[rows], return_index=True, return_counts=True)
         return rows[first[np.argsort(-sizes, kind="stable")]].tolist()

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.blobs import blobs, rng
+from tests.blobs import blobs, learn, rng, true_labels
 from training.goal.mending import Mender, Shown
 from training.goal.survey import Beliefs, Survey
 from training.planning import Rules
@@ -39,3 +39,15 @@ def test_a_rare_class_is_asked_about_though_the_average_is_fine():
         ).steps_left
 
     assert (steps(rival=1), steps(rival=2)) == (0, 4)
+
+
+def test_a_group_that_fits_no_class_has_one_image_named():
+    features, truth = blobs(60, 3)
+    pairs = [(row, row + 3, True, 0) for row in range(57)]
+    pairs += [(row, row + 1, False, 0) for row in range(59)]
+    fit = learn(features, 2, true_labels(truth, [0, 1]), pairs, new_classes=True)
+    nowhere, none = np.zeros(60, bool), np.zeros((0, 2), int)
+    labels = np.where(truth < 2, truth, -1)
+    survey = Survey(fit, Beliefs(none, none, none, none), labels, ~nowhere, nowhere)
+    mender = Mender(survey, Shown(none, nowhere * 0, np.arange(60) < 2), Rules(), 0.9)
+    assert truth[mender.unconfirmed].tolist() == [2]
