@@ -13,6 +13,7 @@ from django.test.utils import CaptureQueriesContext
 
 from annotator.core import cli, home
 from annotator.core.errors import Refusal
+from annotator.predictions import folders  # noqa: F401  before a test stubs what it imports
 from annotator.server import supervisor
 from tests.factories import make_images, run_jobs
 from training.formats import DATA_FOLDER, EXPORT, MODEL, UnreadableFormat

@@ -83,7 +83,8 @@ def export_onnx(model: Classifier | Matcher, folder: str | Path) -> None:
             (torch.zeros(2, size, size, 3, dtype=torch.uint8),),
             input_names=["images"],
             output_names=outputs,
-            dynamic_shapes=({0: torch.export.Dim("n")},),
+            # Older exporters refuse a size that may be 1. The graph takes one image all the same.
+            dynamic_shapes=({0: torch.export.Dim("n", min=2)},),
             dynamo=True,
             verbose=False,
         )
