@@ -1,1 +1,1 @@
-"""The figures in docs/individuals.md."""
+"""The figures in docs/savings.md."""

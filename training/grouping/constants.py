@@ -1,4 +1,4 @@
-"""The numbers that shape the groups. docs/individuals.md explains the steps.
+"""The numbers that shape the groups. docs/learning.md explains the steps.
 
 One set serves every project. Numbers that only bound time or memory stay beside their code.
 """
