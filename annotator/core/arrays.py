@@ -14,7 +14,7 @@ from annotator.core import filestore
 from annotator.core.errors import Refusal
 
 CHECKSUM = "crc32"
-REMEDY = "The next round replaces it. If a version is pinned, unpin it."
+REMEDY = "The next retraining replaces it. If a version is pinned, unpin it."
 
 
 class DamagedFile(Refusal):

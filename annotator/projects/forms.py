@@ -112,7 +112,7 @@ class SettingsForm(forms.ModelForm):
             "lead_measure": "Leading measure",
             "body": "Pretrained model",
             "image_size": "Image size (pixels)",
-            "deep_minutes": "Minutes for a deep round",
+            "deep_minutes": "Minutes for deep training",
             "flips": "A mirrored image is the same class",
         }
         help_texts = {

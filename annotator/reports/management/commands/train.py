@@ -16,7 +16,7 @@ class Command(SameKindCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("project")
         parser.add_argument(
-            "--deep", action="store_true", help="Also train the body itself, which takes minutes."
+            "--deep", action="store_true", help="Also run deep training, which takes minutes."
         )
 
     def handle(self, *, deep: bool, **options: Any) -> None:

@@ -21,8 +21,8 @@ class Command(SameKindCommand):
             nargs="+",
             choices=[queue.value for queue in Queue],
             default=list(Queue),
-            help="quick: quick rounds. files: imports and exports. embed: embedding and "
-            "predicting. slow: deep rounds and simulations. Default: all four.",
+            help="quick: retraining. files: imports and exports. embed: embedding and "
+            "predicting. slow: deep training and simulations. Default: all four.",
         )
 
         parser.add_argument(
