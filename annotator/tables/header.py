@@ -33,7 +33,12 @@ def table_from_grid(
     first = grid[top][1]
     if len(_filled(first)) > MAX_COLUMNS:
         raise TableError(f"The table has over {MAX_COLUMNS:,} columns. Keep only those needed.")
-    if any(map(looks_like_image, first)) or (not known_count(first, known) and has_image(first[0])):
+    # Above files' whole names, "0" or "a" is a heading, even if an image is called so.
+    files_below = any(
+        looks_like_image(cell) for _, cells in grid[top + 1 : top + 2] for cell in cells
+    )
+    bare_name = not (files_below or known_count(first, known)) and has_image(first[0])
+    if bare_name or any(map(looks_like_image, first)):
         header, body = [""] * len(first), grid[top:]
     else:
         header, body = first, grid[top + 1 :]

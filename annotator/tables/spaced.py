@@ -8,6 +8,7 @@ from annotator.tables.table import Grid
 
 FILE_END = re.compile(rf"(\.(?:{EXTENSIONS}))(?: +|$)", re.IGNORECASE)
 FILE_THEN_MORE = re.compile(rf"[^\t;,|]*?\.(?:{EXTENSIONS}) +[^\s;,|]", re.IGNORECASE)
+FILE_THEN_SEPARATOR = re.compile(rf'\.(?:{EXTENSIONS})"? *[\t;,|]', re.IGNORECASE)
 SEPARATOR = re.compile(r"[\t;,|]")
 NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 
@@ -15,7 +16,8 @@ NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 def is_spaced(text: str, has_separator: bool) -> bool:
     """Whether spaces part the columns, and are not just in the names."""
     lines = [line for _, line in _lines(text[:100_000])[: 4 * SEARCHED_ROWS]]
-    if 2 * sum(bool(FILE_THEN_MORE.match(line)) for line in lines) > len(lines):
+    unparted = (line for line in lines if not FILE_THEN_SEPARATOR.search(line))
+    if 2 * sum(bool(FILE_THEN_MORE.match(line)) for line in unparted) > len(lines):
         return True
     bare = (
         not has_separator

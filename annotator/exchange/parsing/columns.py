@@ -212,7 +212,8 @@ def _one_hot_columns(table: Table, images: tuple[str, ...], options: Options) ->
         return ()
     if options.answer_column:
         chosen = table.require([options.answer_column]) in marks
-        return tuple(marks) if chosen and is_one_hot(table, marks) else ()
+        # Where many rows have no mark, these are traits, and the chosen one's 0 is a class.
+        return tuple(marks) if chosen and is_one_hot(table, marks, unmarked_count=True) else ()
     if not set(others) <= set(marks):
         return ()
     if not is_one_hot(table, marks):

@@ -25,12 +25,17 @@ def columns_of_marks(table: Table, headings: Sequence[str]) -> list[str]:
 def _share_of_marks(table: Table, heading: str) -> float:
     cells = Counter(row[heading] for row in table.rows[:SAMPLE_ROWS])
     marks = [cell for cell in cells if word_in(cell) in MARKS]
-    return sum(cells[cell] for cell in marks) / cells.total() if any(marks) else 0
+    return (
+        sum(cells[cell] for cell in marks) / cells.total()
+        if set(map(word_in, marks)) - NO_ANSWER
+        else 0
+    )
 
 
-def is_one_hot(table: Table, headings: Sequence[str]) -> bool:
+def is_one_hot(table: Table, headings: Sequence[str], unmarked_count: bool = False) -> bool:
     counts = Counter(len(_marked(row, headings)) for row in table.rows[:SAMPLE_ROWS])
-    return len(headings) > 1 and counts[1] >= max(1, MOSTLY * (counts.total() - counts[0]))
+    judged = counts.total() - (0 if unmarked_count else counts[0])
+    return len(headings) > 1 and counts[1] >= max(1, MOSTLY * judged)
 
 
 def several_classes(table: Table, headings: Sequence[str]) -> TableError:

@@ -64,6 +64,10 @@ def test_pairs(text):
         ("id,label\n2,0\n3,2", [(7, "0"), (8, "2")]),
         ("image,cancer,confidence\n0.png,0,1\n1.png,1,1", [(5, "0"), (6, "1")]),
         ("A_0001.jpg 0\nA_0002.jpg 0", [(1, "0"), (2, "0")]),
+        ("0,1\n2.png,cat\n3.png,dog", [(7, "cat"), (8, "dog")]),
+        ("0,1,2\n0.png,1.png,1\n2.png,3.png,0", [(5, 6, True), (7, 8, False)]),
+        ("image,defect,note\n0.png,yes,NA\n1.png,no,-", [(5, "yes"), (6, "no")]),
+        ("image,class\nscan.tif pages/0.png,a\nscan.tif pages/1.png,b", [(5, "a"), (6, "b")]),
     ],
 )
 def test_shapes_that_are_easily_mistaken(text, expected):
@@ -106,6 +110,11 @@ def test_a_refusal_names_the_cause(text, cause):
 )
 def test_marks_under_a_row_of_units_or_with_exponents(rows):
     assert [each.classes for each in parse(f"filename,a,b\n{rows}").entries] == [("a",), ("b",)]
+
+
+def test_a_chosen_column_of_traits_keeps_both_its_classes():
+    text = "image,Male,Bald\n0.png,1,-1\n1.png,-1,-1"
+    assert read(text, answer_column="Male") == [(5, "1"), (6, "-1")]
 
 
 def test_what_cannot_be_read_in_an_optional_column_is_a_note():
