@@ -39,8 +39,9 @@ def write_groups(project: Project, folder: Path) -> dict[str, Any]:
         known, (paths, hashes) = required_groups(project), _paths(project)
     members = {pk: known.of(pk) for pk in hashes}
     rows = ((path, *members[pk]) for path, pk in paths)
-    write_table(folder / GROUPS_TABLE, *with_clips(COLUMNS, rows, paths))
-    write_croissant(folder / GROUPS_TABLE, COLUMNS, f"{project.slug}-groups")
+    columns, cells = with_clips(COLUMNS, rows, paths)
+    write_table(folder / GROUPS_TABLE, columns, cells)
+    write_croissant(folder / GROUPS_TABLE, columns, f"{project.slug}-groups")
     counts = Counter(member.source or "without_group" for member in members.values())
     groups = len({member.group for member in members.values()} - {None})
     return {"table": GROUPS_TABLE, "counts": {"images": len(members), "groups": groups, **counts}}

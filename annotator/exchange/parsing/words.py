@@ -48,7 +48,8 @@ class Verdicts:
         self.meanings = dict(VERDICTS)
         if same_word:
             others = set(used) - {word_in(same_word)}
-            if len(others) > 1 and word_in(same_word) not in {*used, *SAME, *YES}:
+            unknown = word_in(same_word) not in {*used, *SAME, *YES}
+            if unknown and len(others) > 1 and any(map(VERDICTS.get, others)):
                 raise TableError(
                     f"“{same_word[:40]}” is to mean same, but the words under “{heading}” are "
                     f"{quoted(sorted(others), 5)}."

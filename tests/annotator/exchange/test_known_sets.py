@@ -124,3 +124,10 @@ def test_what_cannot_be_read_in_an_optional_column_is_a_note():
     said = [(entry.seconds, entry.annotator) for entry in parsed.entries]
     assert said == [(None, ""), (None, ""), (2, "al")]
     assert any("“#DIV/0!” under “seconds”" in note and "this: 2." in note for note in parsed.notes)
+
+
+def test_a_word_for_same_that_the_file_lacks_is_refused_only_beside_another():
+    rows = "0.png,1.png,no\n0.png,2.png,"
+    assert read(rows + "different", same_word="twin") == [(5, 6, False), (5, 7, False)]
+    with pytest.raises(TableError, match="“twin” is to mean same"):
+        parse(rows + "yes", same_word="twin")
