@@ -37,6 +37,8 @@ def test_an_owner_previews_an_import_and_downloads_it_again(
     expect(page.get_by_text("The whole file is in.")).to_be_visible()
 
     page.get_by_role("link", name="Export").click()
+    expect(page.get_by_label("Add inferred pairs")).to_be_visible()
+    page.wait_for_load_state()
     expect(page.get_by_label("At most")).to_be_hidden()
     page.get_by_label("Add inferred pairs").check()
     page.get_by_label("At most").fill("5")

@@ -49,6 +49,8 @@ def test_groups_are_asked_about_edited_and_matched(page_as, owner, photos, asser
     assert_accessible(page)
 
     page.get_by_role("link", name="Predict").click()
+    expect(page.locator("#drop")).to_be_visible()
+    page.wait_for_load_state()  # The script that takes the files comes after the page.
     with page.expect_response("**/match/"):
         page.locator("#files").set_input_files(photos / "apple" / "apple-000.png")
     run_jobs()
