@@ -36,9 +36,11 @@ def common_size(sizes: Iterable[Sequence[int]], wanted: int = USUAL_SIZE) -> int
     return wanted if len(set(map(tuple, sizes))) > 1 else None
 
 
-def write_plain_image(content: bytes, file: Path, size: int | None) -> None:
+def write_plain_image(
+    content: bytes, file: Path, size: int | None, *, accepted: bool = False
+) -> None:
     """Pixels alone, in one format: even a JPEG's tables tell cameras apart."""
-    image = decode(content, at_least=size)
+    image = decode(content, at_least=size, accepted=accepted)
     pixels = fit_square(image, size) if size else np.asarray(image)
     Image.fromarray(pixels).save(file, "PNG", compress_level=3)
 

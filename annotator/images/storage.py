@@ -114,7 +114,7 @@ def _read_in_place(image: Image, source: ImageSource) -> bytes:
 def decode_image(image: Image, at_least: int | None = None) -> Picture.Image:
     """As `decode`, for any sort of image."""
     if not (box := image.its_box):
-        return decode(read_file(image), at_least)
+        return decode(read_file(image), at_least, accepted=True)
     needed = (at_least or math.inf) / min(image.width, image.height)
     shortest = min(box.photo_width, box.photo_height)
     photo = decode(read_file(image), math.ceil(needed * shortest) if needed < 1 else None)

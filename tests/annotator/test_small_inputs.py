@@ -9,13 +9,17 @@ import pyarrow.parquet
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from PIL import Image
 
+from annotator.core import filestore
 from annotator.core.errors import Refusal
 from annotator.image_imports.boxes.matching import match_boxes
+from annotator.images import storage
 from annotator.tables import TableError, read_table
 from benchmarks.fuzzing.spoiling import zipped
 from tests.capped import capped
 from tests.factories import CLASSES, give_label, make_images
+from training.imaging import UnreadableImage, decode
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -111,3 +115,13 @@ def test_labels_of_boxes_that_unfold_are_refused(tmp_path):
     content = zipped({"a.txt": b"0 .5 .5 .1 .1\n" * 2_000_000})
     with capped(), pytest.raises(Refusal, match="over 100 times"):
         match_boxes(content, ["a.jpg"], None, tmp_path)
+
+
+def test_a_blank_image_that_an_older_release_took_is_still_shown(project, owner, as_user):
+    Image.new("1", (7000, 7000), 1).save(saved := io.BytesIO(), "TIFF", compression="group4")
+    with pytest.raises(UnreadableImage, match="nearly blank"):
+        decode(saved.getvalue())
+    (image,) = make_images(project, 1, width=7000, height=7000)
+    filestore.put(storage.original_name(project.pk, image.sha256), saved.getvalue())
+    shown = as_user(owner).get(f"/images/{image.pk}/screen")
+    assert decode(shown.getvalue()).getextrema() == ((255, 255),) * 3

@@ -23,11 +23,15 @@ from training.imaging.files import (
     stamp_of,
     tidy_path,
 )
-from training.imaging.limits import current_limits, describe_bytes
+from training.imaging.limits import TAR_HEADER_BYTES, current_limits, describe_bytes
 from training.imaging.zip_names import zip_names
 
 _ENCRYPTED = 0x1
 _SMALL_STEP = 64
+_LONG_HEADERS = (
+    *(tarfile.GNUTYPE_LONGNAME, tarfile.GNUTYPE_LONGLINK),
+    *(tarfile.XHDTYPE, tarfile.XGLTYPE, tarfile.SOLARIS_XHDTYPE),
+)
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 
 
@@ -69,8 +73,25 @@ def _refusal(entry: zipfile.ZipInfo, name: str) -> str | None:
     return None
 
 
-def tar_files(path: Path, stack: ExitStack, scratch: Path | None) -> Iterator[SourceFile]:
-    archive = stack.enter_context(tarfile.open(path))  # noqa: SIM115 (the stack closes it)
+class _TarEntry(tarfile.TarInfo):
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        """`tarfile`'s hook for subclasses, which comes before a long header is read."""
+        if self.type in _LONG_HEADERS and not 0 <= self.size <= TAR_HEADER_BYTES:
+            raise tarfile.ReadError("an entry's header is too long")
+        return super()._proc_member(archive)  # type: ignore[misc]
+
+
+def open_tar(path: Path, stack: ExitStack) -> tarfile.TarFile | None:
+    """None if the file is no tar."""
+    try:
+        return stack.enter_context(tarfile.open(path, tarinfo=_TarEntry))
+    except tarfile.TarError:
+        return None
+
+
+def tar_files(
+    archive: tarfile.TarFile, path: Path, stack: ExitStack, scratch: Path | None
+) -> Iterator[SourceFile]:
     content = _TarContent(archive, path, stack, scratch)
     files: dict[str, SourceFile] = {}
     links = []

@@ -66,19 +66,27 @@ class Decoded:
     orientation: int = 1  # EXIF's number for the turn that was made.
 
 
-def decode(source: ImageSource, at_least: int | None = None) -> Image.Image:
+def decode(
+    source: ImageSource, at_least: int | None = None, *, accepted: bool = False
+) -> Image.Image:
     """The first page of an image file: upright, 8-bit sRGB, with no metadata.
 
     With `at_least`, a JPEG may come back at a half, a quarter or an eighth of its size, which is
     several times quicker, but with neither side below `at_least`. Raises `UnreadableImage`.
+    A file that an import has `accepted` is read however blank it is, as older releases took those.
     """
-    return decode_with_details(source, at_least).image
+    return decode_with_details(source, at_least, accepted=accepted).image
 
 
-def decode_with_details(source: ImageSource, at_least: int | None = None) -> Decoded:
+def decode_with_details(
+    source: ImageSource, at_least: int | None = None, *, accepted: bool = False
+) -> Decoded:
     data = source if isinstance(source, bytes) else _read(Path(source))
     try:
-        return _decode(data, at_least)
+        opened = _open(data)
+        if not accepted:
+            _check_proportion(opened, data)
+        return _decode(opened, data, at_least)
     except UnreadableImage:
         raise
     except UnidentifiedImageError:
@@ -111,8 +119,7 @@ def _read(path: Path) -> bytes:
         raise UnreadableImage(f"The file cannot be read: {error.strerror}.") from error
 
 
-def _decode(data: bytes, at_least: int | None) -> Decoded:
-    opened = _open(data)
+def _decode(opened: ImageFile.ImageFile, data: bytes, at_least: int | None) -> Decoded:
     # A phone's JPEG often holds a second picture, a depth or gain map, that nobody would miss.
     kind = "JPEG" if opened.format == "MPO" else str(opened.format)
     has_more_pages = kind != "JPEG" and getattr(opened, "is_animated", False)
@@ -146,14 +153,16 @@ def _open(data: bytes) -> ImageFile.ImageFile:
             f"The image is {width:,} × {height:,} pixels, and a side may have {LONGEST_SIDE:,} at "
             "most. Cut it into parts."
         )
-    if max(width * height, _tile_pixels(opened)) > max(
-        ALWAYS_READ_PIXELS, PIXELS_A_BYTE * len(data)
-    ):
+    return opened
+
+
+def _check_proportion(opened: ImageFile.ImageFile, data: bytes) -> None:
+    claimed = max(opened.width * opened.height, _tile_pixels(opened))
+    if claimed > max(ALWAYS_READ_PIXELS, PIXELS_A_BYTE * len(data)):
         raise UnreadableImage(
             f"{_DAMAGED}, or nearly blank: it claims far more pixels than its "
             f"{describe_bytes(len(data))} usually hold. If it is whole, save it smaller."
         )
-    return opened
 
 
 def _tile_pixels(opened: ImageFile.ImageFile) -> int:

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 MEGA = 1_000_000
 # Each row and column costs memory of its own, whatever the number of pixels.
 LONGEST_SIDE = MEGA
-# A large picture needs a file in proportion: a few bytes must not claim gigabytes.
-ALWAYS_READ_PIXELS = 25 * MEGA
+# A large picture needs a file in proportion: a few bytes must not claim gigabytes. A nearly
+# blank page at 600 dpi, in black and white, is let through.
+ALWAYS_READ_PIXELS = 45 * MEGA
 PIXELS_A_BYTE = 2000
+# A tar's long names and attributes, which are read whole.
+TAR_HEADER_BYTES = 16 * MEGA
 # For a video's frames, above 8K. JPEG holds no longer side.
 FRAME_PIXELS, FRAME_SIDE = 40 * MEGA, 65_500
 

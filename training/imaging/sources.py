@@ -3,7 +3,6 @@
 import io
 import os
 import stat
-import tarfile
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from training.imaging import advice
-from training.imaging.archives import tar_files, zip_files
+from training.imaging.archives import open_tar, tar_files, zip_files
 from training.imaging.errors import UnreadableSource
 from training.imaging.files import (
     ARCHIVE_ERRORS,
@@ -59,8 +58,8 @@ def _list(path: Path, stack: ExitStack, scratch: Path | None, videos: bool) -> I
     if videos and advice.is_video_name(path.name):
         return iter([_file(str(path), storable(path.name), path.stat())])
     # A tar comes first: one that ends with a zip passes for a zip.
-    if tarfile.is_tarfile(path):
-        return tar_files(path, stack, scratch)
+    if tar := open_tar(path, stack):
+        return tar_files(tar, path, stack, scratch)
     if zipfile.is_zipfile(path):
         return zip_files(path, stack)
     if is_archive_name(path.name):

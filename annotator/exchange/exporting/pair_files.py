@@ -152,7 +152,7 @@ def _private_writer(snapshot: Snapshot, names: Mapping[int, str]) -> WriteImage:
     size = anonymous.common_size(sizes, max(anonymous.USUAL_SIZE, snapshot.project.image_size))
 
     def write(row: int, place: Path) -> Path:
-        anonymous.write_plain_image(snapshot.original(row), place / names[row], size)
+        anonymous.write_plain_image(snapshot.original(row), place / names[row], size, accepted=True)
         return place / names[row]
 
     return write

@@ -1,14 +1,16 @@
 """A few bytes must not claim much memory, nor pass for a whole picture."""
 
+import gzip
 import io
 import struct
+import tarfile
 import zlib
 
 import pytest
 from PIL import Image
 
 from tests.capped import capped
-from training.imaging import UnreadableImage, decode, decode_square
+from training.imaging import UnreadableImage, UnreadableSource, decode, decode_square, open_source
 
 
 def png(width, height, rows, interlaced=0):
@@ -57,6 +59,27 @@ def test_whole_pictures_that_are_thin_or_end_in_black_are_read():
         assert decode(png(1, 8, b"\0a" * 8, interlaced=1)).size == (1, 8)
         for data in (png(1, 10**6, b"\0a" * 10**6), png(10**6, 1, b"\0" + b"a" * 10**6)):
             assert (decode_square(data, 224) == ord("a")).all()
+
+
+def test_a_nearly_blank_page_at_600_dpi_is_read():
+    page = Image.new("1", (5100, 8400), 1)
+    page.paste(0, (600, 600, 900, 620))
+    page.save(saved := io.BytesIO(), "TIFF", compression="group4")
+    assert saved.tell() < 10_000
+    assert decode(saved.getvalue()).getpixel((700, 610)) == (0, 0, 0)
+
+
+@pytest.mark.parametrize("first", [True, False])
+@pytest.mark.parametrize("kind", [tarfile.XHDTYPE, tarfile.XGLTYPE, tarfile.GNUTYPE_LONGNAME])
+def test_a_tar_with_a_vast_header_is_refused(tmp_path, kind, first):
+    header, megabyte = tarfile.TarInfo("header"), gzip.compress(bytes(2**20))
+    header.type, header.size = kind, 400 * 2**20
+    before = b"" if first else tarfile.TarInfo("a.png").tobuf()
+    (path := tmp_path / "photos.tar.gz").write_bytes(
+        gzip.compress(before + header.tobuf()) + megabyte * 401
+    )
+    with capped(200, 3), pytest.raises(UnreadableSource, match="damaged"), open_source(path):
+        pass
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "PPM"])
