@@ -19,8 +19,8 @@ SHARPNESS = 1.5  # of the Gaussian kernel
 DIMENSIONS = 384
 NEIGHBOURS = 10
 
-# What an image's looks say of its class
-PASSES = 3  # of EM between the looks and the answers
+# What an image's appearance says of its class
+PASSES = 3  # of EM between appearance and the answers
 RIDGE = 0.7  # the linear view's penalty
 DECAY = 0.9  # of an answer's reach, for each step from neighbour to neighbour
 # Of the linear view, the neighbour view, the classes' frequency and their names, to begin with.

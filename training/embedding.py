@@ -21,7 +21,7 @@ from training.devices import mixed_precision, restoring_threads, with_smaller_ba
 CPU_BATCH = 16  # Small enough for the activations to stay in the processor's cache.
 TOWER_BATCH = 4  # The same for SigLIP and CLIP, whose activations are eight times as large.
 GPU_BATCH = 256
-MOST_LANES = 8  # Each holds a batch's activations, and they all share Python's lock.
+MOST_PARALLEL = 8  # Each holds a batch's activations, and they all share Python's lock.
 
 
 def embed(
@@ -45,10 +45,10 @@ def embed(
     mixed = mixed and devices.fast_dtype(backbone.device.type) != torch.float32
     if mixed and on_cpu and isinstance(backbone.net, Pooled) and backbone.net.stands_16_bit_weights:
         backbone, mixed, batch_size = _in_bfloat16(backbone), False, TOWER_BATCH
-    lanes = max(1, min(torch.get_num_threads(), MOST_LANES, len(pixels))) if on_cpu else 1
+    copies = max(1, min(torch.get_num_threads(), MOST_PARALLEL, len(pixels))) if on_cpu else 1
     with devices.without_tf32() if exact and backbone.device.type == "cuda" else nullcontext():
         return with_smaller_batches(
-            lambda smaller: _embed(backbone, pixels, smaller, lanes, mixed), batch_size
+            lambda smaller: _embed(backbone, pixels, smaller, copies, mixed), batch_size
         )
 
 
@@ -64,12 +64,12 @@ def _in_bfloat16(backbone: Backbone) -> Backbone:
 
 
 def _embed(
-    backbone: Backbone, pixels: NDArray[np.uint8], batch_size: int, lanes: int, mixed: bool
+    backbone: Backbone, pixels: NDArray[np.uint8], batch_size: int, copies: int, mixed: bool
 ) -> NDArray[np.float32]:
     features = np.empty((len(pixels), backbone.feature_dim), dtype=np.float32)
-    # As many batches for each lane, so that none stands idle at the end.
-    turns = max(1, math.ceil(len(pixels) / (lanes * batch_size)))
-    batch_size = max(1, math.ceil(len(pixels) / (lanes * turns)))
+    # As many batches for each copy of `work`, so that none stands idle at the end.
+    batches_each = max(1, math.ceil(len(pixels) / (copies * batch_size)))
+    batch_size = max(1, math.ceil(len(pixels) / (copies * batches_each)))
     starts, stop = deque(range(0, len(pixels), batch_size)), threading.Event()
 
     def work() -> None:
@@ -83,28 +83,28 @@ def _embed(
                 output = backbone(to_unit_range(batch.to(backbone.device)))
                 features[start : start + batch_size] = output.float().cpu().numpy()
 
-    if lanes == 1:
+    if copies == 1:
         work()
     else:
-        _in_lanes(work, lanes, stop)
+        _in_parallel(work, copies, stop)
     return features
 
 
-def _in_lanes(work: Callable[[], None], lanes: int, stop: threading.Event) -> None:
+def _in_parallel(work: Callable[[], None], copies: int, stop: threading.Event) -> None:
     """Share torch's threads out among copies of `work`.
 
     Threads that share one operation spin at its end until the last arrives. When another process
     wants a core too, that wastes most of the time of both.
     """
 
-    def lane(threads: int) -> None:
+    def run_copy(threads: int) -> None:
         torch.get_num_threads()  # A thread's first call resets it to the process's setting.
         torch.set_num_threads(threads)
         work()
 
-    with restoring_threads() as threads, ThreadPoolExecutor(lanes) as pool:
+    with restoring_threads() as threads, ThreadPoolExecutor(copies) as pool:
         try:
-            running = [pool.submit(lane, threads // lanes) for _ in range(lanes)]
+            running = [pool.submit(run_copy, threads // copies) for _ in range(copies)]
             wait(running, return_when=FIRST_EXCEPTION)
         finally:
             stop.set()

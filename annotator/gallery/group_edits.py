@@ -28,7 +28,7 @@ from annotator.questions.recording import label_statement, pair_statement, retra
 
 MOST_MOVED = 1000
 MOST_MERGED = 100
-# Of each group that an edit touches, so many are kept together. The rest follow by their looks.
+# Of each group that an edit touches, so many are kept together. The rest follow by appearance.
 MOST_KEPT = 1000
 FACES_TRIED = 20
 

@@ -24,7 +24,7 @@ from annotator.projects.classes import class_names, current_names
 from annotator.projects.models import Project, Role
 from annotator.reports.api import CSV, TableView
 from annotator.rounds.features import embedded_count
-from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE
+from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_SHARE
 from annotator.rounds.models import Body
 from annotator.tables.writing import csv_lines
 
@@ -63,7 +63,7 @@ def current_map(project: Project, retry: bool = False) -> tuple[EmbeddingMap | N
     if job and (not job.finished or failed_on_this):
         return drawn, job
     # An open page asks again and again, and would keep the worker from embedding.
-    embedding = project.jobs.filter(kind__in=[EMBEDDING.name, EMBEDDING_LANE.name])
+    embedding = project.jobs.filter(kind__in=[EMBEDDING.name, EMBEDDING_SHARE.name])
     if drawn and embedding.filter(state__in=UNFINISHED).exists():
         return drawn, None
     return drawn, enqueue(DRAW_MAP, project, params)

@@ -1,6 +1,6 @@
 """Each image's group, in a project that keeps groups: the last round's, then reviewers' edits.
 
-`groups.py` holds what follows from answers alone. Here looks fill in the rest.
+`groups.py` holds what follows from answers alone. Here appearance fills in the rest.
 """
 
 from contextlib import suppress

@@ -25,7 +25,7 @@ from annotator.rounds.features import (
     reading_body,
     unembedded_ids,
 )
-from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE, QUICK_ROUND, TESTING
+from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_SHARE, QUICK_ROUND, TESTING
 from annotator.rounds.models import Body
 from annotator.rounds.new_body.requests import consider_strong_body
 from annotator.rounds.order import answered_ids
@@ -39,7 +39,7 @@ BATCH, BATCH_PIXELS = 64, 32 * 224**2
 # Features are saved at least this often.
 SHARD_SECONDS = 5
 # After this long the job goes to the back of its queue, so that others get a turn.
-TURN_SECONDS = 20
+SLICE_SECONDS = 20
 # A round takes cores too, so unanswered images get one only as their number grows by this factor.
 ROUND_GROWTH = 1.25
 NO_BODY_NOTICE = (
@@ -47,7 +47,7 @@ NO_BODY_NOTICE = (
     "Your answers are saved and will all be used. The dashboard tells an owner what to do."
 )
 # Fewer images than this are not worth another worker's loading the model.
-SMALLEST_LANE = 256
+SMALLEST_SHARE = 256
 
 
 def run(job: Run) -> dict[str, Any] | None:
@@ -69,28 +69,28 @@ def run(job: Run) -> dict[str, Any] | None:
         consider_strong_body(project)  # Its download can run beside this.
     post_notice(project, "")
     reopen(project)
-    if not _take_turn(body, image_ids, job) or reading_body(body) not in (body, None):
+    if not _embed_slice(body, image_ids, job) or reading_body(body) not in (body, None):
         enqueue(EMBEDDING, project)
     return job.job.result | {"device": backbone.device.type}
 
 
-def run_lane(job: Run) -> None:
+def run_share(job: Run) -> None:
     body = active_body(job.project)
     image_ids = unembedded_ids(body)
-    if not _take_turn(body, image_ids[in_lane(image_ids, job.params)], job):
-        enqueue(EMBEDDING_LANE, job.project, job.params)
+    if not _embed_slice(body, image_ids[in_share(image_ids, job.params)], job):
+        enqueue(EMBEDDING_SHARE, job.project, job.params)
 
 
 def _keep_reader_up(body: Body, job: Run) -> None:
     """After a deep round, names and searches still need the features of the body before it."""
     reader = reading_body(body)
-    if reader and reader != body and not _take_turn(reader, unembedded_ids(reader), job):
+    if reader and reader != body and not _embed_slice(reader, unembedded_ids(reader), job):
         enqueue(EMBEDDING, job.project)
 
 
-def _take_turn(body: Body, image_ids: np.ndarray, job: Run) -> bool:
+def _embed_slice(body: Body, image_ids: np.ndarray, job: Run) -> bool:
     """Say whether these images are all done. An answer teaches nothing until its images are."""
-    project, deadline = body.project, time.monotonic() + TURN_SECONDS
+    project, deadline = body.project, time.monotonic() + SLICE_SECONDS
     answered = np.isin(image_ids, answered_ids(project))
     waiting = image_ids[np.argsort(~answered, kind="stable")].tolist()
     total, unanswered = project.images.count(), int(np.sum(~answered))
@@ -116,9 +116,9 @@ def _has_grown(before: int, after: int) -> bool:
 
 
 def _somebody_waits() -> bool:
-    """For a prediction or a search, say, which this worker's turn would hold up."""
+    """For a prediction or a search, say, which this worker's slice would hold up."""
     kinds = {name for name, kind in KINDS.items() if kind.queue == Queue.EMBED}
-    others = kinds - {EMBEDDING.name, EMBEDDING_LANE.name, TESTING.name}
+    others = kinds - {EMBEDDING.name, EMBEDDING_SHARE.name, TESTING.name}
     return Job.objects.filter(state=JobState.QUEUED, kind__in=others).exists()
 
 
@@ -186,27 +186,27 @@ def _read(body: Body, image_ids: list[int]) -> tuple[list[int], np.ndarray]:
     return readable, pixels
 
 
-def lane_jobs(project: Project) -> list[Job]:
-    return list(project.jobs.filter(kind=EMBEDDING_LANE.name, state__in=UNFINISHED).order_by("id"))
+def share_jobs(project: Project) -> list[Job]:
+    return list(project.jobs.filter(kind=EMBEDDING_SHARE.name, state__in=UNFINISHED).order_by("id"))
 
 
-def in_lane(image_ids: np.ndarray, lane: dict[str, int]) -> np.ndarray:
-    return image_ids % lane["lanes"] == lane["lane"]
+def in_share(image_ids: np.ndarray, share: dict[str, int]) -> np.ndarray:
+    return image_ids % share["lanes"] == share["lane"]
 
 
 def share_out(body: Body) -> np.ndarray:
-    """Open any lanes that are worth it, and return the images that are left for the main job."""
+    """Open any shares that are worth it, and return the images that are left for the main job."""
     project = body.project
-    # The lanes first: one that ended in between would have its last images embedded again.
-    lanes = [job.params for job in lane_jobs(project)]
+    # The shares first: one that ended in between would have its last images embedded again.
+    shares = [job.params for job in share_jobs(project)]
     image_ids = unembedded_ids(body)
     workers = sum(Queue.EMBED in worker.queues for worker in online_workers())
-    count = lanes[0]["lanes"] if lanes else workers
-    # After a lane has failed, the main job does it all: it alone tells annotators what is wrong.
-    if not has_just_failed(project, EMBEDDING_LANE):
-        for lane in ({"lane": number, "lanes": count} for number in range(1, count)):
-            if lane not in lanes and in_lane(image_ids, lane).sum() >= SMALLEST_LANE:
-                lanes.append(enqueue(EMBEDDING_LANE, project, lane).params)
-    for lane in lanes:
-        image_ids = image_ids[~in_lane(image_ids, lane)]
+    count = shares[0]["lanes"] if shares else workers
+    # After a share has failed, the main job does it all: it alone tells annotators what is wrong.
+    if not has_just_failed(project, EMBEDDING_SHARE):
+        for share in ({"lane": number, "lanes": count} for number in range(1, count)):
+            if share not in shares and in_share(image_ids, share).sum() >= SMALLEST_SHARE:
+                shares.append(enqueue(EMBEDDING_SHARE, project, share).params)
+    for share in shares:
+        image_ids = image_ids[~in_share(image_ids, share)]
     return image_ids

@@ -8,10 +8,11 @@ EMBEDDING = JobKind(
     coalesces=True,
     automatic=True,
 )
-EMBEDDING_LANE = JobKind(
+# Jobs are stored, so this name and the keys "lane" and "lanes" of its params must stay.
+EMBEDDING_SHARE = JobKind(
     "embedding_lane",
     "Helping to embed images",
-    "annotator.rounds.embedding.run_lane",
+    "annotator.rounds.embedding.run_share",
     Queue.EMBED,
     automatic=True,
 )

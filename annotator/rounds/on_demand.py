@@ -13,7 +13,7 @@ from annotator.jobs.status import queues_served_here
 from annotator.jobs.waiting import run_and_wait
 from annotator.projects.models import Project
 from annotator.rounds.deep.triggers import request_deep_round
-from annotator.rounds.embedding import lane_jobs
+from annotator.rounds.embedding import share_jobs
 from annotator.rounds.features import active_body, unembedded_ids
 from annotator.rounds.job_kinds import EMBEDDING, QUICK_ROUND, READ_NAMES, TESTING
 from annotator.rounds.models import ModelVersion
@@ -59,15 +59,15 @@ def train_deep_now(project: Project) -> str:
 def embed_now(
     project: Project,
     only: np.ndarray | None = None,
-    between_turns: Callable[[], None] = lambda: None,
+    between_slices: Callable[[], None] = lambda: None,
 ) -> None:
     """Through the embedding job, so that no image is embedded twice."""
     while len(waiting := unembedded_ids(active_body(project))):
         if only is not None and not np.isin(only, waiting).any():
             return
-        between_turns()
+        between_slices()
         _run(EMBEDDING, project)
-        for job in lane_jobs(project):
+        for job in share_jobs(project):
             _wait_for(job)
 
 

@@ -40,7 +40,7 @@ from annotator.rounds.versions import (
 
 # Held-out images, times classes and axes, that a round which starts from the last will predict.
 MOST_PRODUCTS = 1_500_000
-MOST_TURNS = 50
+LONGEST_CYCLE = 50
 
 
 def publish(
@@ -130,8 +130,8 @@ def _classify(candidate: Candidate, image_ids: np.ndarray) -> tuple[np.ndarray, 
         previous, earlier = last
         rows = earlier.rows(image_ids)
         guesses, confidence = earlier.class_ids[rows], earlier.confidence[rows]
-        turns = min(ceil(1 / share), MOST_TURNS) if previous.body_id == candidate.body.pk else 1
-        due = (image_ids % turns == previous.number % turns) | (rows < 0)
+        cycle = min(ceil(1 / share), LONGEST_CYCLE) if previous.body_id == candidate.body.pk else 1
+        due = (image_ids % cycle == previous.number % cycle) | (rows < 0)
         due |= ~np.isin(guesses, class_ids)
         due |= np.isin(image_ids, id_array(given_labels(candidate.project, ImageRole.AUDIT)))
     projected = fit.head.project(candidate.kept.points_of(image_ids[due]))

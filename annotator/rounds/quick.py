@@ -12,7 +12,7 @@ from annotator.projects.revisions import raise_classes_revision
 from annotator.rounds.candidates import Candidate, train_candidate
 from annotator.rounds.features import active_body, unembedded_ids
 from annotator.rounds.grouping.job import regroup_project
-from annotator.rounds.job_kinds import DEEP_ROUND, EMBEDDING, EMBEDDING_LANE, NEW_BODY, TRY_BODIES
+from annotator.rounds.job_kinds import DEEP_ROUND, EMBEDDING, EMBEDDING_SHARE, NEW_BODY, TRY_BODIES
 from annotator.rounds.models import ModelVersion
 from annotator.rounds.new_body.requests import consider_strong_body
 from annotator.rounds.planning import replan
@@ -22,7 +22,7 @@ from annotator.rounds.triggers import request_embedding, request_names
 from annotator.rounds.versions import is_intact, latest_version
 from training.learning.result import State
 
-CORE_TAKERS = [kind.name for kind in (EMBEDDING, EMBEDDING_LANE, NEW_BODY, TRY_BODIES, DEEP_ROUND)]
+CORE_TAKERS = [kind.name for kind in (EMBEDDING, EMBEDDING_SHARE, NEW_BODY, TRY_BODIES, DEEP_ROUND)]
 
 
 def run(job: Run) -> dict[str, int]:

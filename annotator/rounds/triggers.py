@@ -16,7 +16,7 @@ from annotator.jobs.status import last_failure
 from annotator.knowledge.labels import stored_settled
 from annotator.projects.models import Project
 from annotator.projects.revisions import evidence_changed
-from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE, QUICK_ROUND, READ_NAMES, TESTING
+from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_SHARE, QUICK_ROUND, READ_NAMES, TESTING
 from annotator.rounds.models import Body, ModelVersion
 from annotator.rounds.names import unread_names
 from annotator.rounds.new_body.requests import consider_strong_body
@@ -77,9 +77,9 @@ def has_just_failed(project: Project, kind: JobKind, since: datetime | None = No
 
 
 @receiver(job_ended)
-def sweep_up_after_lane(job: Job, **signal: Any) -> None:
-    """However a lane's turn ends, the main job looks for images that are left in none."""
-    if job.kind == EMBEDDING_LANE.name:
+def sweep_up_after_share(job: Job, **signal: Any) -> None:
+    """However a share's slice ends, the main job looks for images that are left in none."""
+    if job.kind == EMBEDDING_SHARE.name:
         enqueue(EMBEDDING, job.project)
 
 

@@ -50,9 +50,9 @@ def _pairs(images: list[Image], rng: np.random.Generator) -> list[list[int]]:
         return []
     sketches = pixels.reshape(len(images), -1).astype(np.float32)
     pairs = []
-    for turn, row in enumerate(rng.permutation(len(images))):
+    for position, row in enumerate(rng.permutation(len(images))):
         distances = np.abs(sketches - sketches[row]).sum(axis=1)
-        if turn % 3 == 2:
+        if position % 3 == 2:
             distances = rng.random(len(images))
         subject = images[row].subject
         distances[[bool(subject) and other.subject == subject for other in images]] = 1e9

@@ -11,7 +11,7 @@ import argparse
 import numpy as np
 
 from training.goal.bounds import Bound
-from training.goal.checking import Check, Frozen, Look, Outcome
+from training.goal.checking import Check, Frozen, Opinion, Outcome
 from training.planning import Question, Rules
 from training.simulation import SimulatedAnnotator
 from training.simulation.goal import follow
@@ -35,12 +35,12 @@ def run(options: argparse.Namespace, rng: np.random.Generator) -> tuple[bool, bo
         int(row): int(labels[row] - 1) % classes for row in rng.permutation(count)[:DECOYS]
     }
 
-    def answer(question: Question) -> list[Look]:
+    def answer(question: Question) -> list[Opinion]:
         first, *others = question.images
         if not others:
-            return [Look(first, None, annotator.label(first))]
+            return [Opinion(first, None, annotator.label(first))]
         said = annotator.compare(first, tuple(others))
-        return [Look(other, first, int(same)) for other, same in zip(others, said, strict=True)]
+        return [Opinion(other, first, int(same)) for other, same in zip(others, said, strict=True)]
 
     # A batch ends only where the sample could first pass, so no chance of passing is missed.
     rules = Rules(seconds={"label": 17.6})

@@ -113,9 +113,12 @@ RULES: dict[str, tuple[Situation, dict[str, Any]]] = {
     "telling answers": (random_pairs, {"inference._how_telling": lambda x, *_: x[:, 0] * 0 + 1}),
     "first example": (no_names, {"inference.first_example_floor": lambda counts: counts * 0}),
     "dominance": (dominant_class, {"inference.log_frequency": lambda *_: None}),
-    "rebalancing": (dominant_class, {"lessons.REBALANCING": 0}),
+    "rebalancing": (dominant_class, {"training_set.REBALANCING": 0}),
     "unnamed classes": (no_list, {"quick_round.find_anchors": lambda *_: np.zeros(0, int)}),
-    "splitting by looks": (no_list_random_pairs, {"unnamed._split_by_looks": lambda *_: []}),
+    "splitting by appearance": (
+        no_list_random_pairs,
+        {"unnamed._split_by_appearance": lambda *_: []},
+    ),
 }
 
 

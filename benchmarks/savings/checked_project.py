@@ -19,23 +19,23 @@ class CheckedProject(SimulatedProject):
     has_truth: bool = True
     _history: list[tuple[int, Question]] = field(default_factory=list)
 
-    def put_to(self, turn: int, question: Question) -> None:
-        super().put_to(turn, question)
-        self._history.append((turn, question))
+    def put_to(self, person: int, question: Question) -> None:
+        super().put_to(person, question)
+        self._history.append((person, question))
         if self.rng.random() < CHECK_SHARE / (1 - CHECK_SHARE):
             kind = "label" if self.rng.random() < self.rules.label_share else "pair"
             if self.has_truth and self.rng.random() >= SECOND_OPINION_SHARE:
-                self._check(turn, kind)
+                self._check(person, kind)
             else:
-                self._second_opinion(turn, kind)
+                self._second_opinion(person, kind)
 
-    def _second_opinion(self, turn: int, kind: str) -> None:
-        theirs = [asked for who, asked in self._history if who != turn and asked.kind == kind]
+    def _second_opinion(self, person: int, kind: str) -> None:
+        theirs = [asked for who, asked in self._history if who != person and asked.kind == kind]
         if theirs:
-            super().put_to(turn, theirs[self.rng.integers(len(theirs))])
+            super().put_to(person, theirs[self.rng.integers(len(theirs))])
 
-    def _check(self, turn: int, kind: str) -> None:
-        annotator = self.annotators[turn]
+    def _check(self, person: int, kind: str) -> None:
+        annotator = self.annotators[person]
         truth, image = annotator.truth, int(self.rng.integers(len(annotator.truth)))
         if kind == "label":
             channel, wrong = Channel.LABEL, annotator.label(image) != truth[image]
@@ -46,8 +46,8 @@ class CheckedProject(SimulatedProject):
             wrong = annotator.compare(image, (other,)) != [same]
         self.seconds += self.rules.price(kind)
         sources = [*self.sources, *[Source()] * (1 + len(self.annotators) - len(self.sources))]
-        source = sources[OWNER + 1 + turn]
-        sources[OWNER + 1 + turn] = Source(
+        source = sources[OWNER + 1 + person]
+        sources[OWNER + 1 + person] = Source(
             source.error_rate,
             _plus(source.checked, channel, 1),
             _plus(source.failed, channel, int(wrong)),

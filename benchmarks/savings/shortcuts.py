@@ -18,7 +18,7 @@ import numpy as np
 from benchmarks.savings.datasets import LABEL_SECONDS, TITLES
 from training.evidence import Evidence
 from training.evidence.hints import likeness
-from training.learning import Fit, Pool, fit, lessons, quick_round
+from training.learning import Fit, Pool, fit, quick_round, training_set
 from training.simulation import Dataset, Scenario
 from training.simulation.run import start_project
 
@@ -37,7 +37,7 @@ LEARNERS = {
 def as_if_large(sparse: bool) -> Iterator[None]:
     with (
         patch.multiple(quick_round, SMALL_POOL=0, _is_dense=lambda *_: not sparse),
-        patch.object(lessons, "_is_fitted", lambda *_: not sparse),
+        patch.object(training_set, "_is_fitted", lambda *_: not sparse),
     ):
         yield
 

@@ -152,8 +152,8 @@ def _missing(name: str) -> dict[str, int]:
         optional += (SPECIAL_TOKENS, *(() if exists(TOKENIZER) else VOCABULARY))
     for file in optional:
         exists(file)
-    turns = {CONFIG: -1, TOKENIZER_CONFIG: 1, WEIGHTS: 2}
-    return {file: sizes[file] for file in sorted(sizes, key=lambda file: turns.get(file, 0))}
+    order = {CONFIG: -1, TOKENIZER_CONFIG: 1, WEIGHTS: 2}
+    return {file: sizes[file] for file in sorted(sizes, key=lambda file: order.get(file, 0))}
 
 
 def _fetch(name: str, sizes: dict[str, int], bar: Any) -> None:

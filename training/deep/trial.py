@@ -124,14 +124,14 @@ def agreement(model: QuickModel, features: np.ndarray, evidence: Evidence) -> ND
 
 def _sample(evidence: Evidence, allowed: Indices, most: int, rng: np.random.Generator) -> Indices:
     """Sorted rows: the images of randomly chosen answers, then some that no answer is about."""
-    turn = np.full(allowed.max(initial=-1) + 1, 2.0)
+    priority = np.full(allowed.max(initial=-1) + 1, 2.0)
     for answers in evidence.answers:
         inside = np.isin(answers.images, allowed).all(axis=1)
-        # An answer's images share a turn, so that the limit does not cut pairs in half.
-        np.minimum.at(turn, answers.images[inside], rng.random((inside.sum(), 1)))
+        # An answer's images share a priority, so that the limit does not cut pairs in half.
+        np.minimum.at(priority, answers.images[inside], rng.random((inside.sum(), 1)))
     shuffled = rng.permutation(allowed)
-    count = min(most, max(LEAST_SAMPLE, int((turn < 2).sum())))
-    return np.sort(shuffled[np.argsort(turn[shuffled], kind="stable")[:count]])
+    count = min(most, max(LEAST_SAMPLE, int((priority < 2).sum())))
+    return np.sort(shuffled[np.argsort(priority[shuffled], kind="stable")[:count]])
 
 
 def _about(evidence: Evidence, rows: Indices, row_count: int) -> Evidence:

@@ -35,7 +35,7 @@ class CheckDrafter:
     ) -> None:
         """`lookalikes` gives sure images their next likeliest class. `shown` pairs are avoided."""
         self._check, self._shown, self._rng = check, shown, rng
-        used = {look.image for look in check.looks}
+        used = {opinion.image for opinion in check.opinions}
         self._decoys = {
             image: index
             for image, index in rng.permutation(list(lookalikes.items())).tolist()
@@ -57,13 +57,13 @@ class CheckDrafter:
             "label"
         )
         wanted = dict.fromkeys(check.doubted)
-        for image, index in check.frozen.in_turn(min(needed, check.sample + most)):
+        for image, index in check.frozen.in_order(min(needed, check.sample + most)):
             if check.verdict(image, index) is Verdict.UNSEEN:
                 wanted[image] = None
         names, compared, founding = [], [], set[int]()
         for image in wanted:
             index = check.frozen.class_of(image)
-            if check.looks_at(image):
+            if check.opinions_on(image):
                 names += [] if image in busy else [self._second_opinion(image, index)]
             elif set(check.references.get(index, ())) - {image} and not by_name:
                 compared += [] if image in busy else [(image, index)]

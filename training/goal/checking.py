@@ -24,7 +24,7 @@ CARELESS_COUNT, CARELESS_SHARE = 4, 0.25
 REFERENCES_KEPT = 8
 
 
-class Look(NamedTuple):
+class Opinion(NamedTuple):
     """A person's word on an image: 1 or 0 beside a reference, or else a class. None is no word."""
 
     image: int
@@ -63,14 +63,14 @@ class Frozen:
 
     @cached_property
     def order(self) -> np.ndarray:
-        """[N] rows, shuffled. A label keeps its turn as others come and go, for top-ups."""
-        turns = np.full(len(self.images), self.seed, np.uint64)
+        """[N] rows, shuffled. A label keeps its place as others come and go, for top-ups."""
+        keys = np.full(len(self.images), self.seed, np.uint64)
         classes = self.classes if self.drawn_as is None else self.drawn_as
         for part in (self.images, classes):  # SplitMix64's mixing step
-            turns = turns + part.astype(np.uint64)
+            keys = keys + part.astype(np.uint64)
             for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
-                turns = (turns ^ (turns >> np.uint64(shift))) * np.uint64(factor)
-        return np.argsort(turns * (self.images >= 0))
+                keys = (keys ^ (keys >> np.uint64(shift))) * np.uint64(factor)
+        return np.argsort(keys * (self.images >= 0))
 
     def holds(self, image: int) -> bool:
         row = np.searchsorted(self.images, image)
@@ -82,7 +82,7 @@ class Frozen:
             self._met[image] = int(self.classes[row]) if self.holds(image) else NO_CLASS
         return self._met[image]
 
-    def in_turn(self, count: int) -> Iterator[tuple[int, int]]:
+    def in_order(self, count: int) -> Iterator[tuple[int, int]]:
         """The first images to check, with their classes."""
         for row in self.order[:count]:
             yield int(self.images[row]), int(self.classes[row])
@@ -96,7 +96,7 @@ class Check:
     goal: float
     attempt: int
     rules: Rules
-    looks: Sequence[Look]
+    opinions: Sequence[Opinion]
     """Oldest first."""
     vouched: Sequence[int]
     """Named images whose names something else bears out, best first."""
@@ -105,40 +105,40 @@ class Check:
     last: bool = False
 
     @cached_property
-    def _sorted_looks(self) -> tuple[dict[int, list[Look]], list[Look]]:
+    def _sorted_opinions(self) -> tuple[dict[int, list[Opinion]], list[Opinion]]:
         """By image, and then the decoys: those beside a reference of another class."""
         own, decoys, class_of = defaultdict(list), [], self.frozen.class_of
-        for look in self.looks:
-            if look.reference is None:
-                if self.frozen.holds(look.image):
-                    own[look.image].append(look)
-            elif NO_CLASS in (class_of(look.reference), class_of(look.image)):
+        for opinion in self.opinions:
+            if opinion.reference is None:
+                if self.frozen.holds(opinion.image):
+                    own[opinion.image].append(opinion)
+            elif NO_CLASS in (class_of(opinion.reference), class_of(opinion.image)):
                 continue  # Nothing is known of this pair any more.
-            elif class_of(look.reference) == class_of(look.image):
-                own[look.image].append(look)
-            elif look.said is not None:
-                decoys.append(look)
+            elif class_of(opinion.reference) == class_of(opinion.image):
+                own[opinion.image].append(opinion)
+            elif opinion.said is not None:
+                decoys.append(opinion)
         return dict(own), decoys
 
-    def looks_at(self, image: int) -> list[Look]:
-        return self._sorted_looks[0].get(image, [])
+    def opinions_on(self, image: int) -> list[Opinion]:
+        return self._sorted_opinions[0].get(image, [])
 
     @property
     def decoy_count(self) -> int:
-        return len(self._sorted_looks[1])
+        return len(self._sorted_opinions[1])
 
     @property
     def decoys_missed(self) -> int:
-        return sum(look.said == 1 for look in self._sorted_looks[1])
+        return sum(opinion.said == 1 for opinion in self._sorted_opinions[1])
 
     @cached_property
     def references(self) -> dict[int, list[int]]:
         """By class. A name that the check itself bore out makes one too."""
         class_of, found = self.frozen.class_of, defaultdict[int, list[int]](list)
         borne_out = [
-            look.image
-            for look in self.looks
-            if look.reference is None and look.said == class_of(look.image)
+            opinion.image
+            for opinion in self.opinions
+            if opinion.reference is None and opinion.said == class_of(opinion.image)
         ]
         for image in dict.fromkeys([*self.vouched, *borne_out]):
             if image not in self.gone and (index := class_of(image)) != NO_CLASS:
@@ -147,36 +147,36 @@ class Check:
 
     def verdict(self, image: int, index: int) -> Verdict:
         """A label that nobody can confirm counts as wrong."""
-        looks = self.looks_at(image)[:2]
+        opinions = self.opinions_on(image)[:2]
         if image in self.gone:
             return Verdict.WRONG
-        if any(look.said == (index if look.reference is None else 1) for look in looks):
+        if any(opinion.said == (index if opinion.reference is None else 1) for opinion in opinions):
             return Verdict.RIGHT
         references = self.references.get(index, [])
-        if not looks and references == [image]:
+        if not opinions and references == [image]:
             return Verdict.RIGHT
         can_ask = self.rules.allows("label") or set(references) - {image}
-        if len(looks) >= (1 if index == NO_CLASS else 2) or not can_ask:
+        if len(opinions) >= (1 if index == NO_CLASS else 2) or not can_ask:
             return Verdict.WRONG
-        return Verdict.DOUBTED if looks else Verdict.UNSEEN
+        return Verdict.DOUBTED if opinions else Verdict.UNSEEN
 
     @cached_property
     def _verdicts(self) -> dict[int, Verdict]:
         class_of = self.frozen.class_of
-        return {image: self.verdict(image, class_of(image)) for image in self._sorted_looks[0]}
+        return {image: self.verdict(image, class_of(image)) for image in self._sorted_opinions[0]}
 
     @cached_property
     def corrections(self) -> dict[int, int]:
         """The class that the second opinion gave to each wrong label."""
         wrong = (image for image, verdict in self._verdicts.items() if verdict is Verdict.WRONG)
-        said = (self.looks_at(image)[:2][-1] for image in wrong if image not in self.gone)
+        said = (self.opinions_on(image)[:2][-1] for image in wrong if image not in self.gone)
         return {s.image: s.said for s in said if s.reference is None and s.said is not None}
 
     @cached_property
     def _front(self) -> tuple[int, list[int]]:
         """How many labels from the front of the order have a verdict, and the wrong ones."""
         wrong: list[int] = []
-        for place, (image, index) in enumerate(self.frozen.in_turn(len(self.frozen.images))):
+        for place, (image, index) in enumerate(self.frozen.in_order(len(self.frozen.images))):
             verdict = self.verdict(image, index)
             if verdict in (Verdict.UNSEEN, Verdict.DOUBTED):
                 return place, wrong
@@ -237,7 +237,7 @@ class Check:
     @property
     def decoys_owed(self) -> int:
         """Even a short check must show that "same" was not said out of habit."""
-        compared = any(look.reference is not None for look in self.looks)
+        compared = any(opinion.reference is not None for opinion in self.opinions)
         return max(FEWEST_DECOYS - self.decoy_count, 0) if compared else 0
 
     @property

@@ -36,7 +36,7 @@ class Word(NamedTuple):
 
 
 class Beliefs(NamedTuple):
-    """[H, k] the likeliest classes and their chances; and [H] the same from looks alone."""
+    """[H, k] the likeliest classes and their chances; and [H] the same from appearance alone."""
 
     classes: np.ndarray
     chances: np.ndarray
@@ -61,7 +61,7 @@ class HeldOut:
             parts[(word.image - start) // ROWS_AT_ONCE].append(word)
         for first in range(0, len(classes) if width else 0, ROWS_AT_ONCE):
             rows = slice(first, first + ROWS_AT_ONCE)
-            belief = _by_looks(fit, self.features[rows])
+            belief = _by_appearance(fit, self.features[rows])
             guess[rows], sureness[rows] = belief.argmax(axis=1), belief.max(axis=1)
             for word in parts[first // ROWS_AT_ONCE]:
                 rivals = 1 if word.compared else min(max(fit.class_count - 1, 1), LOOKALIKE_CLASSES)
@@ -74,7 +74,7 @@ class HeldOut:
         return Beliefs(classes, chances, guess, sureness)
 
 
-def _by_looks(fit: Fit, features: np.ndarray) -> np.ndarray:
+def _by_appearance(fit: Fit, features: np.ndarray) -> np.ndarray:
     """[n, K] the head's chances, weighted by what is believed of the nearest pool images."""
     belief = fit.model.probabilities(features).astype(float) + 1e-9
     near, cosines = fit.pool.nearest(fit.pool.feature_map.apply(features), NEIGHBOURS)

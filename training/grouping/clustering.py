@@ -1,7 +1,7 @@
 """From points and answers to groups.
 
 Images that nobody was asked about first gather round those that somebody was, in pieces. Answers
-then join the pieces, and looks join what no answer keeps apart.
+then join the pieces, and appearance joins what no answer keeps apart.
 """
 
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ from training.learning.arrays import unit
 from training.learning.index import nearest_others
 
 NEAREST_GROUPS = 5
-# As the answers grow beyond this, looks may count for more against one of them.
+# As the answers grow beyond this, appearance may count for more against one of them.
 ANSWERS_TO_VETO = 100
 # Towards showing a group by an image that an answer has placed in it, as a share of the scale.
 FAVOUR = 0.1

@@ -9,7 +9,7 @@ SHRINKAGE = 0.25  # of the scatter within groups, towards a sphere
 NEIGHBOURS = 8
 SMOOTHED_OVER, SMOOTHING = 3, 0.5  # an image leans this much towards so many neighbours
 
-# What looks say before any answer. Cosines are shares of the usual one to a nearest neighbour.
+# Appearance before any answer. Cosines are shares of the usual one to a nearest neighbour.
 USUAL_COHESION = 0.75  # within a group
 USUAL_CUT = 0.6  # between two sets that are as likely to be one as not
 LEAST_TO_JOIN = 0.15  # without an answer, whatever the weights have come to be
@@ -19,9 +19,9 @@ FIRMNESS = (0.3, 0.1, 0.1, 4.0, 4.0, 0.1)  # the precision of each weight's prio
 
 # Log odds
 LEAST_ERROR = 0.005  # of anybody but a reviewer who rules
-RULED = 30.0  # a ruling or a name, which looks never overrule
+RULED = 30.0  # a ruling or a name, which appearance never overrules
 KEPT = 10.0  # that a reviewer left an image in the group that they changed
-FIRST_VETO = 3.0  # the most that looks count against an answer, until many answers have tested them
+FIRST_VETO = 3.0  # the most that appearance counts against an answer, until many have tested it
 
 # The plan
 LEAN = 3  # the power of a mistake's chance in a question's worth

@@ -49,7 +49,7 @@ def find_doubts(found: Clustering, said: Said) -> tuple[Doubts, np.ndarray]:
 
 
 def _humbled(chance: np.ndarray, objection: np.ndarray, said: Said) -> np.ndarray:
-    """Looks alone make nothing sure where an answer objects, or until answers have tested them."""
+    """Appearance alone makes nothing sure where an answer objects, or until answers test it."""
     untested = 1 / (len(said.pairs) + said.elsewhere + 10)
     return chance.clip(np.select([objection > 0, objection == 0], [DISPUTED, untested]))
 

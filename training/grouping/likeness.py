@@ -1,4 +1,4 @@
-"""How likely two sets of images are to show one individual, going by their looks."""
+"""How likely two sets of images are to show one individual, going by their appearance."""
 
 from dataclasses import dataclass, replace
 from typing import Self

@@ -49,7 +49,7 @@ class Census:
 
 
 def place_new(grouping: Grouping, reduced: np.ndarray) -> int:
-    """Give each new image a number, by looks alone. Returns the next number that is free."""
+    """Give each new image a number, by appearance alone. Returns the next number that is free."""
     placing, space = grouping.placing, grouping.space
     new = np.flatnonzero(placing.group == NO_GROUP)
     census = Census(grouping, reduced)

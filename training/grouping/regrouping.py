@@ -48,7 +48,7 @@ def regroup(last: Grouping, reduced: np.ndarray, said: Said) -> Round:
 
     if (new := placing.group == NO_GROUP).any():
         grouping = replace(grouping, next_number=place_new(_scaled(grouping, reduced), reduced))
-        # Where looks have done what was said, the group can wait for its turn.
+        # Where appearance has done what was said, the group can wait for its turn.
         content = new & ~said.objects_to(placing.group)
         placing.heard[content], news = digest[content], news & ~content
     spare_regions = SPARE_REGIONS

@@ -43,11 +43,11 @@ def fit_head(
 
 def _logit_coefficients(head: Head, labels: NoisySets, rng: np.random.Generator) -> np.ndarray:
     # Taking turns by class, a cap on the time costs rare classes nothing.
-    turns = labels.turns(rng)
-    kept = np.argsort(turns, kind="stable")[:MAX_IMAGES]
+    ranks = labels.ranks(rng)
+    kept = np.argsort(ranks, kind="stable")[:MAX_IMAGES]
     features = np.pad(labels.features[kept], ((0, 0), (0, 1)), constant_values=CONSTANT)
     labels = replace(labels.take(kept), features=features)
-    return head(labels) * _scale(head, labels, held_out=turns[kept] % 4 == 2)
+    return head(labels) * _scale(head, labels, held_out=ranks[kept] % 4 == 2)
 
 
 def _scale(head: Head, labels: NoisySets, held_out: np.ndarray) -> float:

@@ -39,16 +39,16 @@ class NoisySets:
     def take(self, rows: np.ndarray) -> "NoisySets":
         return NoisySets(self.features[rows], self.allowed[rows], self.trust[rows])
 
-    def turns(self, rng: np.random.Generator) -> np.ndarray:
+    def ranks(self, rng: np.random.Generator) -> np.ndarray:
         """[n] each image's place, from 0, in a random order within its class.
 
         Images without a single class take turns among themselves.
         """
         group = np.where(self.allowed.sum(axis=1) == 1, self.allowed.argmax(axis=1), -1)
         order = np.lexsort((rng.random(len(self)), group))
-        turns = np.empty(len(self), int)
-        turns[order] = np.arange(len(self)) - np.searchsorted(group[order], group[order])
-        return turns
+        ranks = np.empty(len(self), int)
+        ranks[order] = np.arange(len(self)) - np.searchsorted(group[order], group[order])
+        return ranks
 
     def log_likelihood(self, probabilities: np.ndarray) -> float:
         """Of the answers, if the classes followed `probabilities` [n, K]."""

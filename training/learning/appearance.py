@@ -1,4 +1,4 @@
-"""What an image's looks say of its class, judged without that image's own answers.
+"""What an image's appearance says of its class, judged without that image's own answers.
 
 A model that has trained on a wrong answer agrees with it, and so can neither doubt it nor be
 calibrated on it. Both views here leave each image's own answers out.

@@ -92,10 +92,10 @@ class Chances:
         spared = np.zeros(self.listed.shape, dtype=np.float32)
         spared[rows[~absent], present[~absent].argmax(axis=1)] = 2
         rows, classes, least = rows[absent], classes[absent], wanted.data[absent]
-        turn = np.arange(len(rows)) - np.searchsorted(rows, rows)
-        fits = turn < self.classes.shape[1] // 2
-        rows, classes, least, turn = rows[fits], classes[fits], least[fits], turn[fits]
-        slots = np.argsort(self.listed[rows] + spared[rows], axis=1)[np.arange(len(rows)), turn]
+        rank = np.arange(len(rows)) - np.searchsorted(rows, rows)
+        fits = rank < self.classes.shape[1] // 2
+        rows, classes, least, rank = rows[fits], classes[fits], least[fits], rank[fits]
+        slots = np.argsort(self.listed[rows] + spared[rows], axis=1)[np.arange(len(rows)), rank]
         changed = replace(self, classes=self.classes.copy(), listed=self.listed.copy())
         changed.classes[rows, slots] = classes
         changed.listed[rows, slots] = np.maximum(self.tail[rows] / self.unlisted[0], least)

@@ -1,6 +1,6 @@
 """Noticing that one class holds most of the images, as "empty" does on a camera trap.
 
-The looks are judged as if classes were equally common, which does best where they roughly are. It
+Appearance is judged as if classes were equally common, which does best where they roughly are. It
 would hand a dominant class's varied images to rarer ones, and then blame the answers.
 """
 

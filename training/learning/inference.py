@@ -1,4 +1,4 @@
-"""Beliefs and error rates by EM: the answers teach the looks, and the looks weigh the answers."""
+"""Beliefs and error rates by EM: the answers teach the appearance scores, which weigh them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ LEAST_NOVELTY = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Inference:
-    """`prior` is from looks alone. The answers add to it at `rows`, which gives `belief`."""
+    """`prior` is from appearance alone. The answers add to it at `rows`, which gives `belief`."""
 
     prior: Chances
     belief: Chances
@@ -40,7 +40,7 @@ class Inference:
     frequency: np.ndarray | None
     """The known classes' log frequency, where one of them dominates."""
     weights: np.ndarray | None = None
-    """Of the views in `sparse_looks.py`, where they gave the prior."""
+    """Of the views in `sparse_appearance.py`, where they gave the prior."""
     evening: np.ndarray | None = None
     """[K] their bias towards equal classes."""
 
@@ -57,7 +57,7 @@ def infer(
     rates = estimate_rates(sources)
     rows, known = graph.rows, evidence.exemplified(classes)
     prior = np.full((len(pool), classes), 1 / classes, dtype=np.float32)
-    # Labels go to the oddest images. First looks taught by those alone can give a whole class
+    # Labels go to the oddest images. A first prior taught by those alone can give a whole class
     # to its neighbour, and EM stays there, so the labels spread along the pairs beforehand.
     graph.propagate(prior[rows], rates, SWEEPS)
     exemplified, named = known.copy(), None
@@ -68,11 +68,11 @@ def infer(
     if frequency is None and named is not None:
         frequency = dominant_frequency(1 + softmax(named).sum(axis=0))
     if known.any():
-        looks = _Looks(pool, graph, known, evidence.labels()[:, 0], frequency, named)
-        prior = looks.first_prior(exemplified[known])
+        appearance = _Appearance(pool, graph, known, evidence.labels()[:, 0], frequency, named)
+        prior = appearance.first_prior(exemplified[known])
         for _ in range(PASSES - (len(rows) > MANY_IMAGES) if len(rows) else 0):
             graph.propagate(prior[rows], rates, SWEEPS)
-            prior = looks.learned_prior(prior, rng)
+            prior = appearance.learned_prior(prior, rng)
             for _ in range(RATE_STEPS):
                 graph.propagate(prior[rows], rates, 1)
                 judged = graph.judge(prior[rows], rates)
@@ -92,8 +92,8 @@ def _placed_by_answers(graph: AnswerGraph) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class _Looks:
-    """Priors [N, K] from the images' looks, taught by the present state of `graph`."""
+class _Appearance:
+    """Priors [N, K] from the images' appearance, taught by the present state of `graph`."""
 
     pool: Pool
     graph: AnswerGraph

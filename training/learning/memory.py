@@ -13,12 +13,12 @@ from training.learning.pool import Pool
 from training.learning.sparse_names import SparseNames
 
 REFIT_GROWTH = 0.2  # of the answers or images, after which a round starts from nothing again
-LEAST_TURN = 200  # images; more come up in turn if all would otherwise wait for that fit
+LEAST_REVISITED = 200  # images; more come up in turn if all would otherwise wait for that fit
 
 
 @dataclass(frozen=True, eq=False)
 class Memory:
-    """It holds no answer, only what looks say, so any answer may have been undone since."""
+    """It holds no answer, only appearance scores, so any answer may have been undone since."""
 
     prior: Chances
     anchors: np.ndarray
@@ -33,7 +33,7 @@ class Memory:
     evening: np.ndarray | None = None
     changed: float = 0
     """By what share the answers and images have changed since the last fit from nothing."""
-    turn: int = 0
+    next_row: int = 0
     """The row that has waited longest to be looked at again."""
 
     def change_to(self, mentions: np.ndarray) -> float:
@@ -48,16 +48,16 @@ class Memory:
         return grown and self.changed + self.change_to(mentions) <= REFIT_GROWTH
 
     def stale(self, pool: Pool, mentions: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
-        """The rows with other answers than before, all the rows to look at again, the next turn.
+        """The rows with other answers than before, all the rows to look at again, and `next_row`.
 
         The second are the first, their neighbours, new images, and some others in turn.
         """
         before = np.pad(self.mentions, (0, len(pool) - len(self.mentions)))
         touched = np.flatnonzero(mentions != before)
         count = min(
-            int(len(pool) * self.change_to(mentions) / REFIT_GROWTH) + LEAST_TURN, len(pool)
+            int(len(pool) * self.change_to(mentions) / REFIT_GROWTH) + LEAST_REVISITED, len(pool)
         )
-        in_turn = (self.turn + np.arange(count)) % len(pool)
+        in_turn = (self.next_row + np.arange(count)) % len(pool)
         parts = touched, pool.graph[touched].indices, np.arange(len(self.mentions), len(pool))
         return touched, np.unique(np.concatenate([*parts, in_turn])), int(in_turn[-1]) + 1
 
@@ -100,7 +100,7 @@ class Memory:
     def arrays(self) -> dict[str, np.ndarray]:
         """Ready for safetensors."""
         arrays = {"anchors": self.anchors, "mentions": self.mentions}
-        arrays["numbers"] = np.array([self.class_count, self.changed, self.turn])
+        arrays["numbers"] = np.array([self.class_count, self.changed, self.next_row])
         for part in (self.prior, self.rates, self.head):
             arrays |= {each.name: getattr(part, each.name) for each in fields(part)}
         optional = {"weights": self.weights, "evening": self.evening}
@@ -117,7 +117,7 @@ class Memory:
             {each.name: arrays[each.name] for each in fields(kind)}
             for kind in (Chances, ErrorRates, Head)
         )
-        names, (class_count, changed, turn) = None, arrays["numbers"]
+        names, (class_count, changed, next_row) = None, arrays["numbers"]
         if "read" in arrays:
             parts = arrays["data"], arrays["indices"], arrays["indptr"]
             chances = sparse.csr_array(parts, (len(arrays["mentions"]), len(arrays["read"])))
@@ -133,7 +133,7 @@ class Memory:
             head=Head(**head),
             evening=arrays.get("evening"),
             changed=float(changed),
-            turn=int(turn),
+            next_row=int(next_row),
         )
 
 

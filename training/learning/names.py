@@ -107,7 +107,7 @@ def trust_in(hits: int, labels: int, luck: float) -> float | None:
 def stand_ins(chances: np.ndarray, answered: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Rows [S] and weighted targets [S, K]: each class's likeliest images, of those unanswered.
 
-    They teach the looks a little of every class, so that those with examples gain no head start.
+    They add a little to every class's scores, so that those with examples gain no head start.
     """
     free = np.setdiff1d(np.arange(len(chances)), answered)
     count, classes = min(STAND_INS, len(free)), chances.shape[1]

@@ -12,7 +12,6 @@ from training.learning.chances import WIDTH, Chances
 from training.learning.groups import find_groups
 from training.learning.head import Head
 from training.learning.inference import Inference, infer
-from training.learning.lessons import CALIBRATION_ROWS, Lessons
 from training.learning.memory import Memory, count_mentions
 from training.learning.model import QuickModel, pair_clues
 from training.learning.names import Names
@@ -20,6 +19,7 @@ from training.learning.pool import Pool
 from training.learning.result import Fit
 from training.learning.sparse_inference import SparseLearner
 from training.learning.sparse_names import SparseNames
+from training.learning.training_set import CALIBRATION_ROWS, TrainingSet
 from training.learning.unnamed import find_anchors
 from training.learning.unusable import chance_unusable
 
@@ -93,8 +93,8 @@ class _Round:
             learner, anchors = self._sparse_learner(names)
             inference = learner.from_nothing()
             doubt = self._doubt(names, inference)
-        lessons = Lessons.choose(pool.points, inference, self._unusable < 0.5, self.rng)
-        head, losses = lessons.train(self.head, self._counted.pairs(), self.rng)
+        training_set = TrainingSet.choose(pool.points, inference, self._unusable < 0.5, self.rng)
+        head, losses = training_set.train(self.head, self._counted.pairs(), self.rng)
         memory = self._memory(inference, anchors, names, head)
         return self._result(inference, anchors, doubt, head, losses, memory)
 
@@ -108,16 +108,20 @@ class _Round:
         prior = last.prior_for(learner.known, self.class_count, learner.placed)
         if prior is None:
             return None
-        touched, stale, turn = last.stale(pool, mentions)
+        touched, stale, next_row = last.stale(pool, mentions)
         inference = learner.from_last(last, prior, stale)
-        lessons = Lessons.choose(pool.points, inference, self._unusable < 0.5, self.rng)
+        training_set = TrainingSet.choose(pool.points, inference, self._unusable < 0.5, self.rng)
         founders = learner.placed[last.anchors] - self.class_count
         alike = np.array_equal(learner.known, last.prior.known) and np.array_equal(
             founders, np.arange(len(anchors))
         )
-        head, losses = lessons.train_on(self.head, last.head, touched if alike else None, self.rng)
+        head, losses = training_set.train_on(
+            self.head, last.head, touched if alike else None, self.rng
+        )
         if memory := self._memory(inference, anchors, names, head):
-            memory = replace(memory, changed=last.changed + last.change_to(mentions), turn=turn)
+            memory = replace(
+                memory, changed=last.changed + last.change_to(mentions), next_row=next_row
+            )
         fitted = self._result(
             inference, anchors, self._doubt(names, inference), head, losses, memory
         )

@@ -15,8 +15,8 @@ from training.learning.inference import MANY_IMAGES, RATE_STEPS, SWEEPS, Inferen
 from training.learning.memory import Memory
 from training.learning.pool import Pool
 from training.learning.reliability import estimate_rates
+from training.learning.sparse_appearance import Appearance
 from training.learning.sparse_beliefs import SparseGraph
-from training.learning.sparse_looks import Looks
 from training.learning.sparse_names import NameView, SparseNames, stand_ins
 
 LEAST_TARGET = 0.02
@@ -57,44 +57,44 @@ class SparseLearner:
             guesses.resize(self._shape)
             guesses.data *= examples[guesses.indices] == 0  # A name gives way to an example.
             watched = np.union1d(watched, self._sample())
-        looks = self._looks(self._votes, examples, guesses)
-        self._even(looks)
+        appearance = self._appearance(self._votes, examples, guesses)
+        self._even(appearance)
         for _ in range(PASSES - (len(self._rows) > MANY_IMAGES) if len(self._rows) else 0):
-            prior = prior.with_rows(watched, self._prior(looks, watched))
+            prior = prior.with_rows(watched, self._prior(appearance, watched))
             graph, rates = self._weigh(prior.take(self._rows), rates)
-            looks = self._looks_after(graph, prior)
-            looks.calibrate(graph, self.rng)
-            self._even(looks)
-        prior = self._prior(looks, np.arange(len(self.pool)))
-        return self._result(prior, *self._weigh(prior.take(self._rows), rates), looks)
+            appearance = self._appearance_after(graph, prior)
+            appearance.calibrate(graph, self.rng)
+            self._even(appearance)
+        prior = self._prior(appearance, np.arange(len(self.pool)))
+        return self._result(prior, *self._weigh(prior.take(self._rows), rates), appearance)
 
     def from_last(self, last: Memory, prior: Chances, stale: np.ndarray) -> Inference:
         """All the answers are weighed again, but only the `stale` rows are looked at again."""
         rates = estimate_rates(self._sources)
         rates = last.rates if len(last.rates.same) == len(rates.same) else rates
         graph, _ = self._weigh(prior.take(self._rows), rates, SWEEPS // 2, 0)
-        looks = self._looks_after(graph, prior)
+        appearance = self._appearance_after(graph, prior)
         if last.weights is None:  # The last fit was a dense one.
             if len(self._rows):
-                looks.calibrate(graph, self.rng)
-            self._even(looks)
+                appearance.calibrate(graph, self.rng)
+            self._even(appearance)
         else:
-            looks.weights = last.weights
+            appearance.weights = last.weights
         if last.evening is not None and self._frequency is None:
-            looks.evening = np.pad(
+            appearance.evening = np.pad(
                 last.evening[: last.class_count], (0, len(self.known) - last.class_count)
             )
-        prior = prior.with_rows(stale, self._prior(looks, stale))
+        prior = prior.with_rows(stale, self._prior(appearance, stale))
         graph, rates = self._weigh(prior.take(self._rows), rates, SWEEPS - 1, 1)
-        return self._result(prior, graph, rates, looks)
+        return self._result(prior, graph, rates, appearance)
 
     def _sample(self) -> np.ndarray:
         count = max(LEAST_WATCHED, WATCHED_A_CLASS * len(self.known))
         return np.sort(self.rng.permutation(len(self.pool))[:count])
 
-    def _even(self, looks: Looks) -> None:
+    def _even(self, appearance: Appearance) -> None:
         if self.names:  # Or a class swallows a look-alike that has fewer examples.
-            looks.even(self._sample())
+            appearance.even(self._sample())
 
     def _weigh(
         self, prior: Chances, rates: ErrorRates, sweeps: int = SWEEPS, rate_steps: int = RATE_STEPS
@@ -126,7 +126,7 @@ class SparseLearner:
         votes.data[:] = (1e-3 + first_example * (votes.data >= 1e3)) / len(known)
         return votes
 
-    def _prior(self, looks: Looks, rows: np.ndarray) -> Chances:
+    def _prior(self, appearance: Appearance, rows: np.ndarray) -> Chances:
         different = self._pairs.images[~self._pairs.same]
         image, other = np.concatenate([different, different[:, ::-1]]).T
         placed = self.placed[other] >= 0
@@ -135,22 +135,24 @@ class SparseLearner:
             if isinstance(answers, NotClasses):
                 which, classes = answers.classes.nonzero()
                 denied += table(answers.images[which, 0], classes, 1, self._shape)
-        return looks.prior(rows, self._labelled, denied)
+        return appearance.prior(rows, self._labelled, denied)
 
-    def _looks_after(self, graph: SparseGraph, prior: Chances) -> Looks:
+    def _appearance_after(self, graph: SparseGraph, prior: Chances) -> Appearance:
         belief = graph.posterior()
         examples = (
             belief.matrix().sum(axis=0) + ~self.known * belief.novelty.sum() / belief.unlisted[1]
         )
         taught = scaled_rows(belief.matrix(LEAST_TARGET), graph.telling()).tocoo()
         targets = table(self._rows[taught.row], taught.col, taught.data, self._shape)
-        return self._looks(targets, examples, prior.matrix(LEAST_STAND_IN) if self.names else None)
+        return self._appearance(
+            targets, examples, prior.matrix(LEAST_STAND_IN) if self.names else None
+        )
 
-    def _looks(
+    def _appearance(
         self, targets: sparse.csr_array, examples: np.ndarray, guesses: sparse.csr_array | None
-    ) -> Looks:
+    ) -> Appearance:
         targets = targets if guesses is None else targets + stand_ins(guesses, self._rows)
-        return Looks(self.pool, targets, self.known, examples, self._frequency, self._named)
+        return Appearance(self.pool, targets, self.known, examples, self._frequency, self._named)
 
     def _dominance(self) -> np.ndarray | None:
         placed = self.placed[np.unique(asked_about(self.evidence))]
@@ -163,9 +165,9 @@ class SparseLearner:
         return frequency
 
     def _result(
-        self, prior: Chances, graph: SparseGraph, rates: ErrorRates, looks: Looks | None
+        self, prior: Chances, graph: SparseGraph, rates: ErrorRates, appearance: Appearance | None
     ) -> Inference:
-        learnt = (looks.weights, looks.evening) if looks else (None, None)
+        learnt = (appearance.weights, appearance.evening) if appearance else (None, None)
         belief = prior.with_rows(self._rows, graph.posterior())
         judged = graph.judge(rates)
         return Inference(

@@ -39,7 +39,7 @@ def find_anchors(points: np.ndarray, evidence: Evidence, class_count: int) -> np
         placed = [row for root in position for row in members[root]]
         loose = np.flatnonzero(~np.isin(pairs.images, placed).any(axis=1))[-MOST_LOOSE_PAIRS:]
         most = class_count - len(anchors) if class_count else MOST_SPLITS
-        anchors += _split_by_looks(points, pairs.take(loose), unit(means.all), most)
+        anchors += _split_by_appearance(points, pairs.take(loose), unit(means.all), most)
     return np.array(anchors, dtype=np.int64)
 
 
@@ -69,7 +69,9 @@ class _Means:
         return size > ESTABLISHED and bool(likeness.max() < cohesion / 3)
 
 
-def _split_by_looks(points: np.ndarray, loose: Pairs, centres: np.ndarray, most: int) -> list[int]:
+def _split_by_appearance(
+    points: np.ndarray, loose: Pairs, centres: np.ndarray, most: int
+) -> list[int]:
     """More anchors, for imported or random pairs, which seldom touch the classes found so far.
 
     A k-means cell is halved if that parts clearly more "different" pairs than "same" ones.

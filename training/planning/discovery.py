@@ -32,7 +32,7 @@ def novel_images(
         return
     novelty = fit.chances.of_unknown()[rows]
     surprise = np.clip(novelty / max(np.median(novelty), 1e-6), 0.1, 10) ** 0.5
-    weight = surprise * (0.3 + fit.pool.typicality[rows]) * 0.3 ** history.shrugs[rows]
+    weight = surprise * (0.3 + fit.pool.typicality[rows]) * 0.3 ** history.times_unanswered[rows]
     weight *= np.where(np.isin(rows, np.asarray(owned, dtype=np.int64)), 100, 1)
     weight *= 1 + 2 * np.minimum(_denials(fit, history)[rows], 2)
     if len(rows) > MOST_WEIGHED:  # A sample by weight, as the likeliest alone may all be alike.

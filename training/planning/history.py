@@ -20,7 +20,9 @@ class History:
         self.pairs = np.concatenate([fit.evidence.pairs().images, unanswered])
         self._spent = set((self.pairs.min(axis=1) * count + self.pairs.max(axis=1)).tolist())
         unnamed = np.asarray(asked.labels, dtype=np.int64)
-        self.shrugs = np.bincount(np.concatenate([unanswered.ravel(), unnamed]), minlength=count)
+        self.times_unanswered = np.bincount(
+            np.concatenate([unanswered.ravel(), unnamed]), minlength=count
+        )
         self.named = np.isin(np.arange(count), unnamed)
         for answers in fit.evidence.answers:
             if isinstance(answers, OneOf):

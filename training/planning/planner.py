@@ -59,18 +59,18 @@ class _Mix:
         drafter, rules = self.drafter, self._rules
         may_label = rules.allows("label") and (rules.labels_only or self._allowance > 1 - 1e-9)
         may_discover = rules.allows("label") and self._discoveries_left > 0
-        if self._turn(rules.random_share):
+        if self._is_due(rules.random_share):
             yield drafter.random_pair
-        if self._confirming_share and self._turn(self._confirming_share):
+        if self._confirming_share and self._is_due(self._confirming_share):
             yield drafter.confirmation
-        if may_discover and self._turn(self._discovery_share):
+        if may_discover and self._is_due(self._discovery_share):
             yield partial(drafter.novel_label, "discovery")
         searching_share = max(self._discovery_share, 0.1 if rules.labels_only else 0.5)
-        if may_label and (self._has_groups or (self._searching and self._turn(searching_share))):
+        if may_label and (self._has_groups or (self._searching and self._is_due(searching_share))):
             yield partial(drafter.novel_label, "explore")
-        if self._turn(MERGE_SHARE):
+        if self._is_due(MERGE_SHARE):
             yield drafter.merge
-        if self._turn(self._novelty_share):
+        if self._is_due(self._novelty_share):
             yield drafter.novel_comparison
         yield partial(drafter.most_valuable, may_label)
         yield drafter.merge
@@ -81,5 +81,5 @@ class _Mix:
         if self._searching:
             yield drafter.novel_comparison
 
-    def _turn(self, share: float) -> bool:
+    def _is_due(self, share: float) -> bool:
         return bool(self._rng.random() < share)

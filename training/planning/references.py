@@ -21,7 +21,7 @@ class References:
         self._history, self._rng = history, rng
         members = np.flatnonzero((history.placed >= 0) & history.usable)
         # An image that people could not compare makes a poor reference.
-        self._trust = fit.confidence - TOLERANCE * np.minimum(history.shrugs, 3) / 2
+        self._trust = fit.confidence - TOLERANCE * np.minimum(history.times_unanswered, 3) / 2
         self._members = members[np.lexsort((-self._trust[members], history.placed[members]))]
         self._is_owned = np.isin(self._members, np.asarray(owned, dtype=np.int64))
         self._classes = history.placed[self._members]

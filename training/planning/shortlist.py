@@ -29,7 +29,7 @@ class Shortlist:
         doubt *= 1 - fit.unusable
         rows = np.flatnonzero(history.open & history.free)
         rows = rows[_best_places(doubt[rows], history.best[rows], LONG_SIZE)]
-        worth = influence(fit, rows, doubt, rng) * 0.3 ** history.shrugs[rows].clip(0, 8)
+        worth = influence(fit, rows, doubt, rng) * 0.3 ** history.times_unanswered[rows].clip(0, 8)
         size = min(max(SIZE, 2 * count), LARGEST_SIZE)
         places = _best_places(doubt[rows] * worth, history.best[rows], size)
         self.rows = rows = rows[places]
@@ -90,11 +90,13 @@ class Shortlist:
         gain = self.compare[self._places, self._slots] * self.worth[self._places]
         starts, spread = self._starts[listed], self._spread()[listed]
         most = np.minimum(np.add.reduceat(gain, starts), size * np.maximum.reduceat(gain, starts))
-        for turn in np.argsort(-most * spread, kind="stable"):
-            if most[turn] * spread[turn] <= best[0]:
+        for position in np.argsort(-most * spread, kind="stable"):
+            if most[position] * spread[position] <= best[0]:
                 break
-            own = gain[starts[turn] : self._starts[listed[turn] + 1]]
-            best = max(best, (float(np.sort(own)[-size:].sum() * spread[turn]), int(listed[turn])))
+            own = gain[starts[position] : self._starts[listed[position] + 1]]
+            best = max(
+                best, (float(np.sort(own)[-size:].sum() * spread[position]), int(listed[position]))
+            )
         return best
 
     def was_tried(self, place: int, index: int) -> bool:

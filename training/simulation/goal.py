@@ -8,7 +8,7 @@ import numpy as np
 from training.constants import USUAL_ERROR
 from training.evidence import Evidence, OneOf, Pairs, Source
 from training.goal.check_questions import CheckDrafter
-from training.goal.checking import Check, Frozen, Look, Outcome
+from training.goal.checking import Check, Frozen, Opinion, Outcome
 from training.goal.mending import Mender, Shown
 from training.goal.plans import mending_plan
 from training.goal.survey import HeldOut, Survey, Word
@@ -189,7 +189,7 @@ class GoalRun:
         shown = {frozenset(pair[:2]) for pair in self.pairs}
         return follow(check, lookalikes, shown, 1 - survey.share_right, self.answer, self.rng)
 
-    def answer(self, question: Question) -> list[Look]:
+    def answer(self, question: Question) -> list[Opinion]:
         first, *others = question.images
         self.seconds += self.rules.price(question.kind, len(others))
         self.answer_count += 1
@@ -198,10 +198,10 @@ class GoalRun:
             foretold = is_foretold(index, question.suggestions, self.class_count)
             self.names.append((first, index, ANNOTATOR, foretold))
             self.label_count += 1
-            return [Look(first, None, index)]
+            return [Opinion(first, None, index)]
         said = list(zip(others, self.annotator.compare(first, tuple(others)), strict=True))
         self.pairs += [(first, other, bool(same)) for other, same in said]
-        return [Look(other, first, int(same)) for other, same in said]
+        return [Opinion(other, first, int(same)) for other, same in said]
 
 
 def follow(
@@ -209,7 +209,7 @@ def follow(
     lookalikes: dict[int, int],
     shown: set[frozenset[int]],
     rate: float,
-    answer: Callable[[Question], list[Look]],
+    answer: Callable[[Question], list[Opinion]],
     rng: np.random.Generator,
     batch: int = BATCH,
 ) -> tuple[Check, Outcome]:
@@ -220,7 +220,7 @@ def follow(
             return check, outcome
         count = max(batch, round(GROWTH * check.sample))
         questions = drafter.questions(rate, (), len(check.frozen.images))[:count]
-        looks = [look for question in questions for look in answer(question)]
-        if not looks:
+        opinions = [opinion for question in questions for opinion in answer(question)]
+        if not opinions:
             raise RuntimeError("An undecided check has no question left.")
-        check = replace(check, looks=[*check.looks, *looks])
+        check = replace(check, opinions=[*check.opinions, *opinions])

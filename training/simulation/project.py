@@ -92,18 +92,18 @@ class SimulatedProject:
         if self.seconds + self.price(question) > budget + 1e-6:
             return False
         # In strict turns, every tenth question, and so every label, could fall to one person.
-        turn = int(self.rng.integers(len(self.annotators))) if len(self.annotators) > 1 else 0
-        self.put_to(turn, question)
+        person = int(self.rng.integers(len(self.annotators))) if len(self.annotators) > 1 else 0
+        self.put_to(person, question)
         return True
 
     def price(self, question: Question) -> float:
         """The seconds that a question takes."""
         return self.rules.price(question.kind, len(question.images) - 1)
 
-    def put_to(self, turn: int, question: Question) -> None:
+    def put_to(self, person: int, question: Question) -> None:
         """Record one annotator's answer, and the time that it took."""
         first, *others = question.images
-        annotator, source = self.annotators[turn], OWNER + 1 + turn
+        annotator, source = self.annotators[person], OWNER + 1 + person
         if not KINDS[question.kind].candidates:
             self.labels.append((first, [annotator.label(first)], source))
             self.label_count += 1

@@ -91,8 +91,8 @@ class Staged:
         insert_selected(
             Statement(project=project),
             ("answer_id", "claim", "image_id", "other_id", "class_ids"),
-            f"""(SELECT id AS answer_id, ROW_NUMBER() OVER (ORDER BY id) + %s AS turn
-            FROM questions_answer WHERE origin_id = %s) AS answers JOIN {table} ON place = turn
+            f"""(SELECT id AS answer_id, ROW_NUMBER() OVER (ORDER BY id) + %s AS ordinal
+            FROM questions_answer WHERE origin_id = %s) AS answers JOIN {table} ON place = ordinal
             JOIN {table}_classes ON list = classes ORDER BY answer_id""",
             [part.start, origin.pk],
         )

@@ -26,7 +26,7 @@ from annotator.questions.queue import Draft
 from annotator.rounds.goal.reading import WholeSet
 from training.goal import checking
 from training.goal.check_questions import CheckDrafter
-from training.goal.checking import NO_CLASS, Check, Frozen, Look
+from training.goal.checking import NO_CLASS, Check, Frozen, Opinion
 from training.goal.vouching import vouched
 
 ENDINGS = {
@@ -105,8 +105,8 @@ def advance(
         return [], check
     drafts = []
     for question in drafter.questions(certificate.foretold, whole.busy, 10 * count)[:count]:
-        looks = check.looks_at(question.images[-1])
-        first_person = looks[0].person if question.reason == "second opinion" else None
+        opinions = check.opinions_on(question.images[-1])
+        first_person = opinions[0].person if question.reason == "second opinion" else None
         draft = Draft(question.kind, question.images, Reason.CERTIFICATE)
         drafts.append(draft._replace(first_opinion_by=first_person))
     return drafts, check
@@ -125,15 +125,15 @@ def _check(whole: WholeSet, certificate: Certificate, sealed: Sealed) -> Check:
         certificate.goal,
         certificate.attempt,
         whole.rules,
-        _looks(whole, certificate),
+        _opinions(whole, certificate),
         whole.image_ids[references].tolist(),
         frozenset(gone.tolist()),
         certificate.last,
     )
 
 
-def _looks(whole: WholeSet, certificate: Certificate, until: int | None = None) -> list[Look]:
-    """A ruling may overrule a look as evidence, but what the sample showed stands."""
+def _opinions(whole: WholeSet, certificate: Certificate, until: int | None = None) -> list[Opinion]:
+    """A ruling may overrule an opinion as evidence, but what the sample showed stands."""
     project, until = whole.project, until or whole.candidate.totals["last_answer_id"]
     answers = project.answers.filter(
         id__gt=certificate.after_answer_id,
@@ -142,7 +142,7 @@ def _looks(whole: WholeSet, certificate: Certificate, until: int | None = None) 
         retracted_at=None,
         question__isnull=False,
     ).exclude(author__in=excluded_user_ids(project))
-    looks = []
+    opinions = []
     for outcome, person, shown, claim, image, other, named in answers.order_by(
         "id", "statements__id"
     ).values_list(
@@ -154,13 +154,13 @@ def _looks(whole: WholeSet, certificate: Certificate, until: int | None = None) 
         if outcome == Outcome.UNUSABLE and whole.to_label.of(image).source != "answered":
             continue
         if claim in PAIR_CLAIMS:
-            looks.append(Look(other, first, int(claim == Claim.SAME), person))
+            opinions.append(Opinion(other, first, int(claim == Claim.SAME), person))
         elif others:
-            looks += [Look(each, first, None, person) for each in others]
+            opinions += [Opinion(each, first, None, person) for each in others]
         else:
             said = one_class(named, whole.today) if claim == Claim.ONE_OF else None
-            looks.append(Look(first, None, said, person))
-    return looks
+            opinions.append(Opinion(first, None, said, person))
+    return opinions
 
 
 @transaction.atomic
@@ -171,8 +171,8 @@ def _record(
     certificate.state, certificate.sample = state, check.sample
     certificate.errors, certificate.corrected = len(check.errors), check.corrected
     certificate.decoys, certificate.decoys_missed = check.decoy_count, check.decoys_missed
-    certificate.look_count = len(check.looks)
-    certificate.checker_count = len({look.person for look in check.looks})
+    certificate.look_count = len(check.opinions)
+    certificate.checker_count = len({opinion.person for opinion in check.opinions})
     certificate.last_answer_id = whole.candidate.totals["last_answer_id"]
     if state != Attempt.CHECKING:
         certificate.ended_at = timezone.now()
@@ -222,7 +222,7 @@ def review(whole: WholeSet, certificate: Certificate) -> None:
         certificate.outdated = Outdated.IMAGES
     elif not np.array_equal(now.class_ids, sealed.certified):
         certificate.outdated = Outdated.LABELS
-    elif len(_looks(whole, certificate, certificate.last_answer_id)) < certificate.look_count:
+    elif len(_opinions(whole, certificate, certificate.last_answer_id)) < certificate.look_count:
         certificate.outdated = Outdated.ANSWERS
     else:
         certificate.outdated = ""

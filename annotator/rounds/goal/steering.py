@@ -71,7 +71,7 @@ class Steering:
         if idle and (wanted or _may_try_again(latest, mender)):
             parent = latest if latest and latest.state == Attempt.PASSED else None
             return self._checking(freeze(self.whole, parent, last=not len(mender.order)))
-        if idle:  # The failed check's own lessons were too few, so mend what else is in doubt.
+        if idle:  # The failed check's corrections were too few, so mend what else is in doubt.
             questions = mender.questions(mender.order[: self.count].tolist(), self.rng)
         outlook = mender.outlook()
         self._note(

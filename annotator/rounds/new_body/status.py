@@ -43,10 +43,10 @@ def body_status(project: Project) -> BodyStatus:
     body = _body_in_use(project)
     image_count = Tally.objects.get(project=project).image_count
     embedded = min(embedded_count(body), image_count) if body else 0
-    # It works in turns, and the one that waits or has only just begun has no estimate yet.
-    turns = list(project.jobs.filter(kind=EMBEDDING.name).order_by("-id")[:2])
-    embedding = embedded < image_count and any(turn.state in UNFINISHED for turn in turns)
-    estimates = (turn.result.get("seconds_left") for turn in turns if embedding)
+    # It works in slices, and the one that waits or has only just begun has no estimate yet.
+    slices = list(project.jobs.filter(kind=EMBEDDING.name).order_by("-id")[:2])
+    embedding = embedded < image_count and any(job.state in UNFINISHED for job in slices)
+    estimates = (job.result.get("seconds_left") for job in slices if embedding)
     job = latest_job(NEW_BODY, project)
     stage = job and _stage_of(job, body)
     job = job if stage else None

@@ -37,7 +37,7 @@ def checking(make_studio):
     return studio
 
 
-def in_turn(project):
+def in_order(project):
     """The images of the newest check, in the order of its sample."""
     certificate = project.certificates.last()
     sealed = sealed_in(certificate)
@@ -47,7 +47,7 @@ def in_turn(project):
 
 def spoil_a_sampled_label(studio):
     named = set(studio.project.statements.values_list("image", flat=True))
-    image_id = next(pk for pk in in_turn(studio.project) if pk not in named)
+    image_id = next(pk for pk in in_order(studio.project) if pk not in named)
     studio.truth[image_id] = "ash" if studio.truth[image_id] != "ash" else "birch"
     return image_id
 
@@ -93,7 +93,7 @@ def test_excluding_the_examples_makes_nobody_careless(checking, project, access)
 
 def test_names_given_during_the_check_are_not_certified_unseen(checking, project, access):
     named = set(project.statements.values_list("image", flat=True))
-    unsampled = [pk for pk in in_turn(project) if checking.truth[pk] != "ash" and pk not in named]
+    unsampled = [pk for pk in in_order(project) if checking.truth[pk] != "ash" and pk not in named]
     unsampled = unsampled[-2:]
     label_images(access, unsampled, project.classes.get(name="ash"))
     checking.truth |= dict.fromkeys(unsampled, "ash")
@@ -105,15 +105,15 @@ def test_names_given_during_the_check_are_not_certified_unseen(checking, project
 
 def test_a_merge_keeps_the_sample(checking, project, access):
     checking.work()
-    before = in_turn(project)
+    before = in_order(project)
     merge_classes(access, project.classes.get(name="birch"), project.classes.get(name="ash"))
     checking.truth = {pk: name.replace("birch", "ash") for pk, name in checking.truth.items()}
     checking.work()
-    assert (checking.certificate()["state"], in_turn(project)) == ("certified", before)
+    assert (checking.certificate()["state"], in_order(project)) == ("certified", before)
 
 
 def test_a_mark_that_a_ruling_outweighs_is_not_asked_for_again(checking, project, access):
-    image_id = in_turn(project)[0]
+    image_id = in_order(project)[0]
     alike = [pk for pk, name in checking.truth.items() if name == checking.truth[image_id]]
     label_images(access, alike, project.classes.get(name=checking.truth[image_id]))
 

@@ -54,7 +54,7 @@ def test_a_number_leads_on_through_several_merges(sorted_team):
     assert team.client.get(f"/projects/fruit/groups/{first}/").url.endswith(f"/{last}/")
 
 
-def test_a_split_holds_against_looks_and_the_name_stays_behind(sorted_team):
+def test_a_split_holds_against_appearance_and_the_name_stays_behind(sorted_team):
     team, before = sorted_team, sorted_team.groups()
     limes, leaving = before[team.of("lime")[0]], team.of("lime")[1:]
     team.edit("name", group=limes, name="Kaffir")

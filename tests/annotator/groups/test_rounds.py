@@ -58,7 +58,7 @@ def test_numbers_last_through_rounds_imports_and_another_body(sorted_team, proje
     assert before.items() <= team.groups().items()
 
 
-def test_an_answer_joins_what_looks_would_not_and_its_undo_parts_them(team, project, owner):
+def test_an_answer_joins_what_appearance_would_not_and_its_undo_parts_them(team, project, owner):
     apple, plum = (project.images.get(pk=team.of(name)[0]) for name in ("apple", "plum"))
     answer = give_pair(owner, apple, plum, True)
     run_jobs()

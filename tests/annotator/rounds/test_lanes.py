@@ -10,7 +10,7 @@ from annotator.images.storage import put
 from annotator.jobs.models import Worker
 from annotator.rounds import embedding
 from annotator.rounds.features import active_body, add_features, load_features
-from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_LANE
+from annotator.rounds.job_kinds import EMBEDDING, EMBEDDING_SHARE
 from annotator.rounds.on_demand import train_now
 from tests.factories import run_jobs
 
@@ -18,7 +18,7 @@ from tests.factories import run_jobs
 @pytest.fixture
 def body(project, photos, monkeypatch):
     """Ninety images, and three workers to embed them."""
-    monkeypatch.setattr(embedding, "SMALLEST_LANE", 1)
+    monkeypatch.setattr(embedding, "SMALLEST_SHARE", 1)
     for name in "abc":
         Worker.objects.create(name=name, queues=["embed"], seen_at=timezone.now())
     call_command("import_images", "fruit", str(photos), stdout=StringIO())
@@ -32,14 +32,14 @@ def times_embedded(body):
 def test_three_workers_get_a_third_each_and_no_image_twice(project, body):
     run_jobs(EMBEDDING)
     assert set(load_features(body).image_ids % 3) == {0}
-    assert [job.params["lane"] for job in embedding.lane_jobs(project)] == [1, 2]
+    assert [job.params["lane"] for job in embedding.share_jobs(project)] == [1, 2]
     train_now(project)
     assert times_embedded(body) == len(load_features(body).image_ids) == 90
 
 
-def test_the_main_job_takes_over_from_lanes_that_fail(project, body, monkeypatch):
-    monkeypatch.setattr(embedding, "run_lane", lambda job: 1 / 0)
-    run_jobs(EMBEDDING, EMBEDDING_LANE)
+def test_the_main_job_takes_over_from_shares_that_fail(project, body, monkeypatch):
+    monkeypatch.setattr(embedding, "run_share", lambda job: 1 / 0)
+    run_jobs(EMBEDDING, EMBEDDING_SHARE)
     assert times_embedded(body) == 90
 
 

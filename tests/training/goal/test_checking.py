@@ -5,7 +5,7 @@ import pytest
 
 from tests.blobs import rng
 from training.goal.check_questions import CheckDrafter
-from training.goal.checking import Check, Frozen, Look, Verdict
+from training.goal.checking import Check, Frozen, Opinion, Verdict
 from training.goal.vouching import Name, vouched
 from training.planning import Rules
 
@@ -27,17 +27,17 @@ CHECK = Check(Frozen(IMAGES, IMAGES % 4, 7), 0.95, 1, Rules(seconds={"label": 17
     ],
 )
 def test_a_disagreement_counts_only_after_a_second_opinion(said, verdict, corrections):
-    check = replace(CHECK, looks=[Look(8, *each) for each in said])
+    check = replace(CHECK, opinions=[Opinion(8, *each) for each in said])
     assert (check.verdict(8, 0), check.corrections) == (verdict, corrections)
 
 
 def test_the_sample_ends_at_the_first_label_without_a_verdict():
-    turn = [(image, index) for image, index in CHECK.frozen.in_turn(6)]
-    looks = [Look(image, index, 1) for image, index in turn[:3] + turn[4:]]
-    assert replace(CHECK, looks=looks).sample == 3
+    order = [(image, index) for image, index in CHECK.frozen.in_order(6)]
+    opinions = [Opinion(image, index, 1) for image, index in order[:3] + order[4:]]
+    assert replace(CHECK, opinions=opinions).sample == 3
 
 
-def test_a_label_keeps_its_turn_when_others_come():
+def test_a_label_keeps_its_place_when_others_come():
     fewer = Frozen(IMAGES[:300], IMAGES[:300] % 4, 7)
     assert [row for row in CHECK.frozen.order if row < 300] == fewer.order.tolist()
     assert fewer.order.tolist() != replace(fewer, seed=8).order.tolist()
@@ -48,7 +48,7 @@ def test_a_class_without_a_vouched_name_gets_one_blind_name_first():
     questions = CheckDrafter(check, {}, set(), rng()).questions(0, (), 400)
     ((kind, image),) = [(q.kind, q.images[-1]) for q in questions if q.images[-1] % 4 == 3]
     assert kind == "label"
-    assert replace(check, looks=[Look(image, None, 3)]).references[3] == [image]
+    assert replace(check, opinions=[Opinion(image, None, 3)]).references[3] == [image]
 
 
 def test_one_name_that_nothing_bears_out_vouches_for_no_class():
@@ -59,8 +59,10 @@ def test_one_name_that_nothing_bears_out_vouches_for_no_class():
 
 def test_two_images_of_a_removed_class_do_not_confirm_each_other():
     frozen = Frozen(IMAGES, np.where(IMAGES % 4, IMAGES % 4, -1), 7)
-    assert replace(CHECK, frozen=frozen, looks=[Look(8, 0, 1)]).verdict(8, -1) is Verdict.UNSEEN
+    assert (
+        replace(CHECK, frozen=frozen, opinions=[Opinion(8, 0, 1)]).verdict(8, -1) is Verdict.UNSEEN
+    )
 
 
 def test_an_image_that_is_no_longer_among_the_labels_corrects_none():
-    assert not replace(CHECK, looks=[Look(999, None, 2)]).corrections
+    assert not replace(CHECK, opinions=[Opinion(999, None, 2)]).corrections

@@ -84,7 +84,7 @@ def test_a_large_project_is_grouped_by_regions(looked_at):
     assert max(looked_at) < len(truth) / 2
 
 
-def test_a_first_round_looks_only_where_answers_go_against_looks(looked_at):
+def test_a_first_round_looks_only_where_answers_go_against_appearance(looked_at):
     features, _ = individuals([10] * 100, spread=0.2)
     answers = [(row, row + 1, True, 0) for row in range(0, 1000, 10)] + [(5, 995, True, 0)] * 3
     space, names = Space.learn(features), np.full(1000, -1)

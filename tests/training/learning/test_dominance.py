@@ -28,8 +28,8 @@ def test_equal_classes_are_left_alone():
 def test_a_varied_class_that_holds_most_images_is_not_handed_to_the_rare_ones():
     rng = np.random.default_rng(0)
     truth = np.concatenate([np.zeros(1000, int), np.repeat(np.arange(1, CLASSES), 40)])
-    looks = np.where(truth == 0, rng.integers(CLASSES, CLASSES + 12, len(truth)), truth)
-    features = rng.normal(size=(CLASSES + 12, 24))[looks] + rng.normal(size=(len(truth), 24))
+    appearance = np.where(truth == 0, rng.integers(CLASSES, CLASSES + 12, len(truth)), truth)
+    features = rng.normal(size=(CLASSES + 12, 24))[appearance] + rng.normal(size=(len(truth), 24))
     features = features.astype(np.float32)
 
     result = fit(features, answers_about(truth, 200, rng), CLASSES, rng=rng)

@@ -84,7 +84,7 @@ def test_repeats_add_nothing():
     assert len(often.wrong[0]) == 9
 
 
-def test_a_ruling_outweighs_a_person_and_the_looks():
+def test_a_ruling_outweighs_a_person_and_appearance():
     labels = [*true_labels(TRUTH, range(9)), (3, [1], 1)]
     assert learn(POOL, 3, labels, sources=[Source(), Source(error_rate=0)]).label[3] == 1
 

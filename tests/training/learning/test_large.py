@@ -5,7 +5,7 @@ import pytest
 
 from tests.blobs import rng, true_labels
 from training.evidence import Evidence, NotClasses, OneOf, Pairs
-from training.learning import Pool, State, clusters, fit, lessons, quick_round
+from training.learning import Pool, State, clusters, fit, quick_round, training_set
 from training.learning.beliefs import AnswerGraph
 from training.learning.chances import WIDTH, Chances
 from training.learning.memory import Memory
@@ -38,7 +38,7 @@ def large(monkeypatch):
 @pytest.fixture
 def sparse(monkeypatch, large):
     monkeypatch.setattr(quick_round, "_is_dense", lambda *_: False)
-    monkeypatch.setattr(lessons, "_is_fitted", lambda *_: False)
+    monkeypatch.setattr(training_set, "_is_fitted", lambda *_: False)
 
 
 def test_sparse_propagation_is_the_dense_one_where_unlisted_classes_are_even():

@@ -26,7 +26,7 @@ NO_GIVE = np.zeros((0, 0), dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)
-class Lessons:
+class TrainingSet:
     """The usable images with answers, then a sample of the others with their predicted classes."""
 
     points: np.ndarray  # [N, P]
@@ -71,11 +71,11 @@ class Lessons:
         logits = projected @ weight[known].T + bias[known]
         if self.inference.frequency is not None:
             logits += REBALANCING * self.inference.frequency
-        turn, shift, losses = nudge_soft_head(
+        weight_step, bias_step, losses = nudge_soft_head(
             projected, self.targets[fresh].toarray(), logits, last.give
         )
-        weight[known] += turn
-        bias[known] += shift
+        weight[known] += weight_step
+        bias[known] += bias_step
         return replace(last, weight=weight, bias=bias), losses
 
     def _head(

@@ -1,4 +1,4 @@
-"""What looks say of the class of any chosen images, at a cost that follows their number.
+"""What appearance says of the class of any chosen images, at a cost that follows their number.
 
 The views are those of `appearance.py`, but answers spread two steps over the graph and no further,
 so that an image's own can be taken out exactly.
@@ -25,7 +25,7 @@ TYPICAL_ROWS = 200
 
 
 @dataclass(eq=False)
-class Looks:
+class Appearance:
     """Taught by weighted soft `targets` [N, K]. Inside, the columns are the known classes."""
 
     pool: Pool
