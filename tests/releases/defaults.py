@@ -17,22 +17,25 @@ from rest_framework.test import APIClient
 
 from annotator.exchange.exporting.options import ExportOptions
 from annotator.exchange.parsing.options import Options
-from tests.releases import surface
+from annotator.image_imports.boxes.matching import USUAL_CONFIDENCE
+from annotator.images import buckets
+from tests.releases import client_names, surface
 from tests.releases.comparing import assert_holds
-from tests.releases.story import send
+from tests.releases.story.acting import send
+from training import devices
 from training.imaging.limits import MEGA, current_limits
 
 REQUIRED = "(required)"
 
 
 def read():
-    return {"api": api(), "commands": commands(), "library": library(), "variables": variables()}
+    return {kind.__name__: kind() for kind in (api, commands, library, client, variables)}
 
 
 def assert_kept(today, recorded):
     """Something required may gain a default, and something new must have one."""
     kept = dict(recorded)
-    for kind in {"commands", "library"} & set(recorded):
+    for kind in {"commands", "library", "client"} & set(recorded):
         kept[kind] = {}
         for name, old in recorded[kind].items():
             kept[kind][name] = {key: value for key, value in old.items() if value != REQUIRED}
@@ -47,8 +50,10 @@ def api():
     return {
         "a project with only a name": _new_project(name="Only a name"),
         "a project with classes": _new_project(name="With classes", classes=["one", "two"]),
+        "a project of individuals": _new_project(name="Individuals", purpose="individuals"),
         "an export": _plain(dataclasses.asdict(ExportOptions())),
         "an import of answers": _plain(dataclasses.asdict(Options())),
+        "the least confidence of a box": USUAL_CONFIDENCE,
         "limit": api_settings.DEFAULT_PAGINATION_CLASS.page_size,
     }
 
@@ -73,6 +78,8 @@ def commands():
         named = {f"argument {place}": action for place, action in enumerate(positional, 1)}
         named |= {flag: action for action in ours for flag in action.option_strings}
         found[name] = {key: _of_action(action) for key, action in named.items()}
+        alone = {key: action for key, action in named.items() if action.nargs == "?"}
+        found[name] |= {f"{key} alone": each.const for key, each in alone.items() if each.const}
     return found
 
 
@@ -90,6 +97,17 @@ def library():
         name: _of_arguments(pkgutil.resolve_name(name), listed)
         for name, listed in surface.training_names().items()
         if listed
+    }
+
+
+def client():
+    return {
+        name: {
+            each.name: REQUIRED if each.default is each.empty else repr(each.default)
+            for each in parameters
+            if each.kind != each.VAR_KEYWORD
+        }
+        for name, parameters in client_names.calls().items()
     }
 
 
@@ -127,12 +145,20 @@ def variables():
     public = surface.variables()
     others = {name: value for name, value in os.environ.items() if name not in public}
     with patch.dict(os.environ, others, clear=True):
-        settings, limits = _fresh_settings(), current_limits()
+        settings, limits, device = _fresh_settings(), current_limits(), _devices()
         os.environ["SAMEKIND_S3_BUCKET"] = "made-up"
         bucket = _fresh_settings()["STORAGES"]["default"]["OPTIONS"]
+        of_sources = _source_variables()
     home, database = settings["SAMEKIND_HOME"], settings["DATABASES"]["default"]
     as_named = ("SAMEKIND_BODY", "SAMEKIND_HOST", "SAMEKIND_URL", "REDIS_URL")
+    as_named += ("SAMEKIND_METRICS_TOKEN", *(name for name in public if "_OIDC_" in name))
     return {name: settings[name] for name in as_named} | {
+        "SAMEKIND_STRONG_BODY": {
+            "model": settings["SAMEKIND_STRONG_BODY"],
+            "takes over": settings["SAMEKIND_AUTOMATIC_BODY"],
+        },
+        "SAMEKIND_DEVICE": device,
+        "SAMEKIND_CACHE_MB": limits.cache_bytes / MEGA,
         "SAMEKIND_HOME": os.path.relpath(home, user_data_path()),
         # Reading the lazy key would make one, in the real data folder.
         "SAMEKIND_SECRET_KEY": "fixed" if type(settings["SECRET_KEY"]) is str else "made on use",
@@ -150,7 +176,32 @@ def variables():
         "SAMEKIND_S3_SECRET_KEY": bucket.get("secret_key"),
         "SAMEKIND_S3_REGION": bucket.get("region_name"),
         "SAMEKIND_S3_PREFIX": bucket.get("location"),
+        **of_sources,
     }
+
+
+def _devices():
+    """The choice on three made-up machines."""
+    chosen = {}
+    for working in ({"cuda", "mps"}, {"mps"}, set()):
+        with (
+            patch("torch.cuda.is_available", return_value="cuda" in working),
+            patch("torch.backends.mps.is_available", return_value="mps" in working),
+            patch.object(devices, "_fault_of", return_value=None),
+        ):
+            chosen[" and ".join(sorted(working)) or "neither"] = str(
+                inspect.unwrap(devices.best_device)()
+            )
+    return chosen
+
+
+def _source_variables():
+    """The variable that stands in for each. Nothing connects."""
+    with (
+        patch.dict(os.environ, {name: name for name in buckets.FOR_STORAGE}),
+        patch.object(buckets, "_connect", lambda *values: values),
+    ):
+        return dict(zip(buckets.FOR_SOURCES, buckets._client(), strict=True))
 
 
 def _fresh_settings():

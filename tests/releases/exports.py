@@ -8,25 +8,50 @@ from pathlib import Path
 import numpy as np
 
 from tests.releases.comparing import read_csv
-from tests.releases.story import command
+from tests.releases.story.acting import command
 
 # It brings the `split` column, and leaves nothing to chance.
 ALL_IN_TRAIN = ("--splits", "1,0,0")
-FLAGS = {
-    **dict.fromkeys(("csv", "labels", "log", "model", "huggingface", "folders", "onnx"), ()),
-    **dict.fromkeys(("jsonl", "parquet"), ALL_IN_TRAIN),
-}
 OF_PAIRS = ("csv", "jsonl", "parquet", "huggingface")
-OF_TABLES = (*OF_PAIRS, "labels", "folders", "log")
+# By the folder's name in a record: the project, the format and any flags.
+OF_TABLES = {
+    **{name: ("fruit", name) for name in ("csv", "huggingface", "labels", "folders", "log")},
+    **{name: ("fruit", name, *ALL_IN_TRAIN) for name in ("jsonl", "parquet")},
+    "embeddings": ("fruit", "embeddings"),
+    "certified": ("orchard", "labels"),
+    "groups": ("herd", "groups"),
+    "individuals-embeddings": ("herd", "embeddings"),
+    "coco": ("traps", "coco"),
+    "boxes-and-frames": ("traps", "labels"),
+}
+OF_GRAPHS = {"onnx": ("fruit", "onnx"), "individuals-onnx": ("herd", "onnx")}
+OF_MODELS = {
+    "model": ("fruit", "model"),
+    "strong-model": ("orchard", "model"),
+    "individuals-model": ("herd", "model"),
+}
+ALL = OF_TABLES | OF_GRAPHS | OF_MODELS
+# What each model prints for the same photos: the command, and the file in a record.
+PRINTED = {
+    "model": ("predict", "predictions.csv"),
+    "strong-model": ("predict", "strong-predictions.csv"),
+    "individuals-model": ("match", "matches.csv"),
+}
 
 
-def write(format, folder):
-    command("export", "fruit", folder, "--format", format, *FLAGS[format])
+def write(name, folder):
+    project, format, *flags = ALL[name]
+    command("export", project, folder, "--format", format, *flags)
     return folder
 
 
+def recorded(release, names):
+    """Those that the release had."""
+    return sorted(name for name in names if (release / "exports" / name).is_dir())
+
+
 def contents(folder):
-    """Its tables, its images and the public part of its manifest."""
+    """Its tables, its images, its records and the public part of its manifest."""
     manifest = json.loads((folder / "samekind-export.json").read_bytes())
     found = {"format": manifest["format"], "table": manifest["table"]}
     for file in filter(Path.is_file, folder.rglob("*")):
@@ -36,7 +61,32 @@ def contents(folder):
             found[name] = {"first columns": list(types)[:3], "types": types, "rows": rows}
         elif file.suffix == ".png":
             found[name] = hashlib.sha256(file.read_bytes()).hexdigest()
+        elif name in RECORDS:
+            found[name] = RECORDS[name](file)
+    if "certificate" in manifest:
+        found["certificate"] = _certified(manifest["certificate"], folder)
     return found
+
+
+def _certified(record, folder):
+    """The digest changes when the table gains a column, but must be the table's."""
+    digest = hashlib.sha256((folder / record["table"]).read_bytes()).hexdigest()
+    return record | {"table_sha256": record["table_sha256"] == digest}
+
+
+def _croissant(file):
+    described = json.loads(file.read_bytes())
+    fields = (field for table in described["recordSet"] for field in table["field"])
+    types = {field["@id"]: field["dataType"] for field in fields}
+    return {"conformsTo": described["conformsTo"], "fields": types}
+
+
+RECORDS = {
+    "annotations.json": lambda file: json.loads(file.read_bytes()),
+    "certificate.json": lambda file: _certified(json.loads(file.read_bytes()), file.parent),
+    "certificate.html": lambda file: "a page for people",
+    "croissant.json": _croissant,
+}
 
 
 def _csv(file):
@@ -77,7 +127,8 @@ def graph(folder, pixels=None):
         "inputs": [_port(each) for each in session.get_inputs()],
         "outputs": [_port(each) for each in session.get_outputs()],
         "results": [each.tolist() for each in results],
-        **{"classes": model["classes"], "image_size": size, "thresholds": model["thresholds"]},
+        "image_size": size,
+        **{name: model[name] for name in ("classes", "purpose", "thresholds") if name in model},
     }
 
 

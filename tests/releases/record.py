@@ -13,6 +13,7 @@ import tempfile
 import tomllib
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 from zipfile import ZipFile, is_zipfile
 
 import django
@@ -22,7 +23,7 @@ import yaml
 from tests.releases import checksums, openapi, surface, terms
 
 ROOT = surface.DOCS.parent
-ROUTES = ("", "classes/", "images/", "members/", "models/", "curve/")
+MOST_BYTES = 6_000_000
 
 
 def main():
@@ -33,12 +34,14 @@ def main():
         scratch = Path(temporary).resolve()
         of_this_machine = [str(scratch), str(ROOT), sys.prefix, f"{socket.gethostname()}:"]
         _start_django(scratch / "home")
-        _record(scratch, scratch / version)
+        _record(scratch, scratch / version, version)
         _refuse_traces(scratch / version, of_this_machine)
+        files = [file for file in (scratch / version).rglob("*") if file.is_file()]
+        if (size := sum(file.stat().st_size for file in files)) > MOST_BYTES:
+            sys.exit(f"The record has {size:,} bytes, and git would keep them for good.")
         shutil.copytree(scratch / version, release, copy_function=shutil.copyfile)
     checksums.add(version)
-    files = [file for file in release.rglob("*") if file.is_file()]
-    print(f"Wrote {release}: {len(files)} files, {sum(f.stat().st_size for f in files):,} bytes.")
+    print(f"Wrote {release}: {len(files)} files, {size:,} bytes.")
 
 
 def refuse_if_recorded(version, root=checksums.HERE):
@@ -57,41 +60,50 @@ def _start_django(home):
     ]:
         del os.environ[name]
     os.environ.update(SAMEKIND_HOME=str(home), SAMEKIND_BODY="tiny", CUDA_VISIBLE_DEVICES="")
-    os.environ["DJANGO_SETTINGS_MODULE"] = "annotator.settings"
+    os.environ.update(DJANGO_SETTINGS_MODULE="annotator.settings", HF_HUB_OFFLINE="1")
     socket.gethostname = lambda: "made-up-host"
     django.setup()
     django.test.utils.setup_test_environment()
 
 
-def _record(scratch, release):
-    from django.db import connection
-    from rest_framework.test import APIClient
+def _record(scratch, release, version):
+    from tests.releases import exports, replies
+    from tests.releases.story import whole
+    from tests.releases.story.acting import NOWHERE, command
 
-    from tests.releases import exports, story
-
-    story.live(scratch / "photos")
-    with connection.cursor() as cursor:
-        for table, column in (("images_imageimport", "source"), ("jobs_job", "params")):
-            cursor.execute(
-                f"UPDATE {table} SET {column} = replace({column}, %s, '')", [str(scratch)]
-            )
+    whole.live(scratch)
+    _replace_in_rows(str(scratch), NOWHERE)
 
     release.mkdir()
     _copy_data_folder(scratch / "home", release / "data")
-    story.command("backup", release / "backup.zip")
-    client = APIClient(headers={"Authorization": f"Token {story.TOKEN}"})
-    replies = {
-        story.API + route: story.send(client.get, story.API + route).json() for route in ROUTES
-    }
-    _write(release / "replies.json", json.dumps(replies, indent=1, ensure_ascii=False))
-    for format in exports.FLAGS:
-        exports.write(format, release / "exports" / format)
-    predictions = story.command("predict", "fruit", scratch / "photos" / "later", "--top", 2)
-    _write(release / "predictions.csv", predictions.strip())
+    shutil.copytree(scratch / "sources", release / "sources")
+    # The installed package may have been built before the version was raised.
+    with patch("annotator.backups.saving.version", return_value=version):
+        command("backup", release / "backup.zip")
+    _write(release / "replies.json", json.dumps(replies.read(), indent=1, ensure_ascii=False))
+    for name in exports.ALL:
+        exports.write(name, release / "exports" / name)
+    for name, (verb, file) in exports.PRINTED.items():
+        printed = command(verb, exports.ALL[name][0], scratch / "photos" / "later", "--top", 2)
+        _write(release / file, printed.strip())
     openapi.write()
     promises = surface.promises(yaml.safe_load(openapi.SPEC.read_bytes()))
     _write(release / "promises.json", json.dumps(promises, indent=0, default=sorted))
     _record_terms_and_defaults(release)
+
+
+def _replace_in_rows(old, new):
+    from django.db import connection
+
+    with connection.cursor() as cursor:
+        for table in connection.introspection.table_names():
+            for column in connection.introspection.get_table_description(cursor, table):
+                name = connection.ops.quote_name(column.name)
+                cursor.execute(
+                    f"UPDATE {table} SET {name} = replace({name}, %s, %s) "
+                    f"WHERE typeof({name}) = 'text' AND instr({name}, %s)",
+                    [old, new, old],
+                )
 
 
 def _record_terms_and_defaults(release):

@@ -4,6 +4,8 @@ import re
 from itertools import takewhile
 from pathlib import Path
 
+from tests.releases import client_names
+
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 
 
@@ -72,7 +74,7 @@ def promises(spec):
     for route in routes():
         method, path = route.split()
         found[route] = set(_parts(spec["paths"][path][method.lower()], spec))
-    return found
+    return found | client_names.promises()
 
 
 def _with_places(names):

@@ -20,15 +20,26 @@ from rest_framework.test import APIClient
 
 from annotator.backups.tables import LEFT_OUT
 from annotator.core.commands import prepare_data_folder
-from annotator.images.models import Image
-from annotator.images.storage import read_original
+from annotator.images.models import Image, ImageSource
+from annotator.images.storage import read_file, read_original
+from annotator.integrations.models import Webhook
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from tests.factories import run_jobs
-from tests.releases import checksums, defaults, exports, openapi, surface, terms
+from tests.releases import (
+    carrying_on,
+    checksums,
+    defaults,
+    exports,
+    openapi,
+    replies,
+    surface,
+    terms,
+)
 from tests.releases.comparing import assert_holds, read_csv
-from tests.releases.story import API, PAGE, PASSWORD, TOKEN, command, send
-from training.bundle import Classifier
+from tests.releases.story.acting import NOWHERE, PASSWORD, command, send
+from tests.releases.story.fruit import API, PAGE
+from training.bundle import Classifier, Matcher
 from training.imaging import decode_square
 from training.pair_dataset import PairDataset
 
@@ -36,10 +47,24 @@ RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/promises
 ON_SQLITE = configured.DATABASES["default"]["ENGINE"].endswith("sqlite3")
 # Django fills these itself, with ids that depend on the order of the migrations.
 OF_DJANGO = ("django_migrations", "django_content_type", "auth_permission", "sqlite_sequence")
+# No backup holds these, as they are made again.
+CACHES = {"renditions", "indexes"}
 PAGES = (
     *("", "annotate/", "models/", "gallery/", "gallery/groups/", "gallery/map/", "classes/"),
     *("review/", "team/", "import/", "import/answers/", "export/", "predict/", "settings/"),
 )
+OTHER_PAGES = {
+    "orchard": (
+        "",
+        "certificate/",
+        "models/",
+        "review/bulk/",
+        "review/changes/",
+        "settings/webhooks/",
+    ),
+    "herd": ("", "annotate/", "groups/", "gallery/", "review/", "predict/", "export/"),
+    "traps": ("", "gallery/", "import/", "export/"),
+}
 
 
 @pytest.fixture(params=RELEASES, ids=lambda release: release.name)
@@ -101,6 +126,12 @@ def test_every_default_is_as_it_was(release, db):
     defaults.assert_kept(defaults.read(), json.loads((release / "defaults.json").read_bytes()))
 
 
+def test_every_export_is_checked(release):
+    assert exports.recorded(release, exports.ALL) == sorted(
+        each.name for each in (release / "exports").iterdir()
+    )
+
+
 def test_every_migration_can_be_undone():
     """`restore` takes the empty tables back to an older backup's shape."""
     for name, migration in MigrationLoader(None).disk_migrations.items():
@@ -110,18 +141,27 @@ def test_every_migration_can_be_undone():
 def test_it_opens_whole_and_work_goes_on(release, opened, photos, tmp_path):
     """One test, because opening costs more than any of its steps."""
     check_rows(release, left_out=LEFT_OUT if opened == "backup" else ())
-    check_files(release)
-    client = APIClient(headers={"Authorization": f"Token {TOKEN}"})
+    check_it_leads_nowhere()
+    bodies = bodies_in_use()
+    check_files(release, left_out=CACHES if opened == "backup" else set())
     for route, recorded in json.loads((release / "replies.json").read_bytes()).items():
-        assert_holds(send(client.get, route).json(), recorded, route)
-    for format in exports.OF_TABLES:
-        check_export(release, format, exports.contents, tmp_path)
-    if opened == "backup":  # Once, as tracing the graph takes seconds.
-        check_export(release, "onnx", exports.graph, tmp_path)
-    check_predictions(release, command("predict", "fruit", photos, "--top", 2))
+        assert_holds(replies.fetch(route), recorded, route)
+    for name in exports.recorded(release, exports.OF_TABLES):
+        check_export(release, name, exports.contents, tmp_path)
+    if opened == "backup":  # Once, as tracing a graph takes seconds.
+        for name in exports.recorded(release, exports.OF_GRAPHS):
+            check_export(release, name, exports.graph, tmp_path)
+    for name in exports.recorded(release, exports.OF_MODELS):
+        check_printed(release, name, exports.OF_MODELS[name][0], photos)
+    check_sources_can_move(release, tmp_path)
+    check_images()
     check_pages()
     check_work_goes_on()
-    check_body_is_kept()
+    for project in Project.objects.filter(slug__in=carrying_on.CHECKS):
+        carrying_on.CHECKS[project.slug](project)
+    assert list(Job.objects.filter(state="failed").values_list("error")) == []
+    # Rounds have run by now, and any of them would have sent for the strong body.
+    assert bodies_in_use() == bodies
 
 
 def check_rows(release, left_out):
@@ -149,13 +189,36 @@ def as_python(field, stored):
     return stored
 
 
-def check_files(release):
+def check_it_leads_nowhere():
+    """To no folder of this machine, no receiver and no download."""
+    assert not Project.objects.filter(automatic_body=True).exists()
+    assert not Path(NOWHERE).exists()
+    assert not ImageSource.objects.exclude(location__startswith=NOWHERE).exists()
+    assert not Webhook.objects.exclude(active=False, url__endswith=".invalid/").exists()
+
+
+def check_files(release, left_out):
     folder = release / "data" / "files"
     for file in filter(Path.is_file, folder.rglob("*")):
-        with default_storage.open(file.relative_to(folder).as_posix()) as stored:
-            assert stored.read() == file.read_bytes(), file
-    for image in Image.objects.all():
-        assert hashlib.sha256(read_original(image)).hexdigest() == image.sha256
+        if (name := file.relative_to(folder)).parts[2] not in left_out:
+            with default_storage.open(name.as_posix()) as stored:
+                assert stored.read() == file.read_bytes(), file
+
+
+def check_sources_can_move(release, scratch):
+    """Their files are found again in a copy, with the faults that they had."""
+    faults = dict(Image.objects.values_list("id", "fault"))
+    for source in ImageSource.objects.all():
+        copy = scratch / (place := Path(source.location).relative_to(NOWHERE))
+        shutil.copytree(release / place, copy)
+        command("sources", source.project.slug, source.pk, "--moved-to", copy)
+    assert dict(Image.objects.values_list("id", "fault")) == faults
+
+
+def check_images():
+    for image in Image.with_test_set.filter(fault=""):
+        file = read_file(image) if image.its_box else read_original(image)
+        assert hashlib.sha256(file).hexdigest() == image.file_sha256
 
 
 def check_export(release, format, read, scratch):
@@ -163,17 +226,19 @@ def check_export(release, format, read, scratch):
     assert_holds(read(today), read(release / "exports" / format), format)
 
 
-def check_predictions(release, printed):
-    recorded = read_csv((release / "predictions.csv").read_text("utf-8"))
+def check_printed(release, name, project_or_model, photos):
+    verb, file = exports.PRINTED[name]
+    recorded = read_csv((release / file).read_text("utf-8"))
+    printed = command(verb, project_or_model, photos, "--top", 2)
     found = {row["path"]: row for row in read_csv(printed)}
     assert len(recorded) > 5
-    assert_holds([found[row["path"]] for row in recorded], recorded)
+    assert_holds([found[row["path"]] for row in recorded], recorded, file)
 
 
-def check_body_is_kept():
-    """Rounds have run by now, and any of them would have sent for the strong body."""
-    assert set(Project.objects.values_list("body", flat=True)) == {"tiny"}
-    assert not Job.objects.filter(kind="new_body").exists()
+def bodies_in_use():
+    """With the jobs that brought in any of them."""
+    jobs = Job.objects.filter(kind="new_body").values_list("id", flat=True)
+    return dict(Project.objects.values_list("slug", "body")), set(jobs)
 
 
 def check_pages():
@@ -184,6 +249,8 @@ def check_pages():
     addresses += [f"/api/v1/jobs/{job.pk}/" for job in Job.objects.all()]
     image = project.statements.exclude(overruled_by=None).first().image
     addresses += [f"{PAGE}gallery/{image.pk}/", f"/images/{image.pk}/screen", f"{API}map.csv"]
+    for slug in Project.objects.filter(slug__in=OTHER_PAGES).values_list("slug", flat=True):
+        addresses += [f"/projects/{slug}/{page}" for page in OTHER_PAGES[slug]]
     for address in addresses:
         send(browser.get, address, status=[200])
     (export,) = send(browser.get, f"{API}exports/").json()["results"]
@@ -207,13 +274,23 @@ def check_work_goes_on():
     assert after.answer_count == counted.count()
     assert after.last_answer_id > before.last_answer_id
     assert after.body.folder == before.body.folder != ""
-    assert list(Job.objects.filter(state="failed").values_list("error")) == []
 
 
-def test_its_model_predicts_as_it_did(release, photos):
-    bundle = release / "exports" / "model"
-    check_predictions(release, command("predict", bundle, photos, "--top", 2))
-    assert Classifier.load(bundle).predict(photos / "lime" / "2-0.png").label == "lime"
+def test_its_models_predict_as_they_did(release, photos):
+    lime = photos / "lime" / "2-0.png"
+    for name in exports.recorded(release, exports.OF_MODELS):
+        check_printed(release, name, bundle := release / "exports" / name, photos)
+        if name == "individuals-model":
+            check_matcher(Matcher.load(bundle), lime, release / "exports" / "individuals-onnx")
+        else:
+            assert Classifier.load(bundle).predict(lime).label == "lime"
+
+
+def check_matcher(matcher, lime, onnx):
+    match = matcher.match(lime)
+    assert (match.name, match.new) == ("Limón", False)
+    (embedding,) = exports.graph(onnx, decode_square(lime, 16)[None])["results"][0]
+    assert_holds(matcher.embed(lime).tolist(), embedding)
 
 
 def test_its_onnx_graph_predicts_as_it_did(release, photos):

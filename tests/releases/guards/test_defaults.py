@@ -4,7 +4,7 @@ import pytest
 from django.core.management import get_commands, load_command_class
 
 from annotator.projects.models import Project
-from tests.releases import defaults
+from tests.releases import client_names, defaults
 from training.bundle import Classifier
 from training.deep import two_step
 from training.losses import pairs
@@ -56,6 +56,14 @@ def test_an_argument(monkeypatch, function, value, fault):
     guard = guard_of(defaults.library)
     monkeypatch.setattr(function, "__defaults__", value)
     with pytest.raises(AssertionError, match=fault):
+        guard()
+
+
+def test_an_argument_of_the_client(monkeypatch):
+    guard = guard_of(defaults.client)
+    project = client_names.classes()["samekind_client:Project"]
+    monkeypatch.setattr(project.export, "__defaults__", ("csv",))
+    with pytest.raises(AssertionError, match="format was"):
         guard()
 
 

@@ -1,7 +1,4 @@
-"""A short life of a made-up installation, which leaves a row in every table.
-
-The script gives every answer. It goes through commands, routes and forms where it can.
-"""
+"""A project of classes, with every kind of answer and decision, and a private project."""
 
 import hashlib
 import itertools
@@ -9,60 +6,29 @@ import re
 import shutil
 from collections import Counter
 from dataclasses import replace
-from io import StringIO
 from pathlib import Path
 from unittest.mock import patch
 
-import numpy as np
-from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.core.management import call_command
-from PIL import Image as Picture
 from rest_framework.test import APIClient
 
-from annotator.accounts.models import Token
-from annotator.accounts.tokens import digest_of
-from annotator.images.models import Image
 from annotator.images.roles import drawn_role
-from annotator.jobs.models import Job
 from annotator.jobs.queueing import enqueue
-from annotator.jobs.worker import sweep
-from annotator.projects.models import Membership, Project
-from annotator.questions.models import Answer, Decision, Lane, Reason, Statement
+from annotator.projects.models import Project
+from annotator.questions.models import Lane, Reason
 from annotator.questions.queue import Draft
 from annotator.reports.job_kinds import RESCORING
-from annotator.rounds.job_kinds import QUICK_ROUND
-from annotator.rounds.models import ModelVersion
-from annotator.server.models import SigningKey
 from tests.factories import COLOURS, run_jobs
+from tests.releases.story.acting import PASSWORD, api, command, lease, send, write_photos
 from training.deep.recipes import WHOLE_NET
 
-# Neither opens anything but a copy of the recorded folder.
-PASSWORD = "made up for the tests"
-TOKEN = "made-up-for-the-tests"
-API = "/api/v1/projects/fruit/"
+API = api("fruit")
 PAGE = "/projects/fruit/"
 ROLES = {"andy": "annotator", "zoë": "annotator", "rita": "reviewer"}
-EVERY_CHOICE_OF = [
-    *((Answer, "kind"), (Answer, "outcome"), (Statement, "claim"), (Decision, "kind")),
-    *((Image, "role"), (Membership, "role"), (ModelVersion, "kind")),
-]
 
 
-def command(*arguments):
-    said = StringIO()
-    call_command(*map(str, arguments), stdout=said, stderr=StringIO())
-    return said.getvalue()
-
-
-def send(method, address, data=None, format="multipart", status=(200, 201, 202, 204, 302)):
-    reply = method(address, data, format=format)
-    assert reply.status_code in status, (address, reply.status_code, reply.content[:500])
-    return reply
-
-
-def live(photos: Path) -> None:
-    olive = _owner()
+def live(olive, photos):
+    """Returns the people who joined."""
     project = _project_with_images(olive, photos)
     people = {name: _join(olive, name, role) for name, role in ROLES.items()}
     _import_answers(project, photos)
@@ -72,42 +38,12 @@ def live(photos: Path) -> None:
     _annotate(project, people["zoë"], 4, truthful=False)
     run_jobs()
     _import_later_images(olive, project, photos)
+    command("import_images", "fruit", write_photos(photos / "test", 2, seed=11), "--labels", "test")
     _decide(olive, people["rita"], project)
     run_jobs()
     _train_deep()
     send(olive.put, f"{API}models/{project.versions.get(kind='deep').pk}/pin/")
-    _private_project(olive, photos)
-    _leave_things_unfinished(olive, people["andy"], project)
-    _check_that_nothing_is_missing()
-
-
-def _check_that_nothing_is_missing():
-    ours = [model for model in apps.get_models() if model.__module__.startswith("annotator.")]
-    missing = [model._meta.label for model in ours if not model.objects.exists()]
-    for model, name in EVERY_CHOICE_OF:
-        choices = {value for value, _ in model._meta.get_field(name).choices}
-        missing += choices.difference(model.objects.values_list(name, flat=True))
-    assert not missing, f"The story leaves no {missing}."
-    assert not Job.objects.filter(state="failed").exists(), Job.objects.values("error")
-
-
-def _owner():
-    olive = APIClient()
-    link = command("add_user", "olive", "--admin").strip()
-    send(olive.post, link, {"password": PASSWORD, "again": PASSWORD}, status=[302])
-    command("token", "olive")
-    Token.objects.update(digest=digest_of(TOKEN))
-    return olive
-
-
-def _write_photos(folder, per_class, seed):
-    rng = np.random.default_rng(seed)
-    for name, colour in COLOURS.items():
-        (folder / name).mkdir(parents=True, exist_ok=True)
-        for number in range(per_class):
-            pixels = rng.normal(colour + rng.normal(0, 12, 3), 20, (6, 8, 3)).clip(0, 255)
-            Picture.fromarray(pixels.astype(np.uint8)).save(folder / name / f"{seed}-{number}.png")
-    return folder
+    return people
 
 
 def _project_with_images(olive, photos):
@@ -116,7 +52,7 @@ def _project_with_images(olive, photos):
     settings |= {"question_kinds": ["pair", "label", "grid"], "label_share": 0.4}
     settings |= {"hourly_rate": 12.5, "currency": "€", "allow_new_classes": True}
     send(olive.post, "/api/v1/projects/", settings, "json")
-    first = _write_photos(photos / "first", 10, seed=1)
+    first = write_photos(photos / "first", 10, seed=1)
     Project.objects.update(seed=_seed_that_fills_each_role(first, later=photos / "later"))
     shutil.copy(first / "lime" / "1-0.png", first / "lime" / "the same, again é.png")
     (first / "plum" / "broken.jpg").write_text("not an image")
@@ -134,7 +70,7 @@ def _seed_that_fills_each_role(first, later):
     def hashes(folder):
         return [hashlib.sha256(file.read_bytes()).hexdigest() for file in folder.rglob("*.png")]
 
-    early, late = hashes(first), hashes(_write_photos(later, 3, seed=2))
+    early, late = hashes(first), hashes(write_photos(later, 3, seed=2))
 
     def fills(seed):
         roles = [Counter(drawn_role(seed, each) for each in group) for group in (early, late)]
@@ -147,7 +83,7 @@ def _pool(project, name):
     return list(project.images.filter(role="pool", path__startswith=name).order_by("path"))
 
 
-def _invite(olive, role):
+def invite(olive, role):
     page = send(olive.post, f"{PAGE}team/invitations/", {"role": role, "note": "A colleague"})
     return re.search(r"/join/\w+/", page.content.decode())[0]
 
@@ -155,7 +91,7 @@ def _invite(olive, role):
 def _join(olive, name, role):
     person = APIClient()
     form = {"username": name, "password": PASSWORD, "again": PASSWORD}
-    send(person.post, _invite(olive, role), form, status=[302])
+    send(person.post, invite(olive, role), form, status=[302])
     return person
 
 
@@ -179,7 +115,7 @@ def _annotate(project, person, count, truthful=True):
         "grid": [],
     }
     for number in range(count):
-        (question,) = _lease(person, 1)
+        (question,) = lease(person, "fruit", 1)
         first, *others = ids = [image["id"] for image in question["images"]]
         alike = [each for each in others if (truth[each] == truth[first]) == truthful]
         reply = {
@@ -198,10 +134,6 @@ def _annotate(project, person, count, truthful=True):
         if number == 0:
             send(person.delete, f"{address}?revision=2")
             send(person.put, address, reply | {"duration_ms": 900, "revision": 3}, "json")
-
-
-def _lease(person, count):
-    return send(person.post, f"{API}questions/lease/", {"count": count}, "json").data["questions"]
 
 
 def _import_later_images(olive, project, photos):
@@ -245,30 +177,10 @@ def _train_deep():
         command("train", "fruit", "--deep")
 
 
-def _private_project(olive, photos):
+def keep_a_secret(olive, photos):
     """Too small for a model, and with an erased image."""
     settings = {"name": "Secret", "slug": "secret", "private": True, "image_size": 16}
     send(olive.post, "/api/v1/projects/", settings, "json")
-    command("import_images", "secret", _write_photos(photos / "secret", 1, seed=3))
+    command("import_images", "secret", write_photos(photos / "secret", 1, seed=3))
     doomed = Project.objects.get(slug="secret").images.first()
     send(olive.post, f"/projects/secret/settings/erase/image/{doomed.pk}/")
-
-
-def _leave_things_unfinished(olive, andy, project):
-    send(olive.post, f"{API}exports/", {}, "json")
-    for address in (f"{API}map/", f"{PAGE}review/"):
-        send(olive.get, address)
-    run_jobs()
-    _lease(andy, 2)
-    _invite(olive, "owner")
-    command("add_user", "newcomer")
-    origin = send(olive.post, f"{API}image-imports/", {}).data["id"]
-    piece = {
-        "file": SimpleUploadedFile("big.zip", b"PK"),
-        "places": '[{"path": "big.zip", "size": 9}]',
-    }
-    send(olive.post, f"{API}image-imports/{origin}/files/", piece)
-    APIClient().post("/sign-in/", {"username": "olive", "password": "wrong"}, format="multipart")
-    sweep([])
-    SigningKey.objects.create(value=TOKEN)
-    enqueue(QUICK_ROUND, project)
