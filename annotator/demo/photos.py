@@ -31,7 +31,11 @@ def fetch_photos(archive: Path) -> list[str]:
         try:
             names = _download(folder)
         except (OSError, HTTPException, RuntimeError) as error:  # The last is a wrong checksum.
-            print(f"The photos could not be fetched ({error}). Using digits.", file=sys.stderr)
+            print(
+                f"The photos could not be fetched ({error}), so the demo shows digits. "
+                "To try again later, run: samekind start --demo --demo-images photos",
+                file=sys.stderr,
+            )
             return []
         with ZipFile(archive, "w") as files:
             for code, name in names.items():

@@ -93,7 +93,8 @@ def curve_chart(report: Report) -> Row:
         "audit_count": len(report.audit),
         "test_count": len(report.outside),
         "baseline": report.baseline,
-        "target": report.project.target_accuracy,
+        # Beside a goal for the labels, the model's own target would be taken for that goal.
+        "target": None if report.project.has_goal else report.project.target_accuracy,
         "currency": report.project.currency,
     }
 

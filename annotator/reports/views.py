@@ -28,6 +28,7 @@ from annotator.reports.groups import groups_context
 from annotator.reports.next_step import next_step
 from annotator.reports.refresh import request_refresh
 from annotator.reports.report import Report
+from annotator.reports.samples import class_samples
 from annotator.reports.scoring import for_scoring
 from annotator.reports.wording import counted
 from annotator.rounds import pruning
@@ -67,6 +68,7 @@ def _dashboard_context(report: Report) -> dict[str, Any]:
         "verdict": report.verdict and headline.verdict_words(report.verdict, report),
         "chart": rows.curve_chart(report),
         "mistakes": Breakdown(newest.version, report.audit).mistakes[:5] if newest else [],
+        "samples": class_samples(report.project) if report.project.is_demo else [],
         "givers": report.audit.givers.most_common(),
         "on_order": report.audit.on_order(report.project.audit_size),
         "pinned": next((point for point in report.points if point.version.pinned), None),

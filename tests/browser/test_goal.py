@@ -2,6 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
+from annotator.knowledge.models import GoalProgress
+from annotator.projects.models import Project
 from tests.annotator.goal.studio import Studio
 
 
@@ -39,3 +41,24 @@ def test_the_dashboard_leads_from_a_goal_to_a_certificate(
     studio.add(20)
     dashboard_says("The certificate is out of date")
     expect(page.locator("#next-step a")).to_have_text("Annotate")
+
+
+def test_the_annotation_screen_follows_the_goal_for_those_who_may_see_it(
+    queue, project, owner, annotator, page_as, assert_accessible
+):
+    queue("pair")
+    Project.objects.update(label_goal=0.95)
+    page = page_as(owner)
+    for share, words in ((None, "Dashboard"), (0.812, "about 81%"), (0.999, "about 99%")):
+        GoalProgress.objects.update_or_create(project=project, defaults={"share_right": share})
+        with page.expect_response("**/certificate/"):
+            page.goto("/projects/fruit/annotate/")
+        expect(page.locator("#progress")).to_contain_text(words)
+    assert_accessible(page)
+    page.locator("#progress").click()
+    expect(page.get_by_role("heading", name="Dashboard")).to_be_visible()
+
+    page = page_as(annotator)
+    page.goto("/projects/fruit/annotate/")
+    expect(page.locator("#saved")).to_have_text("All saved")
+    expect(page.locator("#progress")).to_have_count(0)

@@ -106,6 +106,15 @@ def test_the_full_dashboard(page_as, project, owner, images, assert_accessible):
     assert_fits_a_phone(page)
 
 
+def test_the_models_target_is_not_drawn_beside_a_goal(page_as, project, owner, images):
+    page = page_as(owner)
+    page.goto(DASHBOARD)
+    expect(page.locator("#curve")).to_contain_text("Target: 90%")
+    change(project, label_goal=0.95)
+    expect(page.locator("#curve")).not_to_contain_text("Target")
+    expect(page.locator("#curve")).to_contain_text("Guessing")
+
+
 def test_rolling_back_and_opening_a_mistake(page_as, project, owner, images, assert_accessible):
     store_predictions(project, images)
     project.classes.filter(pk=class_ids(project)["lime"]).update(name=MARKUP)

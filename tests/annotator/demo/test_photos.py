@@ -66,7 +66,8 @@ def test_digits_stand_in_until_the_photos_can_be_had(admin, capsys, monkeypatch,
         for fault in ({"name": "absent.tgz"}, {"md5": "0" * 32}, {"port": silent.getsockname()[1]}):
             point_at(**fault)
             assert open_demo(admin, "photos") == digits
-            assert "could not be fetched" in capsys.readouterr().err
+            said = capsys.readouterr().err
+            assert "could not be fetched" in said and "--demo --demo-images photos" in said
     assert socket.getdefaulttimeout() is None
     point_at()
     assert open_demo(admin, "photos").slug == "demo-photos"

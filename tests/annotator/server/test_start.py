@@ -52,5 +52,6 @@ def test_a_taken_port_gets_a_clear_message(tmp_path):
         port = taken.getsockname()[1]
         done = Product(tmp_path).run("start", "--port", port, "--no-browser", check=False)
     assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.startswith("Starting SameKind")
     assert f"Port {port} is already in use" in done.stderr
     assert "Traceback" not in done.stderr

@@ -38,6 +38,7 @@ class Command(SameKindCommand):
         parser.add_argument("--no-browser", action="store_true", help="Only print the link.")
 
     def handle(self, *, host: str, port: int, **options: Any) -> None:
+        self.stderr.write("Starting SameKind. The link to open follows in a moment.")
         get_ready()
         with web.listen(host, port) as trial:
             port = trial.getsockname()[1]

@@ -4,6 +4,7 @@ import { find } from "../dom.js";
 import { poll } from "../poll.js";
 import { toggleContext } from "./context.js";
 import { listenForKeys } from "./keys.js";
+import { followGoal } from "./progress.js";
 import { Screen } from "./screen.js";
 import { Server } from "./server.js";
 
@@ -62,6 +63,8 @@ document.addEventListener(
   { capture: true },
 );
 stage.element.addEventListener("click", () => stage.view?.entry?.focusIfNeeded());
+
+followGoal(slug);
 
 // Answers left from an earlier visit go first, so that the lease does not count them as open.
 await outbox.flush();

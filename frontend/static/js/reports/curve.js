@@ -13,7 +13,7 @@ import { token } from "../dom.js";
  * @property {number} audit_count
  * @property {number} test_count
  * @property {number | null} baseline
- * @property {number} target
+ * @property {number | null} target
  * @property {string} currency
  *
  * @typedef {object} Series

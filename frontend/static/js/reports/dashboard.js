@@ -88,7 +88,8 @@ function verticalAxis(curve, series) {
   const pairs = measure.key === "pair_accuracy";
   const guessing = pairs ? 0.5 : (curve.baseline ?? 0);
   const rules = [{ y: guessing, text: `Guessing: ${percent(guessing)}`, x: 1 }];
-  if (!pairs) rules.push({ y: curve.target, text: `Target: ${+(curve.target * 100).toFixed(1)}%`, x: 0 });
+  const target = pairs ? null : curve.target;
+  if (target) rules.push({ y: target, text: `Target: ${+(target * 100).toFixed(1)}%`, x: 0 });
   const lowest = Math.min(...rules.map((rule) => rule.y), ...series.flatMap((each) => each.band?.[0] ?? each.y));
   const line = { color: token("--muted"), width: 1 };
   return {
@@ -105,7 +106,7 @@ function keyEntry({ name, colour, dash, band, symbols }) {
   sample.append(svg("path", { d: "M0 7H30", stroke: colour, "stroke-width": 2, "stroke-dasharray": dash.join(" ") }));
   if (symbols) sample.append(svg("circle", { cx: 15, cy: 7, r: 3, fill: colour }));
   const marks = [
-    symbols?.some((symbol) => symbol.startsWith("diamond")) && " · ◆ deep round",
+    symbols?.some((symbol) => symbol.startsWith("diamond")) && " · ◆ deep training",
     symbols?.some((symbol) => symbol.endsWith("-open")) && " · ○ scored on fewer labels",
   ];
   return el("li", {}, sample, name, marks);
