@@ -1,10 +1,13 @@
 import re
+from zipfile import ZipFile
 
 from playwright.sync_api import expect
 
+from annotator.exchange.job_kinds import EXPORT
 from annotator.knowledge.models import GoalProgress
 from annotator.projects.models import Project
 from tests.annotator.goal.studio import Studio
+from tests.factories import run_jobs
 
 
 def test_the_dashboard_leads_from_a_goal_to_a_certificate(
@@ -27,7 +30,15 @@ def test_the_dashboard_leads_from_a_goal_to_a_certificate(
     dashboard_says("no more questions are asked")
     page.get_by_role("link", name="Download the labels").click()
     expect(page).to_have_url(re.compile(r"/export/\?format=labels$"))
-    page.go_back()
+    page.get_by_role("button", name="Export").click()
+    expect(page.locator("[data-job]")).to_be_attached()
+    run_jobs(EXPORT)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download with the certificate").click()
+    assert {"labels.csv", "certificate.html"} <= set(ZipFile(download.value.path()).namelist())
+    page.goto("/projects/fruit/")
+    export = page.locator("#notices").get_by_role("link", name="Export")
+    expect(export).to_have_attribute("href", re.compile(r"format=labels$"))
     page.get_by_role("link", name="Certificate").last.click()
     expect(page.get_by_role("link", name="Export the labels")).to_be_visible()
     assert_accessible(page)
