@@ -79,5 +79,5 @@ def test_a_variable(monkeypatch):
     monkeypatch.setenv("SAMEKIND_MAX_FILE_MB", "1")
     guard()  # Whatever is set on this machine is no default.
     monkeypatch.setattr("training.imaging.limits._number", lambda name, default: default / 2)
-    with pytest.raises(AssertionError, match="SAMEKIND_MAX_MEGAPIXELS was 250"):
+    with pytest.raises(AssertionError, match="SAMEKIND_CACHE_MB was 2000"):
         guard()
