@@ -8,7 +8,7 @@ TEAM_TESTS ?= $(addprefix tests/annotator/, backups jobs projects questions imag
 	images/test_in_place.py images/test_boxes.py \
 	exchange/test_importing.py team/test_pay.py integrations) tests/releases
 
-.PHONY: run install test test-firefox test-team test-faults lint
+.PHONY: run install test test-slow test-firefox test-team test-faults lint
 
 # Through the environment, so that spaces and quotes in a folder's name are safe.
 export IMAGES
@@ -18,7 +18,10 @@ run: install
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses $(JOBS) --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses $(JOBS) --dist loadfile -m 'not slow and not faults' $(ARGS)
+
+test-slow: .venv/installed-dev
+	$(BIN)/pytest --numprocesses $(JOBS) --dist loadfile -m slow $(ARGS)
 
 test-firefox: .venv/installed-dev
 	$(BIN)/pytest --firefox -m firefox tests/browser $(ARGS)

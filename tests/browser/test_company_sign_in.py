@@ -11,6 +11,8 @@ PEOPLE = [
     Person(sub="two", claims={"email": "zoë o'x@example.org", "email_verified": True}),
 ]
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def provider(settings, monkeypatch):

@@ -1,6 +1,9 @@
+import pytest
 from playwright.sync_api import expect
 
 from annotator.jobs.models import Job
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_owner_starts_watches_and_cancels_deep_training(

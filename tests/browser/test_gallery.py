@@ -131,6 +131,7 @@ def test_the_map_updates_by_itself(hurried_page, project, owner):
     assert len(download.value.path().read_text().splitlines()) == 1 + 4
 
 
+@pytest.mark.slow
 def test_browsing_and_changing_a_trained_project(
     trained, project, page_as, owner, assert_accessible
 ):

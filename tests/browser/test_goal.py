@@ -1,6 +1,7 @@
 import re
 from zipfile import ZipFile
 
+import pytest
 from playwright.sync_api import expect
 
 from annotator.exchange.job_kinds import EXPORT
@@ -10,6 +11,7 @@ from tests.annotator.goal.studio import Studio
 from tests.factories import run_jobs
 
 
+@pytest.mark.slow
 def test_the_dashboard_leads_from_a_goal_to_a_certificate(
     project, owner, as_user, tmp_path, page_as, assert_accessible
 ):

@@ -1,5 +1,6 @@
 """A project of individuals, from its form to matching a new photo."""
 
+import pytest
 from playwright.sync_api import expect
 
 from annotator.knowledge.grouping import load_groups
@@ -8,6 +9,7 @@ from tests.annotator.groups.conftest import command
 from tests.factories import give_pair, run_jobs
 
 
+@pytest.mark.slow
 def test_groups_are_asked_about_edited_and_matched(page_as, owner, photos, assert_accessible):
     page = page_as(owner)
     page.goto("/new-project/")

@@ -9,7 +9,7 @@ from annotator.projects.models import Project
 from annotator.questions.models import Answer
 from tests.browser.screen import Screen
 
-pytestmark = pytest.mark.firefox
+pytestmark = [pytest.mark.firefox, pytest.mark.slow]
 
 STEPS = 60
 # Between them they hold every command's letter, and none is the start of another.

@@ -50,6 +50,7 @@ def assert_fits_a_phone(page):
     page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
 
 
+@pytest.mark.slow
 def test_empty_pages_say_what_to_do_and_come_alive(page_as, project, owner, assert_accessible):
     page = page_as(owner)
     page.goto(f"{DASHBOARD}models/")

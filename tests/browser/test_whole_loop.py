@@ -4,12 +4,15 @@ import csv
 import re
 
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.product import Product, wait_for
 from tests.factories import write_photos
 
 PATIENCE_MS = 120_000
+
+pytestmark = pytest.mark.slow
 
 
 def answer_by_keyboard(page, paths, count):

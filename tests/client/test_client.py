@@ -16,6 +16,8 @@ from tests.factories import CLASSES, write_photos
 
 CLIENT = Path(sk.__file__).parents[1]
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):

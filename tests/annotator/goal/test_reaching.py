@@ -12,6 +12,8 @@ from annotator.rounds.candidates import train_candidate
 from annotator.rounds.features import active_body
 from tests.factories import give_label
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("kinds", [["pair", "label"], ["grid", "label"], ["label"]])
 def test_a_project_works_to_its_goal_proves_it_and_stops(make_studio, project, kinds):

@@ -76,6 +76,7 @@ def test_the_pinned_version_predicts_under_todays_names(trained, owner, new_phot
         predict("fruit", new_photos)
 
 
+@pytest.mark.slow
 def test_an_exported_model_needs_no_data_folder(trained, new_photos, tmp_path):
     call_command("export", "fruit", str(tmp_path / "model"), "--format", "model")
     command = "from annotator.core.cli import main; main()"

@@ -4,6 +4,7 @@ import signal
 import socket
 
 import psutil
+import pytest
 
 from benchmarks.product import Product, wait_for
 from tests.servers import are_gone
@@ -20,6 +21,7 @@ def newest_model_has(client, slug, answer_count):
     return models and models[0]["answer_count"] == answer_count
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_everything_and_the_demo_carries_on(tmp_path):
     product = Product(tmp_path)
     with product.started():

@@ -102,6 +102,7 @@ def test_a_torchvision_model_loads_from_its_cache(monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["googlenet", "inception_v3", "maxvit_t"])
+@pytest.mark.slow
 def test_a_torchvision_model_that_its_weights_shape_survives_saving(name, monkeypatch):
     from torchvision import models
 

@@ -9,6 +9,7 @@ from training.bundle.onnx_export import ONNX_FILE, OnnxUnavailable, export_onnx
 
 
 @pytest.mark.parametrize("write", [lambda folder: "tiny", write_tiny_siglip, write_random_clip])
+@pytest.mark.slow
 def test_onnxruntime_predicts_what_the_classifier_does(write, classifier_on, swatches, tmp_path):
     import onnxruntime
 

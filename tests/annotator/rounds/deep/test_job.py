@@ -37,6 +37,7 @@ def assert_unchanged(project, version):
     assert not checkpoints(project)
 
 
+@pytest.mark.slow
 def test_a_better_body_from_a_real_subprocess_takes_over(striped, owner):
     before = latest_version(striped)
     job = run_round(striped)
