@@ -58,9 +58,10 @@ class PairDataset(Dataset[tuple[Tensor, Tensor, int]]):
         return self._load(first), self._load(second), same
 
     def _load(self, path: str) -> Tensor:
+        image = decode(self.images / path, None if self.transform else self.size, accepted=True)
         if self.transform:
-            return self.transform(decode(self.images / path))
-        pixels = fit_square(decode(self.images / path, at_least=self.size), self.size)
+            return self.transform(image)
+        pixels = fit_square(image, self.size)
         return torch.from_numpy(pixels).permute(2, 0, 1) / 255
 
 

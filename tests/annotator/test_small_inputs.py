@@ -13,6 +13,7 @@ from PIL import Image
 
 from annotator.core import filestore
 from annotator.core.errors import Refusal
+from annotator.exchange.exporting.files import write_copy
 from annotator.image_imports.boxes.matching import match_boxes
 from annotator.images import storage
 from annotator.tables import TableError, read_table
@@ -20,6 +21,7 @@ from benchmarks.fuzzing.spoiling import zipped
 from tests.capped import capped
 from tests.factories import CLASSES, give_label, make_images
 from training.imaging import UnreadableImage, decode
+from training.pair_dataset import PairDataset
 
 SHEET = "xl/worksheets/sheet1.xml"
 
@@ -117,7 +119,7 @@ def test_labels_of_boxes_that_unfold_are_refused(tmp_path):
         match_boxes(content, ["a.jpg"], None, tmp_path)
 
 
-def test_a_blank_image_that_an_older_release_took_is_still_shown(project, owner, as_user):
+def test_a_blank_image_that_an_older_release_took_is_still_read(project, owner, as_user, tmp_path):
     Image.new("1", (7000, 7000), 1).save(saved := io.BytesIO(), "TIFF", compression="group4")
     with pytest.raises(UnreadableImage, match="nearly blank"):
         decode(saved.getvalue())
@@ -125,3 +127,11 @@ def test_a_blank_image_that_an_older_release_took_is_still_shown(project, owner,
     filestore.put(storage.original_name(project.pk, image.sha256), saved.getvalue())
     shown = as_user(owner).get(f"/images/{image.pk}/screen")
     assert decode(shown.getvalue()).getextrema() == ((255, 255),) * 3
+
+    copy = write_copy(saved.getvalue(), tmp_path / "copy")
+    assert Image.open(copy).size == (7000, 7000)
+
+    (tmp_path / "blank.tif").write_bytes(saved.getvalue())
+    (tmp_path / "pairs.csv").write_text("image1,image2,same\nblank.tif,blank.tif,1\n")
+    first, _, same = PairDataset(tmp_path / "pairs.csv", tmp_path, size=8)[0]
+    assert (first.min(), same) == (1, 1)

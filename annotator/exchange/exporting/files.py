@@ -66,7 +66,7 @@ def write_copy(content: bytes, stem: Path) -> Path:
         file = stem.with_name(stem.name + extension)
         file.write_bytes(content)
         return file
-    decoded = decode_with_details(content)
+    decoded = decode_with_details(content, accepted=True)
     file = stem.with_name(stem.name + (".jpg" if decoded.format in LOSSY else ".png"))
     decoded.image.save(file, quality=95)
     return file
