@@ -5,6 +5,7 @@ It brings docs/openapi.yaml up to date too, as the promises are read from it.
 
 import json
 import os
+import re
 import shutil
 import socket
 import sqlite3
@@ -32,7 +33,9 @@ def main():
     release = checksums.HERE / version
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary).resolve()
-        of_this_machine = [str(scratch), str(ROOT), sys.prefix, f"{socket.gethostname()}:"]
+        of_this_machine = [re.escape(str(path)) for path in (scratch, ROOT, sys.prefix)]
+        # With a process's id, as a short name alone turns up by chance in compressed files.
+        of_this_machine.append(re.escape(socket.gethostname()) + r":\d\d")
         _start_django(scratch / "home")
         _record(scratch, scratch / version, version)
         _refuse_traces(scratch / version, of_this_machine)
@@ -137,8 +140,8 @@ def _refuse_traces(release, traces):
         if is_zipfile(file):
             with ZipFile(file) as archive:
                 contents += map(archive.read, archive.namelist())
-        found = [trace for trace in traces if any(trace.encode() in each for each in contents)]
-        assert not found, f"{file} holds {found}."
+        for trace in traces:
+            assert not re.search(trace.encode(), b"".join(contents)), f"{file} holds {trace}."
 
 
 if __name__ == "__main__":
