@@ -1,8 +1,11 @@
+import pytest
 from playwright.sync_api import expect
 
 from annotator.jobs.models import Job
 from annotator.projects.models import Project
 from tests.factories import make_images
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_owner_accepts_watches_and_stops_the_strong_model(

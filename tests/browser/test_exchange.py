@@ -1,5 +1,6 @@
 import csv
 
+import pytest
 from playwright.sync_api import expect
 
 from annotator.exchange.job_kinds import EXPORT, IMPORT_ANSWERS
@@ -11,6 +12,8 @@ Query;Candidate;Verdict
 apple\\apple-000.png;apple\\apple-001.png;twins
 APPLE-000.png;lime-001.png;strangers
 """
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_owner_previews_an_import_and_downloads_it_again(

@@ -1,5 +1,6 @@
 """Forms change only what was edited, act once, and say what they did."""
 
+import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
@@ -10,6 +11,8 @@ from annotator.team.models import Invitation
 
 SETTINGS, TEAM = "/projects/fruit/settings/", "/projects/fruit/team/"
 NARROW = {"width": 320, "height": 640}
+
+pytestmark = pytest.mark.slow
 
 
 def press(page, button):

@@ -14,6 +14,8 @@ from tests.factories import give_label, give_pair, make_images, run_jobs, write_
 
 GALLERY = "/projects/fruit/gallery/"
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def trained(transactional_db, project, owner, tmp_path):
@@ -131,7 +133,6 @@ def test_the_map_updates_by_itself(hurried_page, project, owner):
     assert len(download.value.path().read_text().splitlines()) == 1 + 4
 
 
-@pytest.mark.slow
 def test_browsing_and_changing_a_trained_project(
     trained, project, page_as, owner, assert_accessible
 ):

@@ -1,9 +1,12 @@
+import pytest
 from playwright.sync_api import expect
 
 from annotator.image_imports import views
 from annotator.image_imports.job_kinds import CHECK, ESTIMATE, IMPORT
 from tests.annotator.images.test_boxes import write_scenes
 from tests.factories import run_jobs, write_photos
+
+pytestmark = pytest.mark.slow
 
 
 def drop(page, *paths):

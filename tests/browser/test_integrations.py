@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from annotator.integrations.webhooks.sending import send_what_is_due
 from tests.factories import give_pair, make_images
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_webhook_is_added_tested_and_logged(project, owner, receiver, page_as, assert_accessible):

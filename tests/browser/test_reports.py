@@ -26,6 +26,8 @@ DASHBOARD = "/projects/fruit/"
 PHONE = {"width": 375, "height": 700}
 MARKUP = "<img src=x onerror=alert(1)>"
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def images(transactional_db, project, owner):
@@ -50,7 +52,6 @@ def assert_fits_a_phone(page):
     page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
 
 
-@pytest.mark.slow
 def test_empty_pages_say_what_to_do_and_come_alive(page_as, project, owner, assert_accessible):
     page = page_as(owner)
     page.goto(f"{DASHBOARD}models/")

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from annotator.image_imports.job_kinds import IMPORT
@@ -8,6 +9,8 @@ from annotator.review.job_kinds import FIND_CONFLICTS
 from tests.access.rules import Who
 from tests.access.world import build_world
 from tests.factories import give_pair, run_jobs, write_photos
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_invited_person_joins_and_can_sign_in_again(

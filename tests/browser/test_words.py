@@ -15,6 +15,8 @@ from tests.browser.screen import Screen
 from tests.factories import run_jobs, write_photos
 from tests.tiny_models import write_tiny_siglip
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.firefox
 def test_suggestions_by_keyboard(project, tmp_path, page_as, annotator, assert_accessible):
