@@ -32,7 +32,8 @@ def build_project(owner: User, image_count: int, answer_count: int, version_coun
     class_ids = np.array(project.classes.current().values_list("id", flat=True))
     ids = rng.choice(ID_LIMIT, image_count, replace=False)
     classes = rng.integers(CLASS_COUNT, size=image_count)
-    roles = rng.choice(ImageRole.values, image_count, p=[0.85, 0.05, 0.1])
+    drawn = [ImageRole.POOL.value, ImageRole.VALIDATION.value, ImageRole.AUDIT.value]
+    roles = rng.choice(drawn, image_count, p=[0.85, 0.05, 0.1])
     common = {"project": project, "width": 1, "height": 1}
     Image.objects.bulk_create(
         Image(id=pk, sha256=f"{pk:064}", path=f"{pk}.jpg", role=role, true_class_id=true, **common)

@@ -2,8 +2,8 @@
 
     python -m benchmarks.speed.keypress FOLDER
 
-FOLDER holds class folders, from which the answers are taken. The clock runs from the key event's
-own timestamp to the first task after the frame that shows the next question.
+FOLDER holds class folders, which give the class list and the answers. The clock runs from the key
+event's own timestamp to the first task after the frame that shows the next question.
 """
 
 import argparse
@@ -74,11 +74,13 @@ def main() -> None:
             client = product.client()
             slug = client.call("GET", "projects/")["results"][0]["slug"]
             wait_for(lambda: client.is_idle(slug), 1800)
+            classes = client.folder_classes(slug)
+            client.call("PATCH", f"projects/{slug}/", {"classes": sorted(set(classes.values()))})
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             page = browser.new_page(viewport={"width": 1280, "height": 800})
             page.goto(product.link)
             page.goto(f"{product.address}/projects/{slug}/annotate/")
-            measure(page, client.folder_classes(slug), options.answers, options.pause_ms)
+            measure(page, classes, options.answers, options.pause_ms)
             browser.close()
 
 
