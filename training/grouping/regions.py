@@ -1,5 +1,6 @@
 """Large projects: a round looks again at only those groups that need it, and their neighbours."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,6 +21,7 @@ REGION = 6000
 MOST_MEMBERS = 300  # of one group in a region, beside those that somebody has spoken of
 CELL = 3000
 CANDIDATES = 3000
+SOUGHT_AT_ONCE = 200
 NO_LINKS = Links(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
 
 
@@ -36,7 +38,8 @@ class Census:
 
     @cached_property
     def of(self) -> np.ndarray:
-        return np.searchsorted(self.numbers, self.grouping.placing.group)
+        group = self.grouping.placing.group
+        return (np.cumsum(np.bincount(group) > 0) - 1)[group]
 
     @cached_property
     def groups(self) -> Parts:
@@ -112,13 +115,12 @@ def next_region(
     urgency = np.zeros(len(groups.sizes))
     np.maximum.at(urgency, of, np.where(news, 2e30, placing.worth.clip(max=1e30)))
     wanted = np.argsort(-urgency, kind="stable")[: min(CANDIDATES, np.count_nonzero(urgency))]
-    near = groups.take(wanted).nearest(groups, 3, wanted)[0]
     answered = Links(said.pairs.images[:, 0], said.pairs.images[:, 1], np.zeros(len(said.pairs)))
     tied = answered.take(said.pairs.same | (news[answered.first] & news[answered.second]))
     tied = Links.joined(tied, said.ties()).between(of)
 
     inside, central, size = set[int](), [], 0.0
-    for group, neighbours in zip(wanted.tolist(), near.tolist(), strict=True):
+    for group, neighbours in _with_neighbours(groups, wanted):
         partners = tied.take((tied.first == group) | (tied.second == group)).ends().tolist()
         added = {group, *neighbours, *partners} - inside - {-1}
         size += groups.sizes[list(added)].clip(max=MOST_MEMBERS).sum()
@@ -133,6 +135,14 @@ def next_region(
     rank = np.arange(len(rows)) - np.searchsorted(of[rows][order], of[rows][order])
     spoken_of = (news | (placing.heard != 0))[rows[order]]
     return np.sort(rows[order][(rank < MOST_MEMBERS) | spoken_of]), np.isin(of, central)
+
+
+def _with_neighbours(groups: Parts, wanted: np.ndarray) -> Iterator[tuple[int, list[int]]]:
+    """A few at a time, as the first few often fill the region."""
+    for start in range(0, len(wanted), SOUGHT_AT_ONCE):
+        some = wanted[start : start + SOUGHT_AT_ONCE]
+        near = groups.take(some).nearest(groups, 3, some)[0]
+        yield from zip(some.tolist(), near.tolist(), strict=True)
 
 
 def follow(

@@ -17,7 +17,8 @@ CHUNK = 16_384
 def sums_by(owner: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
     """[count, P] the sum of the `rows` [n, P] that each owner has."""
     ones, places = np.ones(len(owner), rows.dtype), np.arange(len(owner))
-    return sparse.csr_array((ones, (owner, places)), shape=(count, len(owner))) @ rows
+    # By columns, so that the rows are read in the order in which they lie.
+    return sparse.csc_array((ones, (owner, places)), shape=(count, len(owner))) @ rows
 
 
 @dataclass(frozen=True, eq=False)

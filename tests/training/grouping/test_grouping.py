@@ -84,6 +84,26 @@ def test_a_large_project_is_grouped_by_regions(looked_at):
     assert max(looked_at) < len(truth) / 2
 
 
+def test_a_region_seeks_neighbours_only_until_it_is_full(looked_at, monkeypatch):
+    features, truth = individuals([10] * 100, spread=0.6)
+    space, said = Space.learn(features), Said.of(Pairs.of([]), 1000)
+    grouping, reduced = Grouping.start(space, 1000), space.reduce(features)
+    grouping.placing.group[:] = 3 * truth + 1
+    news = np.zeros(1000, bool)
+    rows, central = regions.next_region(grouping, reduced, said, news)
+
+    sought, nearest = [], regions.Parts.nearest
+    monkeypatch.setattr(regions, "SOUGHT_AT_ONCE", 2)
+    monkeypatch.setattr(
+        regions.Parts,
+        "nearest",
+        lambda parts, *rest: sought.append(len(parts.sizes)) or nearest(parts, *rest),
+    )
+    again = regions.next_region(grouping, reduced, said, news)
+    assert again[0].tolist() == rows.tolist() and again[1].tolist() == central.tolist()
+    assert 2 < sum(sought) <= len(set(truth[central])) + 1 < 20
+
+
 def test_a_first_round_looks_only_where_answers_go_against_appearance(looked_at):
     features, _ = individuals([10] * 100, spread=0.2)
     answers = [(row, row + 1, True, 0) for row in range(0, 1000, 10)] + [(5, 995, True, 0)] * 3
